@@ -1,0 +1,1 @@
+//! LLVM IR in memory, with its reader and printer.
