@@ -1,0 +1,8 @@
+//! The plain data that the page and the engine exchange.
+//!
+//! Everything here is ready to draw, so the page needs no part of the optimizer.
+//! JavaScript numbers carry these values: a hash or an IR constant travels as a string.
+
+mod case;
+
+pub use case::*;
