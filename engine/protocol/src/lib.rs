@@ -4,5 +4,11 @@
 //! JavaScript numbers carry these values: a hash or an IR constant travels as a string.
 
 mod case;
+mod diff;
+mod loop_form;
+mod picture;
 
 pub use case::*;
+pub use diff::*;
+pub use loop_form::*;
+pub use picture::*;
