@@ -1,1 +1,33 @@
 //! LLVM IR in memory, with its reader and printer.
+//!
+//! A [`Module`] is a [`Context`] and a [`Body`] for each defined function. Passes only ever add to the context, so an
+//! earlier state of a body can be read with the final context. Ids are never reused.
+
+mod attribute;
+mod body;
+mod constant;
+mod context;
+mod data_layout;
+mod entities;
+mod global;
+mod instruction;
+mod int;
+mod metadata;
+mod opcode;
+mod pool;
+mod symbol;
+mod types;
+
+pub use attribute::*;
+pub use body::*;
+pub use constant::*;
+pub use context::*;
+pub use data_layout::*;
+pub use entities::*;
+pub use global::*;
+pub use instruction::*;
+pub use int::*;
+pub use metadata::*;
+pub use opcode::*;
+pub use symbol::*;
+pub use types::*;

@@ -1,0 +1,93 @@
+//! A module, and the tables that its functions share.
+
+use std::ops::Index;
+
+use cranelift_entity::{EntityRef, PrimaryMap};
+
+use crate::{
+    Attachments, AttrSet, Attribute, Body, Const, ConstData, DebugRecord, DebugRecordData, Global, GlobalData, Indices,
+    Meta, MetaData, NamedStruct, NamedStructData, Signature, SignatureData, Symbol, Symbols, Type, TypeData,
+    pool::Pool,
+};
+
+/// One LLVM module.
+#[derive(Clone, Default)]
+pub struct Module {
+    pub context: Context,
+    /// The defined functions, in the order of the text.
+    pub bodies: Vec<Body>,
+}
+
+/// Everything in a module but the bodies of its functions. Index it by any module-wide id.
+#[derive(Clone)]
+pub struct Context {
+    pub symbols: Symbols,
+    pub triple: Option<Symbol>,
+    pub globals: PrimaryMap<Global, GlobalData>,
+    pub structs: PrimaryMap<NamedStruct, NamedStructData>,
+    pub metadata: PrimaryMap<Meta, MetaData>,
+    pub debug_records: PrimaryMap<DebugRecord, DebugRecordData>,
+    pub(crate) types: Pool<Type, TypeData>,
+    pub(crate) constants: Pool<Const, ConstData>,
+    pub(crate) attr_sets: Pool<AttrSet, Box<[Attribute]>>,
+    pub(crate) signatures: Pool<Signature, SignatureData>,
+    pub(crate) attachment_lists: Pool<Attachments, Box<[(Symbol, Meta)]>>,
+    pub(crate) index_lists: Pool<Indices, Box<[u32]>>,
+}
+
+impl Default for Context {
+    fn default() -> Self {
+        Self {
+            symbols: Symbols::default(),
+            triple: None,
+            globals: PrimaryMap::new(),
+            structs: PrimaryMap::new(),
+            metadata: PrimaryMap::new(),
+            debug_records: PrimaryMap::new(),
+            types: Pool::starting_with(Type::known()),
+            constants: Pool::starting_with(Const::known()),
+            attr_sets: Pool::starting_with([Box::default()]),
+            signatures: Pool::starting_with([]),
+            attachment_lists: Pool::starting_with([Box::default()]),
+            index_lists: Pool::starting_with([]),
+        }
+    }
+}
+
+impl Context {
+    /// The id of a list of `extractvalue` or `insertvalue` indices.
+    pub fn indices(&mut self, indices: &[u32]) -> Indices {
+        self.index_lists.intern_slice(indices)
+    }
+
+    /// Every constant made so far. A constant comes after its parts.
+    pub fn constants(&self) -> impl Iterator<Item = Const> + use<> {
+        (0..self.constants.len()).map(Const::new)
+    }
+}
+
+macro_rules! index_by {
+    ($($id:ty => $table:ident: $data:ty,)*) => {$(
+        impl Index<$id> for Context {
+            type Output = $data;
+
+            #[inline]
+            fn index(&self, id: $id) -> &$data {
+                &self.$table[id]
+            }
+        }
+    )*};
+}
+
+index_by! {
+    Symbol => symbols: str,
+    Global => globals: GlobalData,
+    Meta => metadata: MetaData,
+    DebugRecord => debug_records: DebugRecordData,
+    Type => types: TypeData,
+    Const => constants: ConstData,
+    AttrSet => attr_sets: [Attribute],
+    Signature => signatures: SignatureData,
+    Attachments => attachment_lists: [(Symbol, Meta)],
+    Indices => index_lists: [u32],
+}

@@ -1,0 +1,125 @@
+//! Interned strings.
+//!
+//! LLVM's strings are bytes. A symbol holds them as LLVM prints them between quotes (`\0A` for a newline, `\22` for a
+//! quote, `\\` for a backslash), so every symbol is printable ASCII.
+
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+/// An interned string.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Symbol(u32);
+cranelift_entity::entity_impl!(Symbol);
+
+macro_rules! known_symbols {
+    ($($name:ident = $text:literal,)*) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Known { $($name),* }
+
+        /// Symbols that every context starts with.
+        pub mod sym {
+            $(#[doc = concat!("`", $text, "`")] pub const $name: super::Symbol = super::Symbol(super::Known::$name as u32);)*
+        }
+
+        const KNOWN: &[&str] = &[$($text),*];
+    };
+}
+
+known_symbols! {
+    EMPTY = "",
+    // Attributes
+    ALIGN = "align",
+    BYVAL = "byval",
+    CONVERGENT = "convergent",
+    DEREFERENCEABLE = "dereferenceable",
+    MEMORY = "memory",
+    MINSIZE = "minsize",
+    MUSTPROGRESS = "mustprogress",
+    NOALIAS = "noalias",
+    NODUPLICATE = "noduplicate",
+    NONNULL = "nonnull",
+    NORETURN = "noreturn",
+    NOUNDEF = "noundef",
+    NOUNWIND = "nounwind",
+    NULL_POINTER_IS_VALID = "null_pointer_is_valid",
+    OPTNONE = "optnone",
+    OPTSIZE = "optsize",
+    PRESPLITCOROUTINE = "presplitcoroutine",
+    RANGE = "range",
+    SPECULATABLE = "speculatable",
+    TARGET_CPU = "target-cpu",
+    TARGET_FEATURES = "target-features",
+    WILLRETURN = "willreturn",
+    // Metadata
+    BRANCH_WEIGHTS = "branch_weights",
+    DBG = "dbg",
+    LLVM_LOOP = "llvm.loop",
+    PROF = "prof",
+    TBAA = "tbaa",
+}
+
+/// All strings of a module, end to end in one buffer.
+#[derive(Clone)]
+pub struct Symbols {
+    text: String,
+    /// Symbol `n` is `text[bounds[n]..bounds[n + 1]]`.
+    bounds: Vec<u32>,
+    /// Each symbol with its hash, so that growing the table reads no text.
+    table: HashTable<(Symbol, u32)>,
+}
+
+impl Default for Symbols {
+    fn default() -> Self {
+        let mut symbols = Self { text: String::new(), bounds: vec![0], table: HashTable::with_capacity(256) };
+        for text in KNOWN {
+            symbols.intern(text);
+        }
+        symbols
+    }
+}
+
+fn hash_of(text: &str) -> u32 {
+    FxBuildHasher.hash_one(text.as_bytes()) as u32
+}
+
+/// The table takes its tag from the top bits and its bucket from the bottom ones.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+impl Symbols {
+    /// The symbol for `text`, which must already be escaped.
+    pub fn intern(&mut self, text: &str) -> Symbol {
+        let hash = hash_of(text);
+        if let Some(symbol) = self.find_hashed(text, hash) {
+            return symbol;
+        }
+        let symbol = Symbol(self.bounds.len() as u32 - 1);
+        self.text.push_str(text);
+        self.bounds.push(self.text.len() as u32);
+        self.table.insert_unique(spread(hash), (symbol, hash), |&(_, hash)| spread(hash));
+        symbol
+    }
+
+    /// The symbol for `text`, if anything has used it.
+    pub fn find(&self, text: &str) -> Option<Symbol> {
+        self.find_hashed(text, hash_of(text))
+    }
+
+    fn find_hashed(&self, text: &str, hash: u32) -> Option<Symbol> {
+        let found = self.table.find(spread(hash), |&(symbol, known)| known == hash && &self[symbol] == text);
+        found.map(|&(symbol, _)| symbol)
+    }
+}
+
+impl std::ops::Index<Symbol> for Symbols {
+    type Output = str;
+
+    #[inline]
+    fn index(&self, symbol: Symbol) -> &str {
+        let index = symbol.0 as usize;
+        &self.text[self.bounds[index] as usize..self.bounds[index + 1] as usize]
+    }
+}
