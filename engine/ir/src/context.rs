@@ -1,13 +1,13 @@
 //! A module, and the tables that its functions share.
 
-use std::ops::Index;
+use std::{ops::Index, sync::OnceLock};
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 
 use crate::{
-    Attachments, AttrSet, Attribute, Body, Const, ConstData, DebugRecord, DebugRecordData, Global, GlobalData, Indices,
-    Meta, MetaData, NamedStruct, NamedStructData, Signature, SignatureData, Symbol, Symbols, Type, TypeData,
-    pool::Pool,
+    Attachments, AttrSet, Attribute, Body, Const, ConstData, DataLayout, DebugRecord, DebugRecordData, Global,
+    GlobalData, Indices, Meta, MetaData, NamedStruct, NamedStructData, Signature, SignatureData, Symbol, Symbols, Type,
+    TypeData, data_layout::TypeLayout, pool::Pool,
 };
 
 /// One LLVM module.
@@ -23,11 +23,15 @@ pub struct Module {
 pub struct Context {
     pub symbols: Symbols,
     pub triple: Option<Symbol>,
+    /// Change it with [`Context::set_layout`].
+    pub layout: DataLayout,
     pub globals: PrimaryMap<Global, GlobalData>,
     pub structs: PrimaryMap<NamedStruct, NamedStructData>,
     pub metadata: PrimaryMap<Meta, MetaData>,
     pub debug_records: PrimaryMap<DebugRecord, DebugRecordData>,
     pub(crate) types: Pool<Type, TypeData>,
+    /// One for each type, filled when first asked for.
+    pub(crate) type_layouts: Vec<OnceLock<TypeLayout>>,
     pub(crate) constants: Pool<Const, ConstData>,
     pub(crate) attr_sets: Pool<AttrSet, Box<[Attribute]>>,
     pub(crate) signatures: Pool<Signature, SignatureData>,
@@ -40,6 +44,8 @@ impl Default for Context {
         Self {
             symbols: Symbols::default(),
             triple: None,
+            layout: DataLayout::default(),
+            type_layouts: Type::known().map(|_| OnceLock::new()).collect(),
             globals: PrimaryMap::new(),
             structs: PrimaryMap::new(),
             metadata: PrimaryMap::new(),

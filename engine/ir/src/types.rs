@@ -103,7 +103,9 @@ known_types! {
 impl Context {
     /// The id of a type.
     pub fn intern_type(&mut self, data: TypeData) -> Type {
-        self.types.intern(data)
+        let ty = self.types.intern(data);
+        self.type_layouts.resize_with(self.types.len(), Default::default);
+        ty
     }
 
     /// The integer type of `width` bits.
