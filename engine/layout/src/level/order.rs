@@ -1,0 +1,144 @@
+//! Orders the items of a region from left to right, with few crossings.
+//!
+//! A depth-first order is already free of crossings for most structured code. If it is not, and the region is not
+//! huge, barycentre sweeps and sifting improve on it. Lanes never cross each other, so one order serves all ranks.
+
+use super::layers::{Kind, LOWER, Layers, UPPER};
+use super::sift;
+
+/// The most pairs of strands that one count of crossings may compare, beyond `WORK_PER_ITEM` for each item.
+const BASE_WORK: u64 = 200_000;
+const WORK_PER_ITEM: u64 = 50;
+/// Sifting is quadratic: small regions get it after every sweep, middling ones once, and large ones never.
+const SIFT_OFTEN: usize = 160;
+const SIFT_ONCE: usize = 1500;
+const SWEEPS: usize = 8;
+
+pub(super) fn arrange(layers: &mut Layers) {
+    layers.set_order(depth_first(layers));
+    let Some(rows) = rows_within_budget(layers) else { return };
+    let mut best = (crossings(layers, &rows), layers.order.clone());
+    let small = layers.items.len() <= SIFT_OFTEN;
+    for round in 0..=SWEEPS {
+        if best.0 == 0 {
+            break;
+        }
+        if round > 0 {
+            layers.set_order(sweep(layers, &rows, if round % 2 == 1 { LOWER } else { UPPER }));
+        }
+        if small {
+            sift::sift(layers);
+        }
+        let count = crossings(layers, &rows);
+        if count < best.0 {
+            best = (count, layers.order.clone());
+        }
+    }
+    layers.set_order(best.1);
+    if best.0 > 0 && !small && layers.items.len() <= SIFT_ONCE {
+        sift::sift(layers);
+    }
+}
+
+/// Preorder from the top. Ways out of the region go left, away from the gutter.
+fn depth_first(layers: &Layers) -> Vec<usize> {
+    let items = &layers.items;
+    let mut roots: Vec<usize> = (0..items.len()).filter(|&item| items[item].kind != Kind::Gutter).collect();
+    roots.sort_by_key(|&item| (items[item].kind == Kind::Riser, items[item].span[0]));
+    let mut seen = vec![false; items.len()];
+    let mut order = Vec::with_capacity(items.len());
+    let mut stack: Vec<usize> = roots.into_iter().rev().collect();
+    while let Some(item) = stack.pop() {
+        if std::mem::replace(&mut seen[item], true) {
+            continue;
+        }
+        order.push(item);
+        let links = |end: usize| layers.links_at[end].get(item).iter().map(|&link| &layers.links[link]);
+        stack.extend(links(LOWER).map(|link| link.ends[UPPER]).filter(|&lane| items[lane].kind == Kind::Riser));
+        let mut below: Vec<_> = links(UPPER).filter(|link| layers.is_at_tip(link, LOWER)).collect();
+        below.sort_by_key(|link| (link.pins[UPPER], items[link.ends[LOWER]].span[1] + 1 < layers.ranks));
+        stack.extend(below.iter().rev().map(|link| link.ends[LOWER]));
+    }
+    order.extend((0..items.len()).filter(|&item| items[item].kind == Kind::Gutter));
+    order
+}
+
+/// The items in each rank, unless comparing them would take too long.
+fn rows_within_budget(layers: &Layers) -> Option<Vec<Vec<usize>>> {
+    let links_before: Vec<u64> = (0..=layers.ranks)
+        .scan(0, |total, rank| {
+            let links = if rank < layers.ranks { layers.links_in.get(rank).len() as u64 } else { 0 };
+            Some(std::mem::replace(total, *total + links + 1))
+        })
+        .collect();
+    let work: u64 = layers.items.iter().map(|item| links_before[item.span[1] + 1] - links_before[item.span[0]]).sum();
+    if work > BASE_WORK + WORK_PER_ITEM * layers.items.len() as u64 {
+        return None;
+    }
+    let mut rows = vec![Vec::new(); layers.ranks];
+    for (index, item) in layers.items.iter().enumerate() {
+        for row in &mut rows[item.span[0]..=item.span[1]] {
+            row.push(index);
+        }
+    }
+    Some(rows)
+}
+
+fn crossings(layers: &Layers, rows: &[Vec<usize>]) -> usize {
+    let mut count = 0;
+    let mut strands = Vec::new();
+    for (channel, row) in rows.iter().enumerate() {
+        strands.clear();
+        let passing = row.iter().filter(|&&item| layers.items[item].passes(channel));
+        strands.extend(passing.map(|&lane| [(layers.position[lane], 0); 2]));
+        for &link in layers.links_in.get(channel) {
+            let [upper, lower] = [UPPER, LOWER].map(|end| layers.place_of(&layers.links[link], end));
+            let crosses = |other: &&[_; 2]| upper.cmp(&other[UPPER]) as i8 * lower.cmp(&other[LOWER]) as i8 == -1;
+            count += strands.iter().filter(crosses).count();
+            strands.push([upper, lower]);
+        }
+    }
+    count
+}
+
+/// Rebuilds the order rank by rank. Each item goes to the barycentre of the `fixed` ends of its links.
+fn sweep(layers: &Layers, rows: &[Vec<usize>], fixed: usize) -> Vec<usize> {
+    /// The distance between neighbours in a row, which leaves room for pins and for items between them.
+    const STEP: i64 = 1 << 16;
+    let items = &layers.items;
+    // The new order as a linked list, headed by an extra entry.
+    let head = items.len();
+    let mut next = vec![None; items.len() + 1];
+    let mut slot: Vec<Option<i64>> = vec![None; items.len()];
+    let mut previous_row: Vec<usize> = Vec::new();
+    for step in 0..layers.ranks {
+        let rank = if fixed == UPPER { step } else { layers.ranks - 1 - step };
+        previous_row.sort_by_key(|&item| layers.position[item]);
+        let key = |item: usize| {
+            if items[item].kind == Kind::Gutter {
+                return i64::MAX;
+            }
+            if let Some(slot) = slot[item] {
+                return slot;
+            }
+            let links = layers.links_at[1 - fixed].get(item).iter().map(|&link| &layers.links[link]);
+            let (sum, count) = (links.filter(|link| layers.is_at_tip(link, 1 - fixed)))
+                .filter_map(|link| Some(slot[link.ends[fixed]]? + i64::from(link.pins[fixed].unwrap_or(0))))
+                .fold((0, 0), |(sum, count), slot| (sum + slot, count + 1));
+            let to_the_left = previous_row.partition_point(|&other| layers.position[other] < layers.position[item]);
+            if count > 0 { sum / count } else { to_the_left as i64 * STEP - STEP / 2 }
+        };
+        let mut row: Vec<_> = rows[rank].iter().map(|&item| (key(item), layers.position[item], item)).collect();
+        row.sort_unstable();
+        let mut left = head;
+        for (index, &(_, _, item)) in (0..).zip(&row) {
+            if slot[item].replace(index * STEP).is_none() && items[item].kind != Kind::Gutter {
+                next[item] = next[left].replace(item);
+            }
+            left = item;
+        }
+        previous_row = row.into_iter().map(|(_, _, item)| item).collect();
+    }
+    let gutters = layers.order.iter().copied().filter(|&item| items[item].kind == Kind::Gutter);
+    std::iter::successors(next[head], |&item| next[item]).chain(gutters).collect()
+}
