@@ -2,8 +2,8 @@
 
 use super::Body;
 use crate::{
-    AtomicOrdering, AttrSet, AttrValue, ConstKind, Context, Detail, Flags, Global, Inst, MemoryEffects, Opcode,
-    SignatureData, Symbol, Traits, Value, sym,
+    AtomicOrdering, AttrSet, AttrValue, ConstKind, Context, Detail, Flags, Global, Inst, Intrinsic, MemoryEffects,
+    Opcode, SignatureData, Symbol, Traits, Value, sym,
 };
 
 impl Body {
@@ -24,9 +24,15 @@ impl Body {
         (context[context.function(global)?.signature].ty == call.ty).then_some(global)
     }
 
+    /// The known intrinsic that `inst` calls.
+    pub fn intrinsic(&self, context: &Context, inst: Inst) -> Option<Intrinsic> {
+        context.intrinsic(self.callee(context, inst)?)
+    }
+
     /// Whether `inst` is a call that has the function attribute `key`, itself or through its callee.
     pub fn call_has(&self, context: &Context, inst: Inst, key: Symbol) -> bool {
         self.call_attribute_sets(context, inst).any(|set| context.has_attribute(set, key))
+            || self.intrinsic(context, inst).is_some_and(|intrinsic| intrinsic.implies(key))
     }
 
     fn call_attribute_sets(&self, context: &Context, inst: Inst) -> impl Iterator<Item = AttrSet> {
@@ -45,7 +51,8 @@ impl Body {
                         Some(&AttrValue::Memory(effects)) => effects,
                         _ => MemoryEffects::all(),
                     });
-                stated.fold(MemoryEffects::all(), MemoryEffects::intersection)
+                let implied = self.intrinsic(context, inst).map_or(MemoryEffects::all(), Intrinsic::memory_effects);
+                stated.fold(implied, MemoryEffects::intersection)
             }
             Detail::Access(access)
                 if data.flags.contains(Flags::VOLATILE) || access.ordering > Some(AtomicOrdering::Unordered) =>

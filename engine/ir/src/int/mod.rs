@@ -1,5 +1,8 @@
 //! Integers of any width.
 
+mod arithmetic;
+mod bits;
+
 use num_bigint::{BigInt, BigUint};
 use num_traits::{One, ToPrimitive, Zero};
 
@@ -19,13 +22,66 @@ enum Bits {
 
 impl Int {
     /// `value`, truncated or zero-extended to `width` bits.
+    #[inline]
     pub fn new(width: u32, value: u64) -> Self {
-        let bits =
-            if width <= 64 { Bits::Word(value & u64::MAX >> (64 - width)) } else { Bits::Wide(Box::new(value.into())) };
-        Self { width, bits }
+        if width <= 64 {
+            Self { width, bits: Bits::Word(value & u64::MAX >> (64 - width)) }
+        } else {
+            Self::wide(width, value)
+        }
+    }
+
+    #[cold]
+    fn wide(width: u32, value: u64) -> Self {
+        Self { width, bits: Bits::Wide(Box::new(value.into())) }
+    }
+
+    /// `value`, truncated or zero-extended to `width` bits.
+    pub fn from_u128(width: u32, value: u128) -> Self {
+        if width <= 64 { Self::new(width, value as u64) } else { Self::wrapping(width, &value.into()) }
+    }
+
+    /// Every bit set: -1, or the largest unsigned value.
+    pub fn ones(width: u32) -> Self {
+        Self::signed(width, -1)
+    }
+
+    /// Only the sign bit set.
+    pub fn signed_min(width: u32) -> Self {
+        Self::new(width, 1).shl(width - 1)
+    }
+
+    /// Every bit but the sign bit set.
+    pub fn signed_max(width: u32) -> Self {
+        Self::ones(width).lshr(1)
+    }
+
+    /// The lowest `count` bits set.
+    pub fn low_mask(width: u32, count: u32) -> Self {
+        Self::ones(width).shl(count).not()
+    }
+
+    /// The highest `count` bits set.
+    pub fn high_mask(width: u32, count: u32) -> Self {
+        Self::ones(width).lshr(count).not()
+    }
+
+    /// The lowest 64 bits.
+    #[inline]
+    pub fn low_u64(&self) -> u64 {
+        match &self.bits {
+            Bits::Word(word) => *word,
+            Bits::Wide(wide) => wide.iter_u64_digits().next().unwrap_or(0),
+        }
+    }
+
+    /// The lowest 128 bits.
+    pub fn low_u128(&self) -> u128 {
+        u128::from(self.lshr(64).low_u64()) << 64 | u128::from(self.low_u64())
     }
 
     /// `value`, truncated or sign-extended to `width` bits.
+    #[inline]
     pub fn signed(width: u32, value: i64) -> Self {
         if width <= 64 { Self::new(width, value as u64) } else { Self::wrapping(width, &value.into()) }
     }
@@ -40,11 +96,13 @@ impl Int {
     }
 
     /// The number of bits.
+    #[inline]
     pub fn width(&self) -> u32 {
         self.width
     }
 
     /// Whether no bit is set.
+    #[inline]
     pub fn is_zero(&self) -> bool {
         match &self.bits {
             Bits::Word(word) => *word == 0,
@@ -53,6 +111,7 @@ impl Int {
     }
 
     /// The unsigned value, if it fits.
+    #[inline]
     pub fn to_u64(&self) -> Option<u64> {
         match &self.bits {
             Bits::Word(word) => Some(*word),
@@ -61,6 +120,7 @@ impl Int {
     }
 
     /// The signed value, if it fits.
+    #[inline]
     pub fn to_i64(&self) -> Option<i64> {
         match self.bits {
             Bits::Word(word) => Some((word << (64 - self.width)) as i64 >> (64 - self.width)),
@@ -80,5 +140,23 @@ impl Int {
     pub fn to_signed(&self) -> BigInt {
         let value = BigInt::from(self.to_unsigned());
         if value.bit(u64::from(self.width) - 1) { value - (BigInt::one() << self.width) } else { value }
+    }
+}
+
+/// As LLVM prints it: signed, or `true` and `false`.
+impl std::fmt::Display for Int {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.to_i64() {
+            Some(value) if self.width == 1 => (value != 0).fmt(f),
+            Some(value) => value.fmt(f),
+            None => self.to_signed().fmt(f),
+        }
+    }
+}
+
+impl From<bool> for Int {
+    #[inline]
+    fn from(value: bool) -> Self {
+        Self::new(1, value.into())
     }
 }
