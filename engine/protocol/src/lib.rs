@@ -4,11 +4,16 @@
 //! JavaScript numbers carry these values: a hash or an IR constant travels as a string.
 
 mod case;
+mod catalog;
 mod diff;
 mod loop_form;
+mod message;
 mod picture;
+pub mod pipeline_text;
 
 pub use case::*;
+pub use catalog::*;
 pub use diff::*;
 pub use loop_form::*;
+pub use message::*;
 pub use picture::*;

@@ -1,0 +1,60 @@
+//! What the engine offers: its passes and targets.
+
+use serde::{Deserialize, Serialize};
+
+use crate::TargetChoice;
+
+/// Everything that the pickers list.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Catalog {
+    pub passes: Vec<PassEntry>,
+    pub targets: Vec<TargetEntry>,
+}
+
+/// A pass, under its name in a pipeline.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PassEntry {
+    pub name: String,
+    /// What it does, in a line.
+    pub summary: String,
+    pub parameters: Vec<ParameterEntry>,
+}
+
+/// An option of a pass.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ParameterEntry {
+    pub name: String,
+    /// What it changes, in a line.
+    pub summary: String,
+    pub default: Setting,
+}
+
+/// The value of a parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Setting {
+    /// Written `name` or `no-name`.
+    Flag(bool),
+    /// Written `name=3`.
+    Number(u32),
+}
+
+/// A target, under the name people know it by.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TargetEntry {
+    pub label: String,
+    pub choice: TargetChoice,
+}
+
+impl Catalog {
+    /// The passes whose name or summary has every word of `query`, matches by name first.
+    pub fn search(&self, query: &str) -> Vec<&PassEntry> {
+        let query = query.trim().to_ascii_lowercase();
+        let matches = |pass: &&PassEntry| {
+            let text = format!("{} {}", pass.name, pass.summary).to_ascii_lowercase();
+            query.split_ascii_whitespace().all(|word| text.contains(word))
+        };
+        let mut found: Vec<_> = self.passes.iter().filter(matches).collect();
+        found.sort_by_key(|pass| (pass.name != query, !pass.name.contains(&query)));
+        found
+    }
+}

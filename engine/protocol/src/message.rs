@@ -1,0 +1,170 @@
+//! The conversation between the page and the worker: one reply to each request, in order.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Bookmark, Case, Catalog, Cursor, Diff, Finding, LoopForm, Picture, View};
+
+/// What the page asks. All but `Run` are about the last case that ran.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Request {
+    /// Run a case, and look for a step in it.
+    Run { case: Case, bookmark: Option<Bookmark> },
+    /// Draw one step or decline.
+    Show { cursor: Cursor, view: View },
+    /// List these rows of the step list.
+    Rows(Range<u32>),
+    /// Give the user's text without its `optnone` attributes.
+    RemoveOptnone,
+    /// Give the module with the shown function as its only definition.
+    Isolate,
+}
+
+/// What the worker says.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reply {
+    /// The first message, sent unasked.
+    Ready(Catalog),
+    Ran(Outcome),
+    Shown(Box<Scene>),
+    Rows(RowWindow),
+    WithoutOptnone(String),
+    Isolated(String),
+    /// The request cannot be met.
+    Refused(Problem),
+    /// The engine panicked with this message, and the worker is of no further use.
+    Panicked(String),
+}
+
+/// What came of running a case.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Outcome {
+    /// The module's definitions, in its order.
+    pub functions: Vec<FunctionEntry>,
+    /// The name of the one that is shown.
+    pub function: String,
+    /// Whether that function is `optnone`, so that passes skip it.
+    pub optnone: bool,
+    /// The pipeline with every option spelled out.
+    pub expanded_pipeline: String,
+    /// The target that the module itself asks for, in words.
+    pub module_target: String,
+    pub steps: u32,
+    /// The length of the step list, headings and declines included.
+    pub rows: u32,
+    /// Where to open: on the bookmark, or else on the first step.
+    pub cursor: Cursor,
+    /// How the search for the bookmark went, if there was one.
+    pub found: Option<Found>,
+    /// Why the run stopped early, if it reached a limit.
+    pub cut_short: Option<String>,
+}
+
+/// A function that can be picked.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FunctionEntry {
+    /// Its name, without the `@`.
+    pub name: String,
+    /// Its name for people: demangled, if it is mangled.
+    pub label: String,
+    pub loops: u32,
+}
+
+/// How a run compares with the one in which a bookmark was made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Found {
+    /// The step is there, and leaves the same text.
+    Same,
+    /// The step is there, but leaves another text.
+    Changed,
+    /// The pass no longer acts at that site; the cursor is on the nearest step.
+    Missing,
+}
+
+/// One step, decline or the input, ready to draw.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Scene {
+    pub bookmark: Bookmark,
+    /// Its row in the step list.
+    pub row: u32,
+    /// The step or decline above it in the list.
+    pub previous: Option<Cursor>,
+    /// The step or decline below it.
+    pub next: Option<Cursor>,
+    pub title: String,
+    /// Why it was done, or refused.
+    pub sentence: String,
+    pub findings: Vec<Finding>,
+    pub loop_form: LoopForm,
+    pub drawing: Drawing,
+}
+
+/// A scene's main part, in the [`View`] that was asked for.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Drawing {
+    Graph(Picture),
+    Diff(Diff),
+}
+
+/// A stretch of the step list.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RowWindow {
+    /// The position of the first row in the whole list.
+    pub start: u32,
+    pub rows: Vec<Row>,
+}
+
+/// A line of the step list.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Row {
+    Input,
+    /// Heads what one run of a pass did.
+    Pass {
+        name: String,
+        steps: u32,
+    },
+    /// A step, with how many loop properties it broke and restored.
+    Step {
+        cursor: Cursor,
+        title: String,
+        broke: u32,
+        restored: u32,
+    },
+    Decline {
+        cursor: Cursor,
+        site: String,
+        reason: String,
+    },
+}
+
+/// Why a case does not run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Problem {
+    pub subject: Subject,
+    pub message: String,
+    pub place: Option<Place>,
+}
+
+/// The part of a case that a problem is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Subject {
+    Ir,
+    /// The IR is fine, but defines no function.
+    NoFunction,
+    Pipeline,
+    Target,
+}
+
+/// A position in the user's text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    /// From 1.
+    pub line: u32,
+    /// From 1, in characters.
+    pub column: u32,
+    /// The end of the line's text before the position.
+    pub before: String,
+    /// The start of the line's text from the position on.
+    pub after: String,
+}
