@@ -32,6 +32,8 @@ pub struct LoopForm {
     pub columns: Vec<FormColumn>,
     /// A checklist for each loop; those that the current step affected come first.
     pub loops: Vec<Checklist>,
+    /// How many more loops there are than checklists.
+    pub omitted: u32,
 }
 
 /// One state of the function.

@@ -12,20 +12,24 @@ const WORK_PER_ITEM: u64 = 50;
 /// Sifting is quadratic: small regions get it after every sweep, middling ones once, and large ones never.
 const SIFT_OFTEN: usize = 160;
 const SIFT_ONCE: usize = 1500;
-const SWEEPS: usize = 8;
+/// How many depth-first orders a small region starts from, and how many sweeps follow each.
+const STARTS: u32 = 6;
+const SWEEPS: usize = 4;
 
 pub(super) fn arrange(layers: &mut Layers) {
-    layers.set_order(depth_first(layers));
+    layers.set_order(depth_first(layers, 0));
     let Some(rows) = rows_within_budget(layers) else { return };
     let mut best = (crossings(layers, &rows), layers.order.clone());
     let small = layers.items.len() <= SIFT_OFTEN;
-    for round in 0..=SWEEPS {
+    let starts = if small { STARTS } else { 2 };
+    for (start, round) in (0..starts).flat_map(|start| (0..=SWEEPS).map(move |round| (start, round))) {
         if best.0 == 0 {
             break;
         }
-        if round > 0 {
-            layers.set_order(sweep(layers, &rows, if round % 2 == 1 { LOWER } else { UPPER }));
-        }
+        layers.set_order(match round {
+            0 => depth_first(layers, start),
+            _ => sweep(layers, &rows, if round % 2 == 1 { LOWER } else { UPPER }),
+        });
         if small {
             sift::sift(layers);
         }
@@ -40,8 +44,14 @@ pub(super) fn arrange(layers: &mut Layers) {
     }
 }
 
+/// Whether a start visits the successors of an item in reverse: the first never, the second always, others at random.
+fn is_mirrored(start: u32, item: usize) -> bool {
+    let scrambled = (item as u32 + 1).wrapping_mul(0x9e37_79b9);
+    start == 1 || (start > 1 && (scrambled ^ (scrambled >> 15)).wrapping_mul(0x85eb_ca6b) >> (32 - start) & 1 == 1)
+}
+
 /// Preorder from the top. Ways out of the region go left, away from the gutter.
-fn depth_first(layers: &Layers) -> Vec<usize> {
+fn depth_first(layers: &Layers, start: u32) -> Vec<usize> {
     let items = &layers.items;
     let mut roots: Vec<usize> = (0..items.len()).filter(|&item| items[item].kind != Kind::Gutter).collect();
     roots.sort_by_key(|&item| (items[item].kind == Kind::Riser, items[item].span[0]));
@@ -57,6 +67,9 @@ fn depth_first(layers: &Layers) -> Vec<usize> {
         stack.extend(links(LOWER).map(|link| link.ends[UPPER]).filter(|&lane| items[lane].kind == Kind::Riser));
         let mut below: Vec<_> = links(UPPER).filter(|link| layers.is_at_tip(link, LOWER)).collect();
         below.sort_by_key(|link| (link.pins[UPPER], items[link.ends[LOWER]].span[1] + 1 < layers.ranks));
+        if is_mirrored(start, item) && items[item].kind != Kind::Region {
+            below.reverse();
+        }
         stack.extend(below.iter().rev().map(|link| link.ends[LOWER]));
     }
     order.extend((0..items.len()).filter(|&item| items[item].kind == Kind::Gutter));

@@ -62,6 +62,11 @@ fn structured_code_has_no_crossings() {
 }
 
 #[test]
+fn a_branch_is_mirrored_to_avoid_a_crossing() {
+    assert_eq!(crossings("0>1>3>5>6 0>2 1>4>6 3>2"), 0);
+}
+
+#[test]
 fn a_complete_bipartite_graph_has_a_crossing() {
     assert_eq!(crossings("0>1>3 0>2>4 1>4 2>3"), 1);
 }
