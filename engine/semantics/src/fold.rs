@@ -6,7 +6,10 @@ use backedge_ir::{
 };
 use smallvec::SmallVec;
 
-use crate::{Datum, Environment, Fault, Operation, Pointer, Provenance, Step, steps};
+use crate::{
+    Datum, Environment, Fault, Operation, Pointer, Provenance,
+    address::{Step, steps},
+};
 
 /// The environment of constants: `undef` is whatever is simplest, and nothing is known of memory.
 pub struct Folder;
@@ -145,7 +148,8 @@ pub fn split_address(context: &Context, mut pointer: Const) -> (Const, i64, Flag
     (pointer, total, flags)
 }
 
-fn constant_offset(context: &Context, source: Type, indices: &[Const]) -> Option<i64> {
+/// The bytes that a `getelementptr` into `source` adds, if its indices are plain integers.
+pub fn constant_offset(context: &Context, source: Type, indices: &[Const]) -> Option<i64> {
     let steps = steps(context, source, indices.iter().copied().map(Some))?;
     steps.iter().zip(indices).try_fold(0i64, |total, (&step, &index)| {
         let index = context.as_int(index)?.to_i64()?;

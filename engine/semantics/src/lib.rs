@@ -15,10 +15,9 @@ mod intrinsic;
 mod load;
 mod operation;
 
-pub use address::{Step, steps};
 pub use datum::{Datum, MAX_ELEMENTS, Pointer, Provenance};
 pub use eval::{Environment, Fault};
 pub use float::{float_from_f64, float_to_f64};
-pub use fold::{Folder, fold, fold_operation, split_address};
+pub use fold::{Folder, constant_offset, fold, fold_operation, split_address};
 pub use load::fold_load;
 pub use operation::{Operation, Scalar};

@@ -5,7 +5,11 @@ use backedge_ir::{
     Intrinsic, Opcode, Traits, Type, TypeData, Value,
 };
 
-use crate::{Datum, Fault, MAX_ELEMENTS, Pointer, Provenance, Step, intrinsic, steps};
+use crate::{
+    Datum, Fault, MAX_ELEMENTS, Pointer, Provenance,
+    address::{Step, steps},
+    intrinsic,
+};
 
 /// What a pure instruction computes from its operands.
 #[derive(Clone, Debug)]

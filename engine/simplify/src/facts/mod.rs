@@ -1,0 +1,53 @@
+//! What is known of a value without knowing the value. Each fact holds unless the value is poison.
+
+mod bits;
+mod implication;
+mod nonzero;
+mod poison;
+mod range;
+
+use backedge_ir::{AttrValue, Meta, Opcode, Symbol, Value};
+pub(crate) use implication::predicate_implies;
+pub(crate) use range::Range;
+
+use crate::Simplifier;
+
+/// How many instructions deep a fact is traced.
+pub(crate) const REACH: u32 = 6;
+
+/// How many uses of a value, or inputs of a phi, are looked at.
+const BREADTH: usize = 20;
+
+impl Simplifier<'_> {
+    /// The attribute `key` of a parameter, or of the result of a call.
+    fn attribute(&self, value: Value, key: Symbol) -> Option<&AttrValue> {
+        let context = &*self.context;
+        let signature = |function| Some(&context[context.function(function)?.signature]);
+        match value {
+            Value::Arg(arg) => {
+                context.attribute(*signature(self.body.function())?.param_attrs.get(arg.as_u32() as usize)?, key)
+            }
+            Value::Inst(call) => context
+                .attribute(self.body.call_signature(context, call)?.result_attrs, key)
+                .or_else(|| context.attribute(signature(self.body.callee(context, call)?)?.result_attrs, key)),
+            _ => None,
+        }
+    }
+
+    /// The metadata `!key` of a load or call.
+    fn promise(&self, value: Value, key: Symbol) -> Option<Meta> {
+        let data = &self.body[value.as_inst()?];
+        self.context
+            .attached(data.attachments, key)
+            .filter(|_| matches!(data.opcode, Opcode::Load | Opcode::Call | Opcode::Invoke))
+    }
+
+    /// For a phi of a start and of `phi op step`: the start, that instruction and the step.
+    fn recurrence(&self, phi: Value) -> Option<(Value, Value, Value)> {
+        let &[a, _, b, _] = self.body.operands(self.body.defined_by(phi, Opcode::Phi)?) else { return None };
+        crate::pattern::both_ways(a, b).into_iter().find_map(|(start, next)| {
+            let opcode = self.opcode(next).filter(|opcode| opcode.is(backedge_ir::Traits::BINARY))?;
+            Some((start, next, self.beside(next, opcode, phi)?))
+        })
+    }
+}
