@@ -3,11 +3,13 @@
 use std::{ops::Index, sync::OnceLock};
 
 use cranelift_entity::{EntityRef, PrimaryMap};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::{
-    Attachments, AttrSet, Attribute, Body, Const, ConstData, DataLayout, DebugRecord, DebugRecordData, Global,
-    GlobalData, Indices, Meta, MetaData, NamedStruct, NamedStructData, Signature, SignatureData, Symbol, Symbols, Type,
-    TypeData, data_layout::TypeLayout, pool::Pool,
+    Attachments, AttrSet, Attribute, Block, Body, Comdat, Const, ConstData, DataLayout, DebugRecord, DebugRecordData,
+    Global, GlobalData, Indices, Meta, MetaData, Name, NamedStruct, NamedStructData, Signature, SignatureData, Symbol,
+    Symbols, Type, TypeData, data_layout::TypeLayout, pool::Pool,
 };
 
 /// One LLVM module.
@@ -18,6 +20,14 @@ pub struct Module {
     pub bodies: Vec<Body>,
 }
 
+impl Module {
+    /// The definition of the function called `name`, without its `@`.
+    pub fn body_named(&self, name: &str) -> Option<&Body> {
+        let name = self.context.symbols.find(name).map(Name::Text).or(name.parse().ok().map(Name::Number))?;
+        self.bodies.iter().find(|body| self.context[body.function()].name == name)
+    }
+}
+
 /// Everything in a module but the bodies of its functions. Index it by any module-wide id.
 #[derive(Clone)]
 pub struct Context {
@@ -25,10 +35,19 @@ pub struct Context {
     pub triple: Option<Symbol>,
     /// Change it with [`Context::set_layout`].
     pub layout: DataLayout,
+    pub source_filename: Option<Symbol>,
+    /// The lines of `module asm`.
+    pub assembly: Vec<Symbol>,
+    pub comdats: Vec<Comdat>,
+    pub named_metadata: IndexMap<Symbol, Vec<Meta>, FxBuildHasher>,
     pub globals: PrimaryMap<Global, GlobalData>,
     pub structs: PrimaryMap<NamedStruct, NamedStructData>,
     pub metadata: PrimaryMap<Meta, MetaData>,
     pub debug_records: PrimaryMap<DebugRecord, DebugRecordData>,
+    /// The names of the blocks that `blockaddress` constants name.
+    pub(crate) addressed_blocks: FxHashMap<(Global, Block), Name>,
+    /// How much of `metadata` came from the text, and the first `!N` that the text does not reach.
+    pub(crate) metadata_read: (usize, u64),
     pub(crate) types: Pool<Type, TypeData>,
     /// One for each type, filled when first asked for.
     pub(crate) type_layouts: Vec<OnceLock<TypeLayout>>,
@@ -44,6 +63,12 @@ impl Default for Context {
         Self {
             symbols: Symbols::default(),
             triple: None,
+            source_filename: None,
+            assembly: Vec::new(),
+            comdats: Vec::new(),
+            named_metadata: IndexMap::default(),
+            addressed_blocks: FxHashMap::default(),
+            metadata_read: (0, 0),
             layout: DataLayout::default(),
             type_layouts: Type::known().map(|_| OnceLock::new()).collect(),
             globals: PrimaryMap::new(),

@@ -2,7 +2,7 @@
 
 use strum::{EnumString, IntoStaticStr};
 
-use crate::{Align, Attachments, Const, Context, Global, Name, Signature, Symbol, Type};
+use crate::{Align, Attachments, AttrSet, Const, Context, Global, Intrinsic, Name, Signature, Symbol, Type};
 
 /// What a [`Global`] is.
 #[derive(Clone, Debug)]
@@ -15,6 +15,38 @@ pub struct GlobalData {
     pub align: Option<Align>,
     pub attachments: Attachments,
     pub kind: GlobalKind,
+    pub placement: Placement,
+    /// The intrinsic that a function's name stands for.
+    pub intrinsic: Option<Intrinsic>,
+    /// Where the text defines it, in bytes; `u32::MAX` if it does not. Globals are printed in this order.
+    pub position: u32,
+}
+
+/// What a global tells the linker besides its linkage. Keywords are kept as printed.
+#[derive(Clone, Debug, Default)]
+pub struct Placement {
+    pub dso_local: bool,
+    /// `hidden` or `protected`.
+    pub visibility: Option<Symbol>,
+    /// `dllimport` or `dllexport`.
+    pub dll_storage: Option<Symbol>,
+    /// `thread_local`, with its model.
+    pub thread_local: Option<Symbol>,
+    /// `unnamed_addr` or `local_unnamed_addr`.
+    pub unnamed_addr: Option<Symbol>,
+    pub section: Option<Symbol>,
+    pub partition: Option<Symbol>,
+    pub code_model: Option<Symbol>,
+    /// `no_sanitize_address` and its like.
+    pub sanitizers: Vec<Symbol>,
+    pub comdat: Option<Symbol>,
+}
+
+/// A `$name = comdat selection` line.
+#[derive(Clone, Copy, Debug)]
+pub struct Comdat {
+    pub name: Symbol,
+    pub selection: Symbol,
 }
 
 /// The kinds of global.
@@ -30,7 +62,36 @@ pub enum GlobalKind {
 #[derive(Clone, Debug)]
 pub struct Function {
     pub signature: Signature,
+    pub is_defined: bool,
     pub personality: Option<Const>,
+    pub gc: Option<Symbol>,
+    pub prefix: Option<Const>,
+    pub prologue: Option<Const>,
+}
+
+impl Function {
+    /// A declaration that has only a signature.
+    pub fn new(signature: Signature) -> Self {
+        Self { signature, is_defined: false, personality: None, gc: None, prefix: None, prologue: None }
+    }
+}
+
+impl GlobalData {
+    /// An external global that the text does not define.
+    pub fn new(name: Name, value_type: Type, kind: GlobalKind) -> Self {
+        Self {
+            name,
+            value_type,
+            address_space: 0,
+            linkage: Linkage::External,
+            align: None,
+            attachments: Attachments::NONE,
+            kind,
+            placement: Placement::default(),
+            intrinsic: None,
+            position: u32::MAX,
+        }
+    }
 }
 
 /// A global variable.
@@ -39,6 +100,7 @@ pub struct Variable {
     pub is_constant: bool,
     pub externally_initialized: bool,
     pub initializer: Option<Const>,
+    pub attributes: AttrSet,
 }
 
 /// How a global is linked.

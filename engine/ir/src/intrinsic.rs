@@ -1,6 +1,6 @@
 //! The intrinsics that the engine knows, and the attributes that they have whatever their declaration says.
 
-use crate::{Context, Global, MemoryEffects, Name, Symbol, sym};
+use crate::{Context, Global, MemoryEffects, Symbol, sym};
 
 /// What a call to an intrinsic does besides giving its result.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -201,8 +201,7 @@ impl Intrinsic {
 impl Context {
     /// The intrinsic that `function` is.
     pub fn intrinsic(&self, function: Global) -> Option<Intrinsic> {
-        let Name::Text(name) = self[function].name else { return None };
-        Intrinsic::from_name(&self[name])
+        self[function].intrinsic
     }
 }
 

@@ -1,8 +1,9 @@
 //! Metadata, its attachments and debug records.
 
 use smallvec::SmallVec;
+use strum::{EnumString, IntoStaticStr};
 
-use crate::{Attachments, Const, Context, Meta, Symbol};
+use crate::{Attachments, Const, Context, Meta, Symbol, keywords};
 
 /// What a [`Meta`] is.
 #[derive(Clone, Debug)]
@@ -51,7 +52,8 @@ pub enum FieldValue {
 }
 
 /// The kinds of debug record.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum DebugKind {
     Value,
     Declare,
@@ -78,9 +80,14 @@ impl Attachments {
 }
 
 impl Context {
-    /// The id of a list of `(kind, node)` attachments.
+    /// The id of a list of `(kind, node)` attachments, which are put in the order that LLVM prints.
     pub fn attachments(&mut self, list: &[(Symbol, Meta)]) -> Attachments {
-        self.attachment_lists.intern_slice(list)
+        if list.len() < 2 {
+            return self.attachment_lists.intern_slice(list);
+        }
+        let mut sorted = SmallVec::<[_; 4]>::from_slice(list);
+        sorted.sort_by_key(|&(kind, _)| keywords::attachment_rank(&self[kind]));
+        self.attachment_lists.intern_slice(&sorted)
     }
 
     /// The node attached as `!kind`.

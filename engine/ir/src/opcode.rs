@@ -30,7 +30,17 @@ macro_rules! opcodes {
 
             /// The keyword in the text.
             pub fn name(self) -> &'static str {
-                [$($name),*][self as usize]
+                const NAMES: &[&str] = &[$($name),*];
+                NAMES[self as usize]
+            }
+
+            /// The opcode with the keyword `name`; `br` gives `Br`.
+            #[allow(unreachable_patterns)]
+            pub fn from_name(name: &str) -> Option<Self> {
+                match name {
+                    $($name => Some(Self::$opcode),)*
+                    _ => None,
+                }
             }
 
             /// Whether the opcode has any of `traits`.

@@ -31,6 +31,11 @@ impl<Id: EntityRef, Data: Hash + Eq> Pool<Id, Data> {
         self.items.get_index_of(items).map_or_else(|| self.intern(items.into()), Id::new)
     }
 
+    /// The data, in the order of the ids.
+    pub fn into_items(self) -> impl Iterator<Item = Data> {
+        self.items.into_iter()
+    }
+
     pub fn len(&self) -> usize {
         self.items.len()
     }

@@ -58,6 +58,8 @@ known_symbols! {
     LLVM_LOOP = "llvm.loop",
     PROF = "prof",
     TBAA = "tbaa",
+    DI_EXPRESSION = "DIExpression",
+    DI_LOCATION = "DILocation",
 }
 
 /// All strings of a module, end to end in one buffer.

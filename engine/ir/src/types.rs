@@ -63,6 +63,8 @@ pub struct StructBody {
 pub struct NamedStructData {
     pub name: Name,
     pub body: Option<StructBody>,
+    /// Where the text defines it, in bytes.
+    pub position: u32,
 }
 
 /// The type of a function.

@@ -85,11 +85,15 @@ impl Body {
         }
     }
 
-    /// Makes room for this many more instructions and operands.
-    pub fn reserve(&mut self, insts: usize, operands: usize) {
-        self.insts.reserve(insts);
-        self.operands.reserve(operands);
-        self.links.reserve(operands);
+    /// Starts again as an empty definition of `function`, keeping the memory.
+    pub(crate) fn reset(&mut self, function: Global) {
+        self.function = function;
+        self.args.clear();
+        self.blocks.clear();
+        self.insts.clear();
+        self.operands.clear();
+        self.links.clear();
+        (self.first_block, self.last_block) = Default::default();
     }
 
     /// The function that this defines.

@@ -1,0 +1,310 @@
+//! The names of globals, and the definitions of variables, aliases, ifuncs and comdats.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{
+    Parsed, Reader,
+    names::{Counter, NameTable},
+    scanner::Failure,
+};
+use crate::{
+    AttrSet, Comdat, Const, ConstKind, Function, Global, GlobalData, GlobalKind, Intrinsic, Linkage, Name, Placement,
+    SignatureData, Symbol, Type, TypeData, Variable,
+};
+
+pub(super) struct GlobalNames {
+    table: NameTable<Global>,
+    counter: Counter,
+    /// Parallel to the context's globals.
+    states: Vec<State>,
+    /// For an intrinsic that is called with several types and not declared: the global for each further type.
+    overloads: FxHashMap<(Global, Type), Global>,
+    comdats: FxHashSet<Symbol>,
+    comdat_uses: Vec<(Symbol, usize)>,
+}
+
+#[derive(Clone, Copy)]
+struct State {
+    is_defined: bool,
+    /// Its address, once that has been used.
+    address: Option<Const>,
+}
+
+impl GlobalNames {
+    pub fn new(text: &str) -> Self {
+        Self {
+            table: NameTable::for_text(text),
+            counter: Counter::default(),
+            states: Vec::new(),
+            overloads: FxHashMap::default(),
+            comdats: FxHashSet::default(),
+            comdat_uses: Vec::new(),
+        }
+    }
+
+    pub fn is_defined(&self, global: Global) -> bool {
+        self.states[global.0 as usize].is_defined
+    }
+}
+
+impl Reader<'_> {
+    #[cold]
+    pub(super) fn undefined(&self, start: usize) -> Box<Failure> {
+        self.scan.fail_at(start, format!("`{}` is not defined", self.scan.token_at(start)))
+    }
+
+    #[cold]
+    pub(super) fn defined_twice(&self, start: usize) -> Box<Failure> {
+        self.scan.fail_at(start, format!("`{}` is already defined", self.scan.token_at(start)))
+    }
+
+    /// Until its definition, a global holds only its name, its address space and the place of its first use.
+    fn global_called(&mut self, name: Name, address_space: u32, position: usize) -> Global {
+        if let Some(global) = *self.globals.table.slot(name) {
+            return global;
+        }
+        let unknown = GlobalData::new(name, Type::VOID, GlobalKind::Alias { aliasee: Const::FALSE });
+        let global = self.context.globals.push(GlobalData { address_space, position: position as u32, ..unknown });
+        self.globals.states.push(State { is_defined: false, address: None });
+        *self.globals.table.slot(name).insert(global)
+    }
+
+    pub(super) fn global_name(&mut self) -> Parsed<Name> {
+        if self.scan.peek() == b'@' { self.name() } else { Err(self.scan.expected("a name that starts with `@`")) }
+    }
+
+    /// The global that comes next, used as a pointer into `address_space`.
+    pub(super) fn global_reference(&mut self, address_space: u32) -> Parsed<Global> {
+        let start = self.scan.at;
+        let name = self.global_name()?;
+        let global = self.global_called(name, address_space, start);
+        match self.context[global].address_space {
+            same if same == address_space => Ok(global),
+            other => Err(self.other_address_space(start, address_space, other)),
+        }
+    }
+
+    #[cold]
+    fn other_address_space(&self, start: usize, used: u32, defined: u32) -> Box<Failure> {
+        let name = self.scan.token_at(start);
+        self.scan.fail_at(start, format!("`{name}` is in address space {defined}, but is used as in {used}"))
+    }
+
+    pub(super) fn global_address(&mut self, address_space: u32) -> Parsed<Const> {
+        self.global_reference(address_space).map(|global| self.address_of(global))
+    }
+
+    pub(super) fn address_of(&mut self, global: Global) -> Const {
+        if let Some(address) = self.globals.states[global.0 as usize].address {
+            return address;
+        }
+        let ty = self.pointer_type(self.context[global].address_space);
+        *self.globals.states[global.0 as usize].address.insert(self.context.constant(ty, ConstKind::Global(global)))
+    }
+
+    /// Takes note of the definition whose name stands at `data.position`.
+    pub(super) fn define_global(&mut self, mut data: GlobalData) -> Parsed<Global> {
+        let start = data.position as usize;
+        data.name = self.globals.counter.define(data.name).map_err(|message| self.scan.fail_at(start, message))?;
+        let global = self.global_called(data.name, data.address_space, start);
+        if std::mem::replace(&mut self.globals.states[global.0 as usize].is_defined, true) {
+            return Err(self.defined_twice(start));
+        }
+        let used = &self.context[global];
+        if used.address_space != data.address_space {
+            return Err(self.other_address_space(used.position as usize, used.address_space, data.address_space));
+        }
+        data.intrinsic = self.intrinsic_called(data.name).filter(|_| matches!(data.kind, GlobalKind::Function(_)));
+        self.context.globals[global] = data;
+        Ok(global)
+    }
+
+    fn intrinsic_called(&self, name: Name) -> Option<Intrinsic> {
+        if let Name::Text(name) = name { Intrinsic::from_name(&self.context[name]) } else { None }
+    }
+
+    /// The global to call for `callee`, which is not declared so far and is called with the function type `ty`.
+    pub(super) fn undeclared_callee(&mut self, callee: Global, ty: Type) -> Global {
+        let data = &self.context[callee];
+        let Name::Text(name) = data.name else { return callee };
+        if !self.context[name].starts_with("llvm.") || data.value_type == ty {
+            return callee;
+        }
+        let (address_space, position) = (data.address_space, data.position as usize);
+        let global = if data.value_type == Type::VOID {
+            callee
+        } else if let Some(&overload) = self.globals.overloads.get(&(callee, ty)) {
+            overload
+        } else {
+            // LLVM takes any suffix, and replaces it with the right one.
+            let name = format!("{}.{}", &self.context[name], self.globals.overloads.len() + 1);
+            let name = Name::Text(self.context.symbols.intern(&name));
+            let overload = self.global_called(name, address_space, position);
+            self.globals.overloads.insert((callee, ty), overload);
+            overload
+        };
+        if self.globals.is_defined(global) {
+            return callee;
+        }
+        self.context.globals[global].value_type = ty;
+        global
+    }
+
+    /// Declares the intrinsics that were only called, in the order of their names.
+    pub(super) fn finish_globals(&mut self) -> Parsed {
+        if let Some(&(_, start)) =
+            self.globals.comdat_uses.iter().find(|(name, _)| !self.globals.comdats.contains(name))
+        {
+            return Err(self.scan.fail_at(start, "this comdat is not defined"));
+        }
+        let mut intrinsics = Vec::new();
+        for (global, data) in self.context.globals.iter().filter(|&(global, _)| !self.globals.is_defined(global)) {
+            match (data.name, self.context.function_type(data.value_type)) {
+                (Name::Text(name), Some(ty)) => intrinsics.push((name, global, ty.params.len())),
+                _ => return Err(self.undefined(data.position as usize)),
+            }
+        }
+        intrinsics.sort_by_key(|&(name, ..)| &self.context[name]);
+        for (index, (name, global, params)) in intrinsics.into_iter().enumerate() {
+            let signature = self.context.signature(SignatureData {
+                ty: self.context[global].value_type,
+                convention: None,
+                function_attrs: AttrSet::EMPTY,
+                result_attrs: AttrSet::EMPTY,
+                param_attrs: vec![AttrSet::EMPTY; params].into(),
+                bundles: Box::default(),
+            });
+            let intrinsic = self.intrinsic_called(Name::Text(name));
+            let data = &mut self.context.globals[global];
+            data.intrinsic = intrinsic;
+            data.kind = GlobalKind::Function(Function::new(signature));
+            data.position = (self.scan.text.len() + index) as u32;
+        }
+        Ok(())
+    }
+
+    /// The keywords with which every global starts.
+    pub(super) fn linkage_and_placement(&mut self) -> (Option<Linkage>, Placement) {
+        let linkage = self.scan.eat_keyword();
+        let dso_local = !self.scan.eat_word("dso_preemptable") && self.scan.eat_word("dso_local");
+        let visibility = if self.scan.eat_word("default") { None } else { self.one_of(&["hidden", "protected"]) };
+        let dll_storage = self.one_of(&["dllimport", "dllexport"]);
+        (linkage, Placement { dso_local, visibility, dll_storage, ..Placement::default() })
+    }
+
+    pub(super) fn unnamed_addr(&mut self) -> Option<Symbol> {
+        self.one_of(&["unnamed_addr", "local_unnamed_addr"])
+    }
+
+    fn thread_local_model(&mut self) -> Parsed<Symbol> {
+        if !self.scan.eat(b'(') {
+            return Ok(self.context.symbols.intern("thread_local"));
+        }
+        let model = self.one_of(&["localdynamic", "initialexec", "localexec"]);
+        let model = model.ok_or_else(|| self.scan.expected("`localdynamic`, `initialexec` or `localexec`"))?;
+        self.scan.expect(b')')?;
+        Ok(self.context.symbols.intern(&format!("thread_local({})", &self.context[model])))
+    }
+
+    pub(super) fn global_definition(&mut self) -> Parsed {
+        let position = self.scan.at as u32;
+        let name = self.name()?;
+        self.scan.expect(b'=')?;
+        let (linkage, mut placement) = self.linkage_and_placement();
+        placement.thread_local = self.after("thread_local", Self::thread_local_model)?;
+        placement.unnamed_addr = self.unnamed_addr();
+        let mut data = match self.scan.word() {
+            "alias" | "ifunc" => self.alias_or_ifunc(name)?,
+            _ => self.variable(name, matches!(linkage, Some(Linkage::External | Linkage::ExternWeak)))?,
+        };
+        (data.linkage, data.placement, data.position) = (linkage.unwrap_or(Linkage::External), placement, position);
+        let mut attachments = Vec::new();
+        while self.scan.eat(b',') {
+            if self.scan.peek() == b'!' {
+                attachments.push(self.attachment()?);
+            } else if !self.global_property(&mut data)? {
+                return Err(self.scan.expected("`align`, `section`, `comdat` or metadata"));
+            }
+        }
+        data.attachments = self.context.attachments(&attachments);
+        if let GlobalKind::Variable(variable) = &mut data.kind {
+            variable.attributes = self.function_attributes()?.0;
+        }
+        self.define_global(data).map(drop)
+    }
+
+    fn variable(&mut self, name: Name, is_declaration: bool) -> Parsed<GlobalData> {
+        let address_space = self.address_space()?.unwrap_or(0);
+        let externally_initialized = self.scan.eat_word("externally_initialized");
+        let is_constant = self.scan.eat_word("constant");
+        if !is_constant && !self.scan.eat_word("global") {
+            return Err(self.scan.expected("`global`, `constant`, `alias` or `ifunc`"));
+        }
+        let start = self.scan.at;
+        let ty = self.value_type()?;
+        if matches!(self.context[ty], TypeData::Label | TypeData::Metadata | TypeData::Token | TypeData::X86Amx) {
+            return Err(self.wrong_type(start, "a type that memory can hold", ty));
+        }
+        let initializer = if is_declaration { None } else { Some(self.constant(ty)?) };
+        let variable = Variable { is_constant, externally_initialized, initializer, attributes: AttrSet::EMPTY };
+        Ok(GlobalData { address_space, ..GlobalData::new(name, ty, GlobalKind::Variable(variable)) })
+    }
+
+    fn alias_or_ifunc(&mut self, name: Name) -> Parsed<GlobalData> {
+        let is_alias = self.scan.take_token() == "alias";
+        let value_type = self.any_type()?;
+        self.scan.expect(b',')?;
+        let start = self.scan.at;
+        let target = match crate::Opcode::from_name(self.scan.word()) {
+            Some(opcode) => self.expression(opcode)?,
+            None => self.typed_constant()?,
+        };
+        let ty = self.context[target].ty;
+        let address_space = self.context.address_space(ty).ok_or_else(|| self.wrong_type(start, "a pointer", ty))?;
+        let kind =
+            if is_alias { GlobalKind::Alias { aliasee: target } } else { GlobalKind::IFunc { resolver: target } };
+        Ok(GlobalData { address_space, ..GlobalData::new(name, value_type, kind) })
+    }
+
+    /// Reads the section, comdat, alignment or the like that comes next, if one does.
+    pub(super) fn global_property(&mut self, data: &mut GlobalData) -> Parsed<bool> {
+        const SANITIZERS: [&str; 4] =
+            ["no_sanitize_address", "no_sanitize_hwaddress", "sanitize_memtag", "sanitize_address_dyninit"];
+        let start = self.scan.at;
+        if self.scan.eat_word("align") {
+            data.align = Some(self.alignment()?);
+        } else if self.scan.eat_word("comdat") {
+            let name = if self.scan.peek() == b'(' { self.parenthesised(Self::comdat_name)? } else { data.name };
+            let Name::Text(name) = name else { return Err(self.scan.fail_at(start, "expected a comdat with a name")) };
+            self.globals.comdat_uses.push((name, start));
+            data.placement.comdat = Some(name);
+        } else if self.scan.eat_word("section") {
+            data.placement.section = Some(self.string()?);
+        } else if self.scan.eat_word("partition") {
+            data.placement.partition = Some(self.string()?);
+        } else if self.scan.eat_word("code_model") {
+            data.placement.code_model = Some(self.string()?);
+        } else if let Some(sanitizer) = self.one_of(&SANITIZERS) {
+            data.placement.sanitizers.push(sanitizer);
+        }
+        Ok(self.scan.at > start)
+    }
+
+    fn comdat_name(&mut self) -> Parsed<Name> {
+        if self.scan.peek() == b'$' { self.name() } else { Err(self.scan.expected("a name that starts with `$`")) }
+    }
+
+    pub(super) fn comdat_definition(&mut self) -> Parsed {
+        let start = self.scan.at;
+        let Name::Text(name) = self.name()? else { return Err(self.scan.fail_at(start, "expected a name")) };
+        self.scan.expect(b'=')?;
+        self.scan.expect_word("comdat")?;
+        let selection = self.one_of(&["any", "exactmatch", "largest", "nodeduplicate", "samesize"]);
+        let selection = selection.ok_or_else(|| self.scan.expected("a kind of comdat, such as `any`"))?;
+        if !self.globals.comdats.insert(name) {
+            return Err(self.defined_twice(start));
+        }
+        self.context.comdats.push(Comdat { name, selection });
+        Ok(())
+    }
+}
