@@ -58,6 +58,12 @@ impl IntPredicate {
 }
 
 impl FloatPredicate {
+    /// The predicate that holds exactly when this one does not.
+    pub fn inverse(self) -> Self {
+        use FloatPredicate::*;
+        [True, Une, Ule, Ult, Uge, Ugt, Ueq, Uno, Ord, One, Ole, Olt, Oge, Ogt, Oeq, False][self as usize]
+    }
+
     /// Whether it holds of operands that stand in `order`, which is `None` if either is a NaN.
     pub fn accepts(self, order: Option<Ordering>) -> bool {
         let bit = match order {

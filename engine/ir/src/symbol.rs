@@ -105,6 +105,13 @@ impl Symbols {
         symbol
     }
 
+    /// The symbol for any bytes.
+    pub fn intern_bytes(&mut self, bytes: &[u8]) -> Symbol {
+        let mut text = String::new();
+        crate::print::escape(&mut text, bytes);
+        self.intern(&text)
+    }
+
     /// The symbol for `text`, if anything has used it.
     pub fn find(&self, text: &str) -> Option<Symbol> {
         self.find_hashed(text, hash_of(text))
