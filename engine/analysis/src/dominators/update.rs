@@ -30,15 +30,10 @@ impl Dominators {
         self.tree.set_parent(old_header, Some(latch));
     }
 
-    /// An edge from `from` to `to` is gone. Gives the blocks that this made unreachable.
+    /// An edge from `from` to `to` is gone from a reducible function. Gives the blocks that this made unreachable.
     pub fn removed_edge(&mut self, body: &Body, from: Block, to: Block) -> Vec<Block> {
         if !self.is_reachable(from) || self.dominates(to, from) || body.successors(from).any(|other| other == to) {
             return Vec::new();
-        }
-        if self.maybe_irreducible {
-            // In an irreducible cycle the blocks vouch for each other, so settling them one by one can stop short.
-            let old = std::mem::replace(self, Self::new(body));
-            return old.subtree(body.entry()).filter(|&block| !self.is_reachable(block)).collect();
         }
         if body.predecessors(to).any(|other| !self.dominates(to, other)) {
             self.settle(body, vec![to]);

@@ -1,0 +1,111 @@
+//! Putting a new block on one edge or on several edges to the same block.
+
+use backedge_ir::{Block, Edge, Inst, InstData, Opcode, Position, Type, Use, Value, all_the_same};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Editor;
+use crate::{Derived, Mark};
+
+impl Editor<'_, '_> {
+    /// Puts a new block on `edge`, after its source in the text. The edge is not an `indirectbr`'s, nor one to a pad.
+    pub fn split_edge(&mut self, edge: Edge, name: Derived<'_>) -> Block {
+        let next = self.body.next_block(edge.from);
+        self.interpose(&[edge], name, next, ".ph")
+    }
+
+    /// Routes `edges`, which all lead to one block, through a new block that stands before `next` in the text.
+    /// Phis that it needs are named with `phi_suffix`. No edge is an `indirectbr`'s, and the target is no pad.
+    pub fn interpose(&mut self, edges: &[Edge], name: Derived<'_>, next: Option<Block>, phi_suffix: &str) -> Block {
+        let target = self.body.target(edges[0]);
+        let hints = self.watch_hints(edges.iter().map(|edge| edge.from));
+        let between = self.create_block(name, target, next);
+        let location = self.body[self.body.terminator(edges[0].from)].location;
+        self.create_inst(
+            InstData { location, ..InstData::new(Opcode::Br, Type::VOID) },
+            &[target.into()],
+            Position::End(between),
+        );
+        for &edge in edges {
+            let Use { user, index } = self.body.edge_operand(edge);
+            self.write_operand(user, index, between);
+            self.mark(Mark::Split { edge, to: target, between });
+        }
+        let view = &mut self.cx.view;
+        if let Some(dominators) = view.dominators.get_mut() {
+            dominators.inserted_before(view.body, between, target);
+            if let Some(loops) = view.loops.get_mut() {
+                loops.inserted_before(view.body, dominators, between, target);
+            }
+        }
+        for phi in self.phis(target) {
+            self.route_inputs(phi, edges, between, phi_suffix);
+        }
+        self.settle_hints(hints, [between]);
+        between
+    }
+
+    /// As [`interpose`](Self::interpose), for a target that opens with a `landingpad`. Only unwind edges may reach a
+    /// pad, so the new block gets a copy of it, and so does a second new block for all the other edges.
+    pub fn interpose_landing_pad(&mut self, edges: &[Edge], suffix: &str) -> Block {
+        let target = self.body.target(edges[0]);
+        let pad = self.body.first_non_phi(target);
+        let first = self.interpose(edges, Derived::from(target, suffix), Some(target), ".ph");
+        let first_pad = self.copy_pad(pad, first, suffix);
+        let others: Vec<_> = self.body.edges_into(target).filter(|edge| edge.from != first).collect();
+        if others.is_empty() {
+            self.replace(pad, first_pad);
+            return first;
+        }
+        let suffix = format!("{suffix}.split-lp");
+        let second = self.interpose(&others, Derived::from(target, &suffix), Some(target), ".ph");
+        let second_pad = self.copy_pad(pad, second, &suffix);
+        if self.body.is_used(pad) {
+            let ty = self.body[pad].ty;
+            let phi = self.create_phi(ty, Derived::Plain("lpad.phi"), Position::Start(target));
+            self.add_incoming(phi, first_pad, first);
+            self.add_incoming(phi, second_pad, second);
+            self.replace_uses(pad, phi);
+        }
+        self.erase(pad);
+        first
+    }
+
+    fn copy_pad(&mut self, pad: Inst, block: Block, suffix: &str) -> Inst {
+        let (data, clauses) = (self.body[pad], self.body.operands(pad).to_vec());
+        let position = Position::Before(self.body.terminator(block));
+        self.insert(data, Derived::Plain(&format!("lpad{suffix}")), &clauses, position)
+    }
+
+    /// Gives `phi` one input from `between` in place of those of `edges`.
+    fn route_inputs(&mut self, phi: Inst, edges: &[Edge], between: Block, suffix: &str) {
+        let slot = self.incoming_index(phi, edges[0].from);
+        let mut inputs: SmallVec<[_; 4]> = SmallVec::from_slice(&[(self.body.operand(phi, slot), edges[0].from)]);
+        self.write_operand(phi, slot + 1, between);
+        if edges.len() > 1 {
+            let mut wanted = FxHashMap::<Block, usize>::default();
+            edges[1..].iter().for_each(|edge| *wanted.entry(edge.from).or_default() += 1);
+            self.remove_incoming(phi, |value, from| {
+                let Some(count) = wanted.get_mut(&from).filter(|count| **count > 0) else { return false };
+                *count -= 1;
+                inputs.push((value, from));
+                true
+            });
+            inputs[1..].reverse();
+        }
+        if all_the_same(inputs.iter().map(|input| input.0)).is_some_and(|only| !self.would_escape(only, between)) {
+            return;
+        }
+        let (ty, position) = (self.body[phi].ty, Position::Before(self.body.terminator(between)));
+        let merged = self.create_phi(ty, Derived::from(phi, suffix), position);
+        inputs.into_iter().for_each(|(value, from)| self.add_incoming(merged, value, from));
+        let slot = self.incoming_index(phi, between);
+        self.write_operand(phi, slot, merged);
+    }
+
+    /// Whether using `value` in `block` would break the LCSSA form that the current pass was given.
+    pub fn would_escape(&self, value: Value, block: Block) -> bool {
+        let home = |inst| self.loops().innermost(self.body.block_of(inst));
+        self.cx.keeps_lcssa && value.as_inst().and_then(home).is_some_and(|home| !self.loops().contains(home, block))
+    }
+}

@@ -1,0 +1,133 @@
+//! What a pass is handed.
+
+use std::{
+    cell::OnceCell,
+    ops::{Deref, DerefMut},
+};
+
+use backedge_ir::{Body, Context};
+use rustc_hash::FxHashSet;
+
+use crate::{Editor, Event, Log, Mark, Outcome, PassRun, Reason, Site, View, names::Names};
+
+/// Looks at the function after every step.
+pub type Inspector<'a> = &'a mut dyn FnMut(&View<'_>, &PassRun, &Reason);
+
+/// One function on its way through a pipeline.
+pub struct PassCx<'a> {
+    pub(crate) view: View<'a>,
+    pub(crate) names: Option<Names>,
+    pub(crate) log: Option<&'a mut Log>,
+    /// Those of the step under way.
+    pub(crate) marks: Vec<Mark>,
+    pub(crate) keeps_lcssa: bool,
+    inspector: Option<Inspector<'a>>,
+    run: PassRun,
+    /// Whether `run` is the last of the log's runs. An implied run that has nothing to say is not recorded.
+    is_run_logged: bool,
+    declined: FxHashSet<(Site, &'static str)>,
+    step_count: usize,
+}
+
+impl<'a> PassCx<'a> {
+    /// Prepares to edit `body`, which must verify. With a `log`, the steps are recorded there.
+    pub fn new(
+        context: &'a mut Context,
+        body: &'a mut Body,
+        log: Option<&'a mut Log>,
+        inspector: Option<Inspector<'a>>,
+    ) -> Self {
+        Self {
+            view: View { context, body, dominators: OnceCell::new(), loops: OnceCell::new() },
+            names: None,
+            log,
+            marks: Vec::new(),
+            keeps_lcssa: false,
+            inspector,
+            run: PassRun { pass: "", position: 0, is_implied: false, header: None },
+            is_run_logged: false,
+            declined: FxHashSet::default(),
+            step_count: 0,
+        }
+    }
+
+    /// Puts what follows down to `run`. A loop pass is given LCSSA form, and the editor then keeps it.
+    pub fn begin(&mut self, run: PassRun) {
+        self.run = run;
+        self.is_run_logged = false;
+        self.keeps_lcssa = run.header.is_some();
+        self.declined.clear();
+        if !run.is_implied {
+            self.log_run();
+        }
+    }
+
+    /// How many steps have been applied to this function.
+    pub fn step_count(&self) -> usize {
+        self.step_count
+    }
+
+    /// Makes one transform, as a person would name it. The IR must verify when `edit` returns.
+    pub fn apply<T>(
+        &mut self,
+        site: impl Into<Site>,
+        reason: Reason,
+        edit: impl FnOnce(&mut Editor<'_, 'a>) -> T,
+    ) -> T {
+        if let Some(log) = self.log.take_if(|log| log.steps_left == 0) {
+            log.is_cut_short = true;
+        }
+        let result = edit(&mut Editor::new(self));
+        self.finish_step(site.into(), reason);
+        result
+    }
+
+    /// Says that a transform matched but was not made. It is kept once for each site and kind of reason in a run.
+    pub fn decline(&mut self, site: impl Into<Site>, reason: Reason) {
+        let site = site.into();
+        if self.log.is_some() && self.declined.insert((site, reason.kind.id)) {
+            self.record(site, reason, Outcome::Declined);
+        }
+    }
+
+    fn finish_step(&mut self, site: Site, reason: Reason) {
+        self.step_count += 1;
+        if let Some(inspect) = &mut self.inspector {
+            inspect(&self.view, &self.run, &reason);
+        }
+        if let Some(log) = &mut self.log {
+            log.steps_left -= 1;
+            let outcome = Outcome::Applied { end: log.journal.position(), marks: self.marks.drain(..).collect() };
+            self.record(site, reason, outcome);
+        }
+    }
+
+    fn record(&mut self, site: Site, reason: Reason, outcome: Outcome) {
+        self.log_run();
+        if let Some(log) = &mut self.log {
+            log.events.push(Event { run: log.runs.len() - 1, site, reason, outcome });
+        }
+    }
+
+    fn log_run(&mut self) {
+        if let Some(log) = &mut self.log
+            && !std::mem::replace(&mut self.is_run_logged, true)
+        {
+            log.runs.push(self.run);
+        }
+    }
+}
+
+impl<'a> Deref for PassCx<'a> {
+    type Target = View<'a>;
+
+    fn deref(&self) -> &View<'a> {
+        &self.view
+    }
+}
+
+impl DerefMut for PassCx<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.view
+    }
+}

@@ -1,0 +1,95 @@
+//! Why a step was taken or declined. A reason is data until somebody looks at it.
+
+use backedge_analysis::Loop;
+use backedge_ir::{Block, Inst, Meta, Value};
+use smallvec::SmallVec;
+
+/// Where in the function a step or a decline is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Site {
+    Block(Block),
+    Inst(Inst),
+    Edge(Block, Block),
+}
+
+impl From<Block> for Site {
+    fn from(block: Block) -> Self {
+        Self::Block(block)
+    }
+}
+
+impl From<Loop> for Site {
+    fn from(of: Loop) -> Self {
+        Self::Block(of.header)
+    }
+}
+
+impl From<Inst> for Site {
+    fn from(inst: Inst) -> Self {
+        Self::Inst(inst)
+    }
+}
+
+/// The wording that all reasons of one kind share. `{name}` stands for the word of that name.
+#[derive(Debug, PartialEq, Eq)]
+pub struct ReasonKind {
+    pub id: &'static str,
+    pub title: &'static str,
+    pub sentence: &'static str,
+    pub names: &'static [&'static str],
+}
+
+/// A kind of reason, with the words that fill its gaps.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reason {
+    pub kind: &'static ReasonKind,
+    pub words: SmallVec<[Word; 3]>,
+}
+
+/// What fills a gap in a reason.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Word {
+    Value(Value),
+    Hint(Meta),
+    Number(u64),
+    Text(&'static str),
+}
+
+macro_rules! words {
+    ($($from:ty => |$it:ident| $word:expr;)*) => {$(
+        impl From<$from> for Word {
+            fn from($it: $from) -> Self {
+                $word
+            }
+        }
+    )*};
+}
+
+words! {
+    Value => |value| Self::Value(value);
+    Block => |block| Self::Value(block.into());
+    Inst => |inst| Self::Value(inst.into());
+    Loop => |of| Self::Value(of.header.into());
+    Meta => |node| Self::Hint(node);
+    u32 => |number| Self::Number(number.into());
+    usize => |number| Self::Number(number as u64);
+    &'static str => |text| Self::Text(text);
+}
+
+/// Declares a function that makes a [`Reason`] for each `name(words) = "title", "sentence";`.
+#[macro_export]
+macro_rules! reasons {
+    ($($visibility:vis $id:ident($($name:ident: $ty:ty),*) = $title:literal, $sentence:literal;)*) => {$(
+        $visibility fn $id($($name: $ty),*) -> $crate::Reason {
+            static KIND: $crate::ReasonKind = $crate::ReasonKind {
+                id: stringify!($id),
+                title: $title,
+                sentence: $sentence,
+                names: &[$(stringify!($name)),*],
+            };
+            // Makes the compiler check that every word is used and every gap has a word.
+            let _ = || format!(concat!($title, $sentence), $($name = stringify!($name)),*);
+            $crate::Reason { kind: &KIND, words: [$($crate::Word::from($name)),*].into_iter().collect() }
+        }
+    )*};
+}

@@ -1,0 +1,77 @@
+//! What a pass may read.
+
+use std::cell::OnceCell;
+
+use backedge_analysis::{Dominators, LoopForest};
+use backedge_ir::{Body, Context, Symbol, Type, Value};
+use backedge_targets::Target;
+
+/// A function with its analyses. Each is computed when first asked for, and kept up to date from then on.
+pub struct View<'a> {
+    pub(crate) context: &'a mut Context,
+    pub(crate) body: &'a mut Body,
+    pub(crate) dominators: OnceCell<Dominators>,
+    pub(crate) loops: OnceCell<LoopForest>,
+}
+
+impl View<'_> {
+    /// The module's tables.
+    #[inline]
+    pub fn context(&self) -> &Context {
+        self.context
+    }
+
+    /// The module's tables, in order to make a constant or a type.
+    pub fn context_mut(&mut self) -> &mut Context {
+        self.context
+    }
+
+    /// The function as it is now.
+    #[inline]
+    pub fn body(&self) -> &Body {
+        self.body
+    }
+
+    /// The dominator tree.
+    #[inline]
+    pub fn dominators(&self) -> &Dominators {
+        self.dominators.get_or_init(|| Dominators::new(self.body))
+    }
+
+    /// The loop forest.
+    #[inline]
+    pub fn loops(&self) -> &LoopForest {
+        self.loops.get_or_init(|| LoopForest::new(self.body, self.dominators()))
+    }
+
+    /// The analyses that have been computed, without computing any.
+    pub fn kept_analyses(&self) -> (Option<&Dominators>, Option<&LoopForest>) {
+        (self.dominators.get(), self.loops.get())
+    }
+
+    /// For analyses that make constants as they read.
+    pub fn parts(&mut self) -> (&mut Context, &Body, &Dominators) {
+        (self.context, self.body, self.dominators.get_or_init(|| Dominators::new(self.body)))
+    }
+
+    /// What the function is optimised for.
+    pub fn target(&self) -> Target {
+        Target::of(self.context)
+    }
+
+    /// Whether the function has the keyword attribute `key`.
+    pub fn function_has(&self, key: Symbol) -> bool {
+        self.context.function_has(self.body.function(), key)
+    }
+
+    /// The type of any operand.
+    pub fn type_of(&self, value: impl Into<Value>) -> Type {
+        self.body.type_of(self.context, value.into())
+    }
+
+    /// Poison of the same type as `value`.
+    pub fn poison_like(&mut self, value: impl Into<Value>) -> Value {
+        let ty = self.type_of(value);
+        self.context.poison(ty).into()
+    }
+}
