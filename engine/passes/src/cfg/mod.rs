@@ -1,0 +1,5 @@
+//! Passes on the control-flow graph.
+
+pub(crate) mod break_critical_edges;
+pub(crate) mod common_destination;
+pub(crate) mod simplify;

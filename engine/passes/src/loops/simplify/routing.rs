@@ -1,0 +1,30 @@
+//! Routing some of a block's incoming edges through a new block.
+
+use backedge_ir::{Block, Body, Edge, Opcode};
+use backedge_rewrite::{Derived, Editor};
+
+/// The source of an edge that cannot be given a new target, and why. The edges all lead to one block.
+pub(super) fn obstacle(body: &Body, edges: &[Edge]) -> Option<(Block, &'static str)> {
+    let pad = body.pad(body.target(edges[0])).map(|pad| body.opcode(pad));
+    edges.iter().find_map(|edge| {
+        let why = match body.opcode(body.terminator(edge.from)) {
+            Opcode::IndirectBr => "its indirectbr jumps to an address, which a new block would not have",
+            Opcode::CallBr if edge.index > 0 => "the assembly of its callbr jumps to that label",
+            _ if pad.is_some_and(|pad| pad != Opcode::LandingPad) => {
+                "it unwinds to an exception pad, and a funclet's pad cannot be copied"
+            }
+            _ => return None,
+        };
+        Some((edge.from, why))
+    })
+}
+
+/// The new block is named after the target, and stands just before it.
+pub(super) fn interpose(edit: &mut Editor<'_, '_>, edges: &[Edge], suffix: &str) -> Block {
+    let target = edit.body().target(edges[0]);
+    if edit.body().pad(target).is_some() {
+        edit.interpose_landing_pad(edges, suffix)
+    } else {
+        edit.interpose(edges, Derived::from(target, suffix), Some(target), ".ph")
+    }
+}

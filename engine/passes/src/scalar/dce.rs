@@ -1,0 +1,62 @@
+//! Deletes instructions that have no use and no effect, and then those that only they used.
+
+use backedge_ir::{Const, Inst, Intrinsic, Value};
+use backedge_rewrite::{Editor, PassCx, View, reasons};
+use smallvec::SmallVec;
+
+use crate::Settings;
+
+reasons! {
+    dead(inst: Inst) = "Delete {inst}", "Nothing uses it, and it has no effect.";
+}
+
+pub(crate) fn run(cx: &mut PassCx<'_>, _: &Settings) {
+    let body = cx.body();
+    let all: Vec<_> = body.blocks().flat_map(|block| body.insts(block)).filter(|&inst| !body.is_used(inst)).collect();
+    for inst in all {
+        delete_in_steps(cx, inst);
+    }
+}
+
+/// Deletes `inst` if it is dead, and what dies with it, each in a step of its own.
+pub(crate) fn delete_in_steps(cx: &mut PassCx<'_>, inst: Inst) {
+    let mut worklist = SmallVec::<[Inst; 8]>::from_slice(&[inst]);
+    while let Some(inst) = worklist.pop() {
+        if is_dead(cx, inst) {
+            worklist.extend(cx.body().operands(inst).iter().filter_map(|operand| operand.as_inst()));
+            cx.apply(inst, dead(inst), |edit| edit.erase(inst));
+        }
+    }
+}
+
+/// Erases `value` if it is dead, and what dies with it, as part of the step that took its last use.
+pub(crate) fn erase_if_dead(edit: &mut Editor<'_, '_>, value: Value) {
+    let mut worklist: SmallVec<[Inst; 8]> = value.as_inst().into_iter().collect();
+    while let Some(inst) = worklist.pop() {
+        if is_dead(edit, inst) {
+            worklist.extend(edit.body().operands(inst).iter().filter_map(|operand| operand.as_inst()));
+            edit.erase(inst);
+        }
+    }
+}
+
+pub(crate) fn is_dead(view: &View<'_>, inst: Inst) -> bool {
+    let (context, body) = (view.context(), view.body());
+    body.has_inst(inst) && !body.is_used(inst) && (!body.has_side_effects(context, inst) || is_idle_marker(view, inst))
+}
+
+/// Some intrinsics claim an effect only so that they stay in place, and say nothing with these operands.
+fn is_idle_marker(view: &View<'_>, inst: Inst) -> bool {
+    let (context, body) = (view.context(), view.body());
+    let is_lifetime =
+        |inst: Inst| matches!(body.intrinsic(context, inst), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd));
+    match (body.intrinsic(context, inst), body.operands(inst)) {
+        (Some(Intrinsic::StackSave), _) => true,
+        (Some(Intrinsic::Assume), &[_, condition]) => condition == Const::TRUE.into(),
+        (_, &[.., Value::Const(object)]) if is_lifetime(inst) => context.is_undef_or_poison(object),
+        (_, &[.., Value::Inst(object)]) if is_lifetime(inst) => {
+            body.uses(object).all(|operand| is_lifetime(operand.user))
+        }
+        _ => false,
+    }
+}

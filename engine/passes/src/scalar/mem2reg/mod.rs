@@ -1,0 +1,137 @@
+//! Turns an `alloca` that is only loaded and stored into SSA values, with a phi wherever two of them meet.
+
+mod accesses;
+mod debug;
+
+use backedge_ir::{Block, Inst, Opcode, Type, Value};
+use backedge_rewrite::{Derived, Editor, PassCx, Variable, View, reasons};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::accesses::Accesses;
+use super::instsimplify;
+use crate::Settings;
+
+reasons! {
+    promotable(slot: Inst) = "Promote {slot} to a register",
+        "It is only loaded and stored whole, so each load can use the value last stored, through a phi where paths meet.";
+    unread(slot: Inst) = "Delete the variable {slot}", "Nothing reads it, so its stores go with it.";
+}
+
+pub(crate) fn run(cx: &mut PassCx<'_>, _: &Settings) {
+    let body = cx.body();
+    let mut slots: Vec<_> = body.insts(body.entry()).filter(|&inst| body.opcode(inst) == Opcode::Alloca).collect();
+    let mut phis = Vec::new();
+    // Promoting a slot that held the address of another can free that one too.
+    loop {
+        let count = slots.len();
+        slots.retain(|&slot| {
+            let Ok(accesses) = Accesses::of(cx, slot) else { return true };
+            let reason = if accesses.has_loads(cx.body()) { promotable(slot) } else { unread(slot) };
+            phis.extend(cx.apply(slot, reason, |edit| promote(edit, &accesses)));
+            false
+        });
+        remove_needless_phis(cx, &mut phis);
+        if slots.len() == count {
+            break;
+        }
+    }
+    for slot in slots {
+        if let Err(reason) = Accesses::of(cx, slot) {
+            cx.decline(slot, reason);
+        }
+    }
+}
+
+/// The contents of a slot.
+struct Contents {
+    slot: Inst,
+    ty: Type,
+    undef: Value,
+    last_stored: FxHashMap<Block, Value>,
+}
+
+impl Variable for Contents {
+    fn ty(&self) -> Type {
+        self.ty
+    }
+
+    fn defined_in(&self, _: &View<'_>, block: Block) -> Option<Value> {
+        self.last_stored.get(&block).copied()
+    }
+
+    fn initial(&self) -> Value {
+        self.undef
+    }
+
+    fn phi_name(&self, count: usize) -> Derived<'_> {
+        Derived::Version(self.slot.into(), count)
+    }
+}
+
+fn promote(edit: &mut Editor<'_, '_>, accesses: &Accesses) -> Vec<Inst> {
+    let (loaded, phis) = loaded_values(edit, accesses);
+    debug::describe_values(edit, accesses, &phis);
+    // A stored value may itself be one of the loads.
+    let mut replaced = FxHashMap::default();
+    for (load, mut value) in loaded {
+        while let Some(&next) = value.as_inst().and_then(|inst| replaced.get(&inst)) {
+            value = next;
+        }
+        if value == load.into() {
+            value = edit.poison_like(load);
+        }
+        edit.replace(load, value);
+        replaced.insert(load, value);
+    }
+    for &inst in accesses.in_order.iter().chain(&accesses.markers).chain([&accesses.slot]) {
+        if edit.body().has_inst(inst) {
+            edit.erase(inst);
+        }
+    }
+    phis
+}
+
+/// The value of each load, and the phis made for them.
+fn loaded_values(edit: &mut Editor<'_, '_>, accesses: &Accesses) -> (Vec<(Inst, Value)>, Vec<Inst>) {
+    let undef = edit.context_mut().undef(accesses.ty).into();
+    let mut contents = Contents { slot: accesses.slot, ty: accesses.ty, undef, last_stored: FxHashMap::default() };
+    let (mut loaded, mut exposed, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
+    let (body, only_store) = (edit.body(), accesses.only_store(edit.body()));
+    for &access in &accesses.in_order {
+        let block = body.block_of(access);
+        if body.opcode(access) == Opcode::Store {
+            contents.last_stored.insert(block, body.operand(access, 0));
+        } else if let Some(&value) = contents.last_stored.get(&block) {
+            loaded.push((access, value));
+        } else if let Some(store) = only_store.filter(|&store| serves(edit, store, access)) {
+            loaded.push((access, body.operand(store, 0)));
+        } else {
+            exposed.push(access);
+            blocks.push(block);
+        }
+    }
+    let (values, phis) = if blocks.is_empty() { Default::default() } else { edit.values_on_entry(&contents, &blocks) };
+    loaded.splice(0..0, exposed.into_iter().zip(values));
+    (loaded, phis)
+}
+
+/// Whether `load` may take the value of the slot's only store. Before that store it reads `undef`, which may be any
+/// value that exists there and is not poison.
+fn serves(view: &View<'_>, store: Inst, load: Inst) -> bool {
+    let (context, body) = (view.context(), view.body());
+    let is_plain_constant = body.operand(store, 0).as_const().is_some_and(|value| !context.is_undef_or_poison(value));
+    is_plain_constant || view.dominators().dominates_inst(body, store.into(), load)
+}
+
+/// A phi may merge nothing once the other slots are promoted too.
+fn remove_needless_phis(cx: &mut PassCx<'_>, phis: &mut Vec<Inst>) {
+    let ours: FxHashSet<_> = phis.iter().copied().collect();
+    let mut worklist: Vec<_> = phis.iter().rev().copied().collect();
+    while let Some(phi) = worklist.pop() {
+        if let Some(simplified) = instsimplify::find(cx, phi) {
+            worklist.extend(cx.body().uses(phi).map(|operand| operand.user).filter(|user| ours.contains(user)));
+            instsimplify::replace(cx, phi, simplified);
+        }
+    }
+    phis.clear();
+}

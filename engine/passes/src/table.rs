@@ -1,0 +1,87 @@
+//! The one table of passes, which feeds the pipeline parser, the help, the page and the manual.
+
+use backedge_analysis::Loop;
+use backedge_rewrite::PassCx;
+
+use crate::{Parameter, Settings, cfg, loops, scalar};
+
+/// A pass, under LLVM's name.
+#[derive(Debug)]
+pub struct Pass {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub parameters: &'static [Parameter],
+    pub transform: Transform,
+}
+
+/// What a pass runs on.
+#[derive(Clone, Copy, Debug)]
+pub enum Transform {
+    Function(fn(&mut PassCx<'_>, &Settings)),
+    /// Is given LCSSA form, keeps it, and gives the loop back, since it may have a new header.
+    Loop(fn(&mut PassCx<'_>, Loop, &Settings) -> Loop),
+}
+
+const LOOP_SIMPLIFY: Pass = Pass {
+    name: "loop-simplify",
+    summary: "Gives each loop a preheader, a single latch and dedicated exits",
+    parameters: &[],
+    transform: Transform::Function(loops::simplify::run),
+};
+
+const LCSSA: Pass = Pass {
+    name: "lcssa",
+    summary: "Passes each value that leaves a loop through a phi in an exit block",
+    parameters: &[],
+    transform: Transform::Function(loops::lcssa::run),
+};
+
+/// The passes that establish the form that loop passes are given.
+pub static LOOP_FORM: [Pass; 2] = [LOOP_SIMPLIFY, LCSSA];
+
+/// Every pass.
+pub static PASSES: &[Pass] = &[
+    Pass {
+        name: "mem2reg",
+        summary: "Turns local variables in memory into SSA values and phis",
+        parameters: &[],
+        transform: Transform::Function(scalar::mem2reg::run),
+    },
+    Pass {
+        name: "instsimplify",
+        summary: "Replaces instructions that equal a constant or an existing value",
+        parameters: &[],
+        transform: Transform::Function(scalar::instsimplify::run),
+    },
+    Pass {
+        name: "dce",
+        summary: "Deletes instructions that have no use and no effect",
+        parameters: &[],
+        transform: Transform::Function(scalar::dce::run),
+    },
+    Pass {
+        name: "simplifycfg",
+        summary: "Folds constant branches, and removes unreachable, empty and needless blocks",
+        parameters: cfg::simplify::PARAMETERS,
+        transform: Transform::Function(cfg::simplify::run),
+    },
+    Pass {
+        name: "break-crit-edges",
+        summary: "Puts a new block on every critical edge",
+        parameters: &[],
+        transform: Transform::Function(cfg::break_critical_edges::run),
+    },
+    LOOP_SIMPLIFY,
+    LCSSA,
+    Pass {
+        name: "loop-rotate",
+        summary: "Moves a loop's exit test from the header to the latch, behind a guard",
+        parameters: loops::rotate::PARAMETERS,
+        transform: Transform::Loop(loops::rotate::run),
+    },
+];
+
+/// The pass that a pipeline calls `name`.
+pub fn pass_named(name: &str) -> Option<&'static Pass> {
+    PASSES.iter().find(|pass| pass.name == name)
+}
