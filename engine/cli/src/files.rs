@@ -1,0 +1,50 @@
+//! Reading and writing the files that the commands name. `-` is the standard stream.
+
+use std::{
+    fs::{self, File},
+    io::{self, Read, Write},
+    path::Path,
+};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use backedge_ir::{MAX_TEXT_BYTES, Module};
+
+/// What to call `path` in a message.
+pub fn label(path: &Path) -> String {
+    if path == "-" { "<stdin>".to_owned() } else { path.display().to_string() }
+}
+
+/// The text of `path`, unless it is past the limit on IR.
+pub fn read_text(path: &Path) -> Result<String> {
+    let read = || {
+        let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+        let mut bytes = Vec::new();
+        source.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        ensure!(bytes.len() <= MAX_TEXT_BYTES, "it is over the limit of {} MB", MAX_TEXT_BYTES >> 20);
+        String::from_utf8(bytes).context("it is not UTF-8 text")
+    };
+    read().with_context(|| format!("cannot read {}", label(path)))
+}
+
+/// Reads and verifies `text`, which came from `path`.
+pub fn parse(path: &Path, text: &str) -> Result<Module> {
+    backedge_ir::read(text).map_err(|diagnostic| anyhow!("{}:{diagnostic}", label(path)))
+}
+
+/// Writes all of `text` to `path`, or leaves a file that is there as it was.
+pub fn write_text(path: &Path, text: &str) -> Result<()> {
+    if path == "-" {
+        return Ok(io::stdout().lock().write_all(text.as_bytes())?);
+    }
+    let write = || match fs::metadata(path) {
+        Ok(old) if old.is_file() => {
+            let real = fs::canonicalize(path)?;
+            let mut new = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real))?;
+            new.write_all(text.as_bytes())?;
+            new.as_file().set_permissions(old.permissions())?;
+            new.persist(real).map(drop).map_err(io::Error::from)
+        }
+        _ => fs::write(path, text),
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}

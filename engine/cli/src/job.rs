@@ -1,0 +1,85 @@
+//! The options that every command that runs passes takes.
+
+use std::{fmt::Write, path::PathBuf};
+
+use anyhow::{Result, anyhow};
+use backedge_ir::{Module, sym};
+use backedge_pipeline::{Invocation, PASSES, Pipeline};
+use backedge_targets::TargetChoice;
+
+use crate::files;
+
+/// An input, a pipeline and a target.
+#[derive(clap::Args)]
+pub struct Job {
+    /// The LLVM IR to read, or - for standard input
+    #[arg(default_value = "-")]
+    pub file: PathBuf,
+    /// The pipeline, such as 'mem2reg,loop(loop-rotate)'
+    #[arg(short, long, default_value = "", hide_default_value = true)]
+    pub passes: String,
+    /// The target triple [default: the module's own]
+    #[arg(long, value_name = "TRIPLE")]
+    pub mtriple: Option<String>,
+    /// The target CPU [default: each function's own]
+    #[arg(long, value_name = "CPU")]
+    pub mcpu: Option<String>,
+    /// Target features, such as +m,+zbb
+    #[arg(long, value_name = "FEATURES", allow_hyphen_values = true)]
+    pub mattr: Vec<String>,
+    /// Remove optnone, which blocks every pass, from the input's functions
+    #[arg(long)]
+    pub remove_optnone: bool,
+}
+
+impl Job {
+    pub fn pipeline(&self) -> Result<Pipeline> {
+        Pipeline::parse(&self.passes).map_err(|error| {
+            let [indent, width] =
+                [0..error.span.start, error.span.clone()].map(|span| self.passes[span].chars().count());
+            anyhow!("in the pipeline: {error}\n  {}\n  {}{}", self.passes, " ".repeat(indent), "^".repeat(width.max(1)))
+        })
+    }
+
+    pub fn target(&self) -> TargetChoice {
+        TargetChoice {
+            triple: self.mtriple.clone().unwrap_or_default(),
+            cpu: self.mcpu.clone().unwrap_or_default(),
+            features: self.mattr.join(","),
+        }
+    }
+
+    /// The input's text, with the changes that were asked for.
+    pub fn text(&self) -> Result<String> {
+        let text = files::read_text(&self.file)?;
+        Ok(if self.remove_optnone { backedge_ir::remove_optnone(&text) } else { text })
+    }
+
+    /// The verified input, set to the target, and the pipeline. Says so if `optnone` will block that.
+    pub fn load(&self) -> Result<(Module, Pipeline)> {
+        let pipeline = self.pipeline()?;
+        let mut module = files::parse(&self.file, &self.text()?)?;
+        self.target().apply(&mut module.context);
+        let blocked =
+            module.bodies.iter().filter(|body| module.context.function_has(body.function(), sym::OPTNONE)).count();
+        if blocked > 0 && !pipeline.stages.is_empty() {
+            let functions = if blocked == 1 { "function" } else { "functions" };
+            eprintln!(
+                "backedge: note: optnone blocks the passes in {blocked} {functions}; --remove-optnone removes it"
+            );
+        }
+        Ok((module, pipeline))
+    }
+}
+
+/// The table of passes, for `--help`.
+pub fn pass_help() -> String {
+    let mut help = "Passes:\n".to_owned();
+    for pass in PASSES {
+        writeln!(help, "  {:<18}{}", pass.name, pass.summary).expect("a string takes any text");
+        if !pass.parameters.is_empty() {
+            writeln!(help, "  {:<18}defaults: {:#}", "", Invocation::of(pass)).expect("a string takes any text");
+        }
+    }
+    help
+}
