@@ -16,7 +16,7 @@ pub struct GlobalData {
     pub attachments: Attachments,
     pub kind: GlobalKind,
     pub placement: Placement,
-    /// The intrinsic that a function's name stands for.
+    /// The intrinsic that a function's name stands for, if the function has its type.
     pub intrinsic: Option<Intrinsic>,
     /// Where the text defines it, in bytes; `u32::MAX` if it does not. Globals are printed in this order.
     pub position: u32,

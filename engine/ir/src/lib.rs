@@ -14,6 +14,7 @@ mod global;
 mod instruction;
 mod int;
 mod intrinsic;
+mod intrinsic_types;
 mod keywords;
 mod metadata;
 mod opcode;

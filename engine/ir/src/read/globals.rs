@@ -114,13 +114,15 @@ impl Reader<'_> {
         if used.address_space != data.address_space {
             return Err(self.other_address_space(used.position as usize, used.address_space, data.address_space));
         }
-        data.intrinsic = self.intrinsic_called(data.name).filter(|_| matches!(data.kind, GlobalKind::Function(_)));
+        data.intrinsic =
+            self.intrinsic_called(data.name, data.value_type).filter(|_| matches!(data.kind, GlobalKind::Function(_)));
         self.context.globals[global] = data;
         Ok(global)
     }
 
-    fn intrinsic_called(&self, name: Name) -> Option<Intrinsic> {
-        if let Name::Text(name) = name { Intrinsic::from_name(&self.context[name]) } else { None }
+    fn intrinsic_called(&self, name: Name, ty: Type) -> Option<Intrinsic> {
+        let (Name::Text(name), ty) = (name, self.context.function_type(ty)?) else { return None };
+        Intrinsic::from_name(&self.context[name]).filter(|intrinsic| intrinsic.can_have_type(&self.context, ty))
     }
 
     /// The global to call for `callee`, which is not declared so far and is called with the function type `ty`.
@@ -174,7 +176,7 @@ impl Reader<'_> {
                 param_attrs: vec![AttrSet::EMPTY; params].into(),
                 bundles: Box::default(),
             });
-            let intrinsic = self.intrinsic_called(Name::Text(name));
+            let intrinsic = self.intrinsic_called(Name::Text(name), self.context[global].value_type);
             let data = &mut self.context.globals[global];
             data.intrinsic = intrinsic;
             data.kind = GlobalKind::Function(Function::new(signature));

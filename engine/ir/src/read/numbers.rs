@@ -54,7 +54,7 @@ impl Reader<'_> {
         let bits = match numeral.strip_prefix("0x") {
             Some(digits) if let Some(digits) = kind.hex_letter().and_then(|letter| digits.strip_prefix(letter)) => {
                 let fits = |bits: &u128| bits.checked_shr(kind.bits()).unwrap_or(0) == 0;
-                hex(digits).filter(fits).map(|bits| if digits.len() > 16 { kind.written_order(bits) } else { bits })
+                hex(digits).filter(fits).map(|bits| if digits.len() == 16 { bits } else { kind.written_order(bits) })
             }
             Some(digits) => hex(digits).and_then(|bits| narrow(bits.try_into().ok()?, kind)),
             None if numeral.contains('.') => numeral.parse().ok().and_then(|value: f64| narrow(value.to_bits(), kind)),

@@ -276,7 +276,7 @@ impl Reader<'_> {
     /// Such names are written out when printed, so a chain of them could grow without bound.
     fn type_alias(&mut self, name: Name, start: usize) -> Parsed {
         let before = self.types.written;
-        let ty = self.value_type()?;
+        let ty = self.any_type()?;
         let parts = self.types.written - before;
         if parts > MAX_NESTING.into() {
             let message = format!("a named type that is no struct may be made of at most {MAX_NESTING} types");
