@@ -31,8 +31,7 @@ impl Checker<'_> {
 
     fn direct_call(self, inst: Inst, callee: Global, signature: &SignatureData, ty: &FunctionType) -> Checked {
         let data = &self.context[callee];
-        if let Some(intrinsic) = data.intrinsic {
-            self.require(data.value_type == signature.ty, inst, "an intrinsic must be called with its declared type")?;
+        if let Some(intrinsic) = data.intrinsic.filter(|_| data.value_type == signature.ty) {
             return self.intrinsic_call(inst, intrinsic);
         }
         match data.name {

@@ -5,8 +5,8 @@ use super::{
     text::{Quoted, put},
 };
 use crate::{
-    Access, Align, Attachments, Detail, Flags, Inst, InstData, Opcode, SignatureData, Traits, Type, TypeData, Value,
-    keywords, sym,
+    Access, Align, Attachments, ConstData, ConstKind, Detail, Flags, Inst, InstData, Opcode, SignatureData, Traits,
+    Type, TypeData, Value, keywords, sym,
 };
 
 impl Writer<'_> {
@@ -80,6 +80,7 @@ impl Writer<'_> {
         }
         match data.opcode {
             Opcode::Phi => self.phi(data.ty, operands),
+            Opcode::ShuffleVector => self.shuffle(operands),
             opcode if opcode.is(Traits::BINARY) || matches!(opcode, Opcode::ICmp | Opcode::FCmp) => {
                 self.operands(&operands[..1]);
                 put!(self, ", ", operands[1]);
@@ -92,6 +93,19 @@ impl Writer<'_> {
             _ if data.opcode == Opcode::VaArg => put!(self, ", ", data.ty),
             _ => {}
         }
+    }
+
+    /// LLVM writes a mask out lane by lane, even if all are the same.
+    fn shuffle(&mut self, operands: &[Value]) {
+        let mask = operands[2].as_const().map(|mask| &self.context[mask]);
+        let lanes = mask.and_then(|mask| self.context.element_count(mask.ty)).filter(|&lanes| lanes <= 1024);
+        let (Some(&ConstData { ty, kind: ConstKind::Splat(lane) }), Some(lanes)) = (mask, lanes) else {
+            return self.operands(operands);
+        };
+        self.operands(&operands[..2]);
+        put!(self, ", ", ty, " <");
+        self.list(0..lanes, |writer, _| writer.typed_constant(lane));
+        put!(self, '>');
     }
 
     fn phi(&mut self, ty: Type, operands: &[Value]) {

@@ -51,17 +51,16 @@ impl Reader<'_> {
         Ok(self.take_attributes())
     }
 
-    /// The attributes of a function, a call or a variable, and an `align` among them.
-    pub(super) fn function_attributes(&mut self) -> Parsed<(AttrSet, Option<Align>)> {
-        let mut align = None;
+    /// The attributes of a function, a call or a variable. A function's `align` is no attribute, and goes to `align`.
+    pub(super) fn function_attributes(&mut self, mut align: Option<&mut Option<Align>>) -> Parsed<AttrSet> {
         loop {
             if self.scan.peek() == b'#' && self.scan.byte(self.scan.at + 1).is_ascii_digit() {
                 let group = self.scan.number_after(1)?;
                 self.attributes.list.push(Attribute { key: GROUP, value: AttrValue::Int(group) });
-            } else if self.scan.eat_word("align") {
-                align = Some(self.alignment()?);
+            } else if let Some(align) = align.as_mut().filter(|_| self.scan.eat_word("align")) {
+                **align = Some(self.alignment()?);
             } else if !self.attribute()? {
-                return Ok((self.take_attributes(), align));
+                return Ok(self.take_attributes());
             }
         }
     }

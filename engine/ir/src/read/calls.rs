@@ -49,7 +49,7 @@ impl Reader<'_> {
             arguments.push((ty, if ty == Type::METADATA { AttrSet::EMPTY } else { reader.value_attributes()? }));
             reader.argument(ty)
         })?;
-        let (function_attrs, _) = self.function_attributes()?;
+        let function_attrs = self.function_attributes(None)?;
         let bundles = if self.scan.eat(b'[') { self.collect(b']', Self::bundle)? } else { Vec::new() };
         let shape = Shape { written_type, convention, function_attrs, result_attrs, arguments, bundles };
         let signature = match self.calls.signatures.get(&shape) {

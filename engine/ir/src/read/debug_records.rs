@@ -1,7 +1,7 @@
 //! Debug records, and the `llvm.dbg.*` calls that they replaced.
 
 use super::{Parsed, Reader};
-use crate::{DebugKind, DebugRecordData, Detail, InstData, Meta, Opcode, Type};
+use crate::{DebugKind, DebugRecordData, Detail, InstData, Meta, Opcode, Type, Value};
 
 impl Reader<'_> {
     /// `#dbg_value(...)` and its like.
@@ -27,7 +27,11 @@ impl Reader<'_> {
     pub(super) fn debug_intrinsic_call(&mut self, kind: DebugKind) -> Parsed<InstData> {
         let data = self.debug_arguments(kind, true)?;
         self.scan.expect(b')')?;
-        self.function_attributes().map(|_| data)
+        // A call could say with any node that the value is gone; a record says it with an empty one.
+        if let Some(location @ Value::Meta(_)) = self.locals.operands.first_mut() {
+            *location = self.context.tuple([]).into();
+        }
+        self.function_attributes(None).map(|_| data)
     }
 
     /// From the `(` to the last argument that a record and a call share.

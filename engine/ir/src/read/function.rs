@@ -87,7 +87,8 @@ impl Reader<'_> {
 
         placement.unnamed_addr = self.unnamed_addr();
         let address_space = self.address_space()?.unwrap_or(self.context.layout.program_address_space);
-        let (function_attrs, align) = self.function_attributes()?;
+        let mut align = None;
+        let function_attrs = self.function_attributes(Some(&mut align))?;
         let (param_attrs, bundles) = (param_attrs.into(), Box::default());
         let signature = SignatureData { ty, convention, function_attrs, result_attrs, param_attrs, bundles };
         let mut function = Function { is_defined, ..Function::new(self.context.signature(signature)) };

@@ -230,7 +230,7 @@ impl Reader<'_> {
         }
         data.attachments = self.context.attachments(&attachments);
         if let GlobalKind::Variable(variable) = &mut data.kind {
-            variable.attributes = self.function_attributes()?.0;
+            variable.attributes = self.function_attributes(None)?;
         }
         self.define_global(data).map(drop)
     }
