@@ -1,6 +1,6 @@
 //! Lays out the members of one region in ranks, with channels between the ranks for edges to turn in.
 //!
-//! The stages: `layers` (ranks, lanes and links), `order` (left to right), `place` (columns), `ports` (where links
+//! The stages: `layers` (ranks, lanes and links), `order` (left to right), `place` and `relax` (columns), `ports` (where links
 //! meet boxes), `channel` (a track for each turn) and `pixels`.
 //!
 //! Horizontal measures are in columns of a grid, so two vertical lines either coincide or are clearly apart.
@@ -11,6 +11,7 @@ mod order;
 mod pixels;
 mod place;
 mod ports;
+mod relax;
 mod sift;
 
 use rustc_hash::FxHashMap;
@@ -50,9 +51,10 @@ impl Levels {
                 order::arrange(&mut layers);
                 layers.use_sides();
                 place::place(&mut layers);
+                let caption = (region != ROOT).then_some(union.members[region].width);
+                ports::clear_caption(&mut layers, columns(caption.unwrap_or(0)));
                 ports::assign(&mut layers);
                 let tracks = channel::assign_tracks(&mut layers);
-                let caption = (region != ROOT).then_some(union.members[region].width);
                 pixels::emit(&layers, &tracks, caption, region, &mut levels);
             }
         }

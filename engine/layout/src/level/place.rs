@@ -4,14 +4,15 @@
 use std::collections::BTreeSet;
 
 use super::layers::{Item, Kind, LOWER, Layers, UPPER};
+use super::relax::relax;
 use super::{Groups, ports, topological_order};
 
 /// `right` lies at least `distance` columns to the right of `left`.
 #[derive(Clone, Copy)]
-struct Spacing {
-    left: usize,
-    right: usize,
-    distance: i32,
+pub(super) struct Spacing {
+    pub left: usize,
+    pub right: usize,
+    pub distance: i32,
 }
 
 struct Placer<'a> {
@@ -28,7 +29,7 @@ struct Placer<'a> {
 pub(super) fn place(layers: &mut Layers) {
     let placer = Placer::new(layers);
     let mut x = placer.balance();
-    placer.relax(&mut x);
+    relax(layers, &placer.spacings, &placer.offsets, &mut x);
     let left = x.iter().copied().min().unwrap_or(0);
     for (item, x) in layers.items.iter_mut().zip(x) {
         item.x = x - left;
@@ -121,7 +122,7 @@ impl<'a> Placer<'a> {
         chain
     }
 
-    /// Packs chains against the side that `direction` starts from, then closes the gaps behind them.
+    /// Packs chains against the side that `direction` starts from, then lets each follow the chains that it is linked to.
     fn pack(&self, chain: &[(usize, i32)], direction: i32) -> Vec<i32> {
         let (arcs, distances): (Vec<(usize, usize)>, Vec<i32>) = (self.spacings.iter())
             .map(|spacing| {
@@ -143,37 +144,21 @@ impl<'a> Placer<'a> {
             }
         }
         let mut x: Vec<i32> = x.into_iter().flatten().collect();
+        let links = &self.layers.links;
+        let link_ends = Groups::new(chain.len(), links.iter().flat_map(|link| link.ends.map(|item| chain[item].0)));
         for &first in order.iter().rev() {
-            x[first] = leaving.get(first).iter().map(|&arc| x[arcs[arc].1] - distances[arc]).min().unwrap_or(x[first]);
+            let straight_at = |&index: &usize| {
+                let (link, near) = (index / 2, index % 2);
+                let [(_, own), (other, theirs)] = [near, 1 - near].map(|end| {
+                    let (first, offset) = chain[links[link].ends[end]];
+                    (first, offset + self.offsets[link][end])
+                });
+                let is_gutter = self.layers.items[other].kind == Kind::Gutter;
+                (other != first && !is_gutter).then(|| x[other] + (theirs - own) * direction)
+            };
+            let wish = link_ends.get(first).iter().filter_map(straight_at).fold(x[first], i32::max);
+            x[first] = leaving.get(first).iter().map(|&arc| x[arcs[arc].1] - distances[arc]).fold(wish, i32::min);
         }
         chain.iter().map(|&(first, offset)| x[first] * direction + offset).collect()
-    }
-
-    /// Moves single items within the room that they have, where that shortens their links.
-    fn relax(&self, x: &mut [i32]) {
-        let layers = self.layers;
-        let count = layers.items.len();
-        let on_left = Groups::new(count, self.spacings.iter().map(|spacing| spacing.right));
-        let on_right = Groups::new(count, self.spacings.iter().map(|spacing| spacing.left));
-        let mut wishes = Vec::new();
-        for &item in layers.order.iter().rev().chain(&layers.order) {
-            wishes.clear();
-            for near in [UPPER, LOWER] {
-                wishes.extend(layers.links_at[near].get(item).iter().map(|&link| {
-                    x[layers.links[link].ends[1 - near]] + self.offsets[link][1 - near] - self.offsets[link][near]
-                }));
-            }
-            wishes.sort_unstable();
-            let spacings =
-                |side: &'_ Groups| side.get(item).iter().map(|&index| self.spacings[index]).collect::<Vec<_>>();
-            let least = spacings(&on_left).iter().map(|spacing| x[spacing.left] + spacing.distance).max();
-            let most = spacings(&on_right).iter().map(|spacing| x[spacing.right] - spacing.distance).min();
-            let wish = match wishes.len() {
-                _ if layers.items[item].kind == Kind::Gutter => least.unwrap_or(x[item]),
-                0 => x[item],
-                count => x[item].clamp(wishes[(count - 1) / 2], wishes[count / 2]),
-            };
-            x[item] = wish.clamp(least.unwrap_or(i32::MIN), most.unwrap_or(i32::MAX));
-        }
     }
 }

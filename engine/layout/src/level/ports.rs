@@ -28,30 +28,62 @@ fn free_links(layers: &Layers, item: usize, end: usize) -> Vec<usize> {
     links
 }
 
-/// For each link, the offsets at which its ends would best meet their items: in the middle, except that the
-/// outermost of several meet lanes near a corner, which keeps the picture narrow.
-pub(super) fn preferred_offsets(layers: &Layers) -> Vec<[i32; 2]> {
-    let middle = |link: &Link, end: usize| link.pins[end].unwrap_or(layers.items[link.ends[end]].width / 2);
-    let mut offsets: Vec<_> = layers.links.iter().map(|link| [middle(link, UPPER), middle(link, LOWER)]).collect();
+/// For each end of each link, the least and greatest offset from its item that leave room for the other ports.
+pub(super) fn reach(layers: &Layers) -> Vec<[(i32, i32); 2]> {
+    let fixed = |link: &Link| link.pins.map(|pin| (pin.unwrap_or(0), pin.unwrap_or(0)));
+    let mut reach: Vec<_> = layers.links.iter().map(fixed).collect();
     for (index, item) in layers.items.iter().enumerate() {
         for end in [UPPER, LOWER] {
-            if let [first, .., last] = free_links(layers, index, end)[..] {
-                for (link, offset) in [(first, SPACING), (last, item.width - room(&layers.links[last], end))] {
-                    if layers.items[layers.links[link].ends[1 - end]].is_lane() {
-                        offsets[link][end] = offset;
-                    }
-                }
+            let links = free_links(layers, index, end);
+            let slack = item.width - SPACING - links.iter().map(|&link| room(&layers.links[link], end)).sum::<i32>();
+            let shared = end == LOWER && share_a_port(links.len(), item);
+            let mut first = SPACING;
+            for link in links {
+                reach[link][end] = if shared { (item.width / 2, item.width / 2) } else { (first, first + slack) };
+                first += room(&layers.links[link], end);
             }
         }
     }
-    offsets
+    reach
+}
+
+fn share_a_port(entries: usize, node: &Item) -> bool {
+    entries > MOST_ENTRIES || (entries as i32 + 1) * SPACING > node.width
+}
+
+/// For each link, the offsets at which its ends would best meet their items: in the middle, with two exceptions that
+/// keep the picture narrow. A node lines up with a region as far as the region's pin allows, and the outermost of
+/// several links meet lanes near a corner.
+pub(super) fn preferred_offsets(layers: &Layers) -> Vec<[i32; 2]> {
+    let offset = |link: &Link, reach: (i32, i32), end: usize| {
+        let [own, other] = [end, 1 - end].map(|end| &layers.items[link.ends[end]]);
+        let off_centre = link.pins[1 - end].map_or(0, |pin| pin - other.width / 2);
+        match (reach.0 == SPACING, reach.1 + room(link, end) == own.width) {
+            (true, false) if other.is_lane() => reach.0,
+            (false, true) if other.is_lane() => reach.1,
+            _ => (own.width / 2 + off_centre).clamp(reach.0, reach.1),
+        }
+    };
+    let both = |(link, reach): (&Link, [(i32, i32); 2])| [UPPER, LOWER].map(|end| offset(link, reach[end], end));
+    layers.links.iter().zip(reach(layers)).map(both).collect()
+}
+
+/// Moves the only way into a region to the right of a caption that is `width` columns wide, if it can stay straight.
+pub(super) fn clear_caption(layers: &mut Layers, width: i32) {
+    if let &[link] = layers.links_in.get(0) {
+        let link = &layers.links[link];
+        let alone = layers.items.iter().filter(|item| item.span[0] == 0 && item.kind != Kind::Gutter).count() == 1;
+        if alone && width < range(&layers.items, link, LOWER).1 {
+            let lane = &mut layers.items[link.ends[UPPER]];
+            lane.x = lane.x.max(width + 1);
+        }
+    }
 }
 
 /// The first and last column at which an end of a link may lie.
 fn range(items: &[Item], link: &Link, end: usize) -> (i32, i32) {
     let item = &items[link.ends[end]];
-    let inset = SPACING.min(item.width / 2);
-    link.pins[end].map_or((item.x + inset, item.x + item.width - inset), |pin| (item.x + pin, item.x + pin))
+    link.pins[end].map_or((item.x + SPACING, item.x + item.width - SPACING), |pin| (item.x + pin, item.x + pin))
 }
 
 pub(super) fn assign(layers: &mut Layers) {
@@ -68,7 +100,7 @@ pub(super) fn assign(layers: &mut Layers) {
         let mut links = free_links(layers, item, LOWER);
         links.sort_by_key(|&link| layers.links[link].x[UPPER]);
         let Item { x, width, .. } = layers.items[item];
-        let shared = links.len() > MOST_ENTRIES || (links.len() as i32 + 1) * SPACING > width;
+        let shared = share_a_port(links.len(), &layers.items[item]);
         for &link in &links {
             let (first, last) = range(&layers.items, &layers.links[link], LOWER);
             let columns = &mut layers.links[link].x;

@@ -18,6 +18,7 @@ use crate::Graph;
 const ATTEMPTS: usize = 16;
 /// A node with more edges than this sends them through a bus, and not from ports of their own.
 const MOST_PORTS: usize = 2;
+const LEAST_NODE_WIDTH: i32 = 32;
 const LEAST_NODE_HEIGHT: i32 = 24;
 pub(crate) const LABEL_HEIGHT: i32 = 16;
 
@@ -105,7 +106,7 @@ fn members(panes: &[Pane<'_>; 2], merged: &Merged) -> Vec<Member> {
         }
         for (index, node) in graph.nodes.iter().enumerate() {
             let member = &mut members[member_of[pane.node(index)]];
-            member.width = member.width.max(node.width);
+            member.width = member.width.max(node.width).max(LEAST_NODE_WIDTH);
             if let Shape::Region = member.shape {
                 member.shape = Shape::Node { heights: [None; 2], is_header: false, is_entry: false, fans_out: false };
             }

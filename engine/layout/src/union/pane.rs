@@ -46,7 +46,7 @@ impl<'a> Pane<'a> {
 fn reverse_postorder(graph: &Graph) -> Vec<usize> {
     let count = graph.nodes.len();
     let mut successors = vec![Vec::new(); count];
-    for edge in &graph.edges {
+    for edge in graph.edges.iter().rev() {
         successors[edge.from].push(edge.to);
     }
     let mut place = vec![0; count];
