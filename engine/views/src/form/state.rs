@@ -1,0 +1,177 @@
+//! The loops of one state of a function, as plain data that outlives the state.
+
+use backedge_analysis::{LoopForm, LoopHint};
+use backedge_ir::{Block, Body, Context, Printer};
+use cranelift_entity::SecondaryMap;
+use strum::VariantArray;
+
+use crate::survey::{Survey, effective_hints, hint_words};
+
+/// What canonical form asks of a loop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
+pub enum Property {
+    /// One block enters the loop, and leads nowhere else.
+    Preheader,
+    /// There is one back edge.
+    SingleLatch,
+    /// Only the loop branches to its exits.
+    DedicatedExits,
+    /// The loop's values leave it only through phis in its exits.
+    Lcssa,
+    /// The latch exits.
+    Rotated,
+}
+
+impl Property {
+    /// All of them, in the order in which passes establish them.
+    pub const ALL: &[Property] = Self::VARIANTS;
+
+    /// The name in the checklist.
+    pub fn name(self) -> &'static str {
+        match self {
+            Property::Preheader => "Preheader",
+            Property::SingleLatch => "Single latch",
+            Property::DedicatedExits => "Dedicated exits",
+            Property::Lcssa => "LCSSA",
+            Property::Rotated => "Rotated",
+        }
+    }
+
+    pub(super) fn meaning(self) -> &'static str {
+        match self {
+            Property::Preheader => "One block enters the loop and leads nowhere else, so code can be hoisted into it.",
+            Property::SingleLatch => "Exactly one edge leads back to the header.",
+            Property::DedicatedExits => "Only the loop branches to its exit blocks, so code can be sunk into them.",
+            Property::Lcssa => "The loop's values are used outside it only through phis in its exit blocks.",
+            Property::Rotated => "The single latch also exits the loop, as in a do-while.",
+        }
+    }
+}
+
+/// One loop. Blocks and values are named as in the text, with their `%`.
+#[derive(Clone, Debug)]
+pub struct LoopFacts {
+    /// The only way into the loop.
+    pub header: String,
+    /// How deeply the loop is nested, counting from 1.
+    pub depth: u32,
+    /// The loop around this one, as an index into [`LoopState::loops`].
+    pub parent: Option<usize>,
+    /// The number of blocks, with those of inner loops.
+    pub blocks: usize,
+    /// The block that enters the loop, if it is a preheader.
+    pub preheader: Option<String>,
+    /// The blocks that branch back to the header.
+    pub latches: Vec<String>,
+    /// The blocks with an edge out of the loop.
+    pub exiting: Vec<String>,
+    /// The blocks that those edges lead to.
+    pub exits: Vec<String>,
+    /// The exits that are not dedicated.
+    pub shared_exits: Vec<String>,
+    /// A value that breaks LCSSA.
+    pub escaping_value: Option<String>,
+    /// The hints that all latches carry, such as `unroll.count=4`.
+    pub hints: Vec<String>,
+    /// The hints that only some latches carry, which passes therefore ignore.
+    pub partial_hints: Vec<String>,
+    pub(super) form: LoopForm,
+}
+
+impl LoopFacts {
+    /// Whether the loop has a property.
+    pub fn has(&self, property: Property) -> bool {
+        match property {
+            Property::Preheader => self.preheader.is_some(),
+            Property::SingleLatch => self.form.has_single_latch,
+            Property::DedicatedExits => self.shared_exits.is_empty(),
+            Property::Lcssa => self.escaping_value.is_none(),
+            Property::Rotated => self.form.is_rotated,
+        }
+    }
+}
+
+/// A hint on a branch that is no latch.
+#[derive(Clone, Debug)]
+pub struct StrandedHint {
+    /// The block that the branch ends.
+    pub block: String,
+    /// The hint, such as `unroll.disable`.
+    pub hint: String,
+    /// The innermost loop around the block, as an index into [`LoopState::loops`].
+    pub within: Option<usize>,
+}
+
+/// All that the checklist needs of one state of a function.
+#[derive(Clone, Debug)]
+pub struct LoopState {
+    /// Each loop before those inside it.
+    pub loops: Vec<LoopFacts>,
+    /// The hints that no pass will read.
+    pub stranded: Vec<StrandedHint>,
+    /// For each block, its innermost loop.
+    pub(super) innermost: SecondaryMap<Block, Option<usize>>,
+}
+
+impl LoopState {
+    /// Examines a function, in time proportional to the sizes of its loops.
+    pub fn new(context: &Context, body: &Body) -> LoopState {
+        let survey = Survey::new(context, body);
+        let printer = Printer::new(context, body);
+        let names = |blocks: &[Block]| blocks.iter().map(|&block| printer.value(block)).collect();
+        let mut innermost: SecondaryMap<Block, Option<usize>> = SecondaryMap::new();
+        let mut loops: Vec<LoopFacts> = Vec::new();
+        for form in survey.loops {
+            let this = backedge_analysis::Loop { header: form.header };
+            survey.forest.own_blocks(this).for_each(|block| innermost[block] = Some(loops.len()));
+            let parent = form.parent.and_then(|parent| innermost[parent.header]);
+            loops.push(LoopFacts {
+                header: printer.value(form.header),
+                depth: parent.map_or(1, |parent| loops[parent].depth + 1),
+                parent,
+                blocks: survey.forest.blocks(this).count(),
+                preheader: form.preheader.map(|block| printer.value(block)),
+                latches: names(&form.latches),
+                exiting: names(&form.exiting),
+                exits: names(&form.exits),
+                shared_exits: names(&form.shared_exits),
+                escaping_value: form.escaping_value.map(|inst| printer.value(inst)),
+                hints: effective_hints(context, &form),
+                partial_hints: if let LoopHint::Partial(node) = form.hint {
+                    hint_words(context, node)
+                } else {
+                    Vec::new()
+                },
+                form,
+            });
+        }
+        let mut stranded = Vec::new();
+        for (block, node) in survey.stranded {
+            let strand = |hint| StrandedHint { block: printer.value(block), hint, within: innermost[block] };
+            stranded.extend(hint_words(context, node).into_iter().map(strand));
+        }
+        LoopState { loops, stranded, innermost }
+    }
+
+    /// For each loop, the loop that it is in the next state.
+    ///
+    /// That is the one with the same header. Failing that, as after rotation, it is the first unclaimed loop that
+    /// directly holds one of its own blocks.
+    pub(super) fn successors_in(&self, next: &LoopState) -> Vec<Option<usize>> {
+        let same_header = |facts: &LoopFacts| {
+            next.innermost[facts.form.header].filter(|&other| next.loops[other].form.header == facts.form.header)
+        };
+        let mut successors: Vec<Option<usize>> = self.loops.iter().map(same_header).collect();
+        let mut claimed = vec![false; next.loops.len()];
+        successors.iter().flatten().for_each(|&other| claimed[other] = true);
+        for (block, &own) in self.innermost.iter() {
+            if let (Some(own), Some(other)) = (own, next.innermost[block])
+                && successors[own].is_none()
+                && !std::mem::replace(&mut claimed[other], true)
+            {
+                successors[own] = Some(other);
+            }
+        }
+        successors
+    }
+}

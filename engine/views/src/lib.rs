@@ -1,0 +1,11 @@
+//! What the page and the command line show of a step: its picture, its diff, and what it did to the form of loops.
+
+mod diff;
+mod form;
+mod picture;
+mod survey;
+mod token;
+
+pub use diff::diff;
+pub use form::*;
+pub use picture::{Sheet, graphs, picture};

@@ -1,0 +1,69 @@
+//! The sizes of things on the canvas, in pixels. They go with the fonts in `picture.css`.
+
+use backedge_layout as layout;
+
+use super::{
+    fit::{abbreviate, width},
+    scene::{BlockBox, Role, Scene},
+};
+
+pub(super) const TITLE_HEIGHT: i32 = 26;
+pub(super) const LINE_HEIGHT: i32 = 16;
+/// From a block's left side to its code; the sign of a change goes in between.
+pub(super) const CODE_INSET: i32 = 14;
+pub(super) const NAME_INSET: i32 = 9;
+pub(super) const PILL_GAP: i32 = 4;
+const BOTTOM_PADDING: i32 = 5;
+const LONGEST_NAME: usize = 36;
+
+/// The width of some characters of code, which is set at 11.5 px in a font that is 0.6 em wide.
+pub(super) fn code_width(characters: usize) -> i32 {
+    (characters as i32 * 69 + 5) / 10
+}
+
+/// An upper estimate of the width of a few words in the small sans-serif font.
+pub(super) fn words_width(words: &str) -> i32 {
+    let tenths = |character| match character {
+        'i' | 'l' | 'j' | '.' | ',' | ' ' | '·' => 32,
+        't' | 'r' | 'f' => 44,
+        'm' | 'w' | 'M' | 'W' | '%' | '@' | '…' => 104,
+        'A'..='Z' => 76,
+        _ => 66,
+    };
+    (words.chars().map(tenths).sum::<i32>() + 9) / 10
+}
+
+pub(super) fn pill_width(role: Role) -> i32 {
+    words_width(role.word()) + 13
+}
+
+pub(super) fn shown_name(block: &BlockBox) -> String {
+    abbreviate(&block.name, LONGEST_NAME)
+}
+
+/// The scene as boxes of known sizes.
+pub(super) fn graph(scene: &Scene) -> layout::Graph {
+    let edges = scene.arrows.iter().map(|arrow| layout::Edge {
+        from: arrow.from,
+        to: arrow.to,
+        label_width: if arrow.label.is_empty() { 0 } else { words_width(&arrow.label) + 6 },
+    });
+    let regions = scene.regions.iter().map(|region| layout::Region {
+        parent: region.parent,
+        header: region.header,
+        caption_width: words_width(&region.caption),
+    });
+    layout::Graph { nodes: scene.blocks.iter().map(node).collect(), edges: edges.collect(), regions: regions.collect() }
+}
+
+fn node(block: &BlockBox) -> layout::Node {
+    let lines = || block.rows.iter().flat_map(|row| &row.lines);
+    let pills: i32 = block.roles.iter().map(|&role| pill_width(role) + PILL_GAP).sum();
+    let title = 2 * NAME_INSET + code_width(shown_name(block).chars().count() + 1) + pills;
+    let code = CODE_INSET + code_width(lines().map(|line| width(line)).max().unwrap_or(0)) + 7;
+    let height = match lines().count() as i32 {
+        0 => TITLE_HEIGHT + 2,
+        count => TITLE_HEIGHT + count * LINE_HEIGHT + BOTTOM_PADDING,
+    };
+    layout::Node { key: block.key, width: title.max(code), height, region: block.region }
+}

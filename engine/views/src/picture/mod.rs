@@ -1,0 +1,35 @@
+//! The control-flow graphs before and after a step.
+//!
+//! `compose` turns the two states into scenes, which hold everything that is said but no coordinates. `measure` gives
+//! their sizes to the layout, and `svg` draws them; `dot` leaves the layout to Graphviz.
+
+mod arrows;
+mod compose;
+mod dot;
+mod fit;
+mod focus;
+mod measure;
+mod rows;
+mod scene;
+mod sheet;
+mod svg;
+
+use backedge_layout::{Graph, lay_out};
+use backedge_protocol::Picture;
+use backedge_timeline::Frame;
+pub use sheet::Sheet;
+
+/// Draws both states of a step on one canvas.
+pub fn picture(frame: &Frame<'_>) -> Picture {
+    let scenes = compose::scenes(frame);
+    let [before, after] = scenes.each_ref().map(measure::graph);
+    let layout = lay_out(&before, &after);
+    let [before, after] = [0, 1].map(|side| svg::Pane { scenes: &scenes, layout: &layout, side }.to_string());
+    let (width, height) = (layout.width.unsigned_abs(), layout.height.unsigned_abs());
+    Picture { before, after, width, height, focus: focus::focus(&scenes, &layout) }
+}
+
+/// The graphs that [`picture`] lays out, for checking and measuring the layout on real functions.
+pub fn graphs(frame: &Frame<'_>) -> [Graph; 2] {
+    compose::scenes(frame).each_ref().map(measure::graph)
+}

@@ -1,0 +1,260 @@
+//! Draws a scene as SVG. Everything that comes from the user's IR goes through `escape`.
+
+use std::fmt::{Display, Formatter, Result};
+
+use backedge_layout::{Drawing, Layout, Outline, Point, Rect, Route};
+use html_escape::encode_double_quoted_attribute as escape;
+
+use super::{
+    fit::width,
+    measure::{
+        CODE_INSET, LINE_HEIGHT, NAME_INSET, PILL_GAP, TITLE_HEIGHT, code_width, pill_width, shown_name, words_width,
+    },
+    scene::{Arrow, ArrowKind, BlockBox, Change, Region, Row, Scene},
+};
+use crate::token::{Class, Token};
+
+const STYLE: &str = include_str!("picture.css");
+const CORNER_RADIUS: i32 = 7;
+const TIP_LENGTH: i32 = 8;
+const PILL_HEIGHT: i32 = 16;
+/// From the top of a line of text, or of a pill, to the baseline.
+const BASELINE: i32 = 12;
+/// Tints add up, so regions nested deeper than this get only a border.
+const DEEPEST_TINT: usize = 4;
+
+/// One pane, which displays as an `<svg>` element.
+pub(super) struct Pane<'a> {
+    pub scenes: &'a [Scene; 2],
+    pub layout: &'a Layout,
+    pub side: usize,
+}
+
+impl Display for Pane<'_> {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        let (scene, drawing) = self.parts(self.side);
+        let Layout { width, height, .. } = self.layout;
+        write!(out, r#"<svg xmlns="http://www.w3.org/2000/svg" class="cfg" role="img" "#)?;
+        write!(out, r#"aria-label="Control-flow graph of {}" "#, escape(&scene.function))?;
+        write!(out, r#"width="{width}" height="{height}" viewBox="0 0 {width} {height}"><style>{STYLE}</style>"#)?;
+        for (region, outline) in scene.regions.iter().zip(&drawing.regions) {
+            write_region(out, scene, region, outline)?;
+        }
+        // Edges to one block share a line, so the ones that say most are drawn last.
+        let mut arrows: Vec<_> = scene.arrows.iter().zip(&drawing.edges).collect();
+        arrows.sort_by_key(|(arrow, _)| (arrow.change.is_some(), arrow.kind != ArrowKind::Forward));
+        for (arrow, route) in arrows {
+            write_arrow(out, scene, arrow, route)?;
+        }
+        for (block, &rect) in scene.blocks.iter().zip(&drawing.nodes) {
+            write_block(out, block, rect)?;
+        }
+        self.write_split_notes(out)?;
+        out.write_str("</svg>")
+    }
+}
+
+impl Pane<'_> {
+    fn parts(&self, side: usize) -> (&Scene, &Drawing) {
+        (&self.scenes[side], &self.layout.panes[side])
+    }
+
+    /// Names each split, on its edge, in the room where the other pane has the new block.
+    fn write_split_notes(&self, out: &mut Formatter<'_>) -> Result {
+        let ((scene, drawing), (other, other_drawing)) = (self.parts(self.side), self.parts(1 - self.side));
+        let mut notes: Vec<_> =
+            (scene.arrows.iter().zip(&drawing.edges)).filter_map(|(a, r)| Some((a.split?, r))).collect();
+        notes.sort_by_key(|(note, _)| note.block);
+        notes.dedup_by_key(|(note, _)| note.block);
+        for (block, room) in other.blocks.iter().zip(&other_drawing.nodes) {
+            let Ok(found) = notes.binary_search_by_key(&block.key, |(note, _)| note.block) else { continue };
+            let (note, route) = notes[found];
+            let width = words_width(note.words) + 14;
+            let y = room.y + (room.height - PILL_HEIGHT) / 2;
+            let mut on_line =
+                route.points.windows(2).filter(|ends| ends[0].y <= y && y < ends[1].y).map(|ends| ends[0].x);
+            let middle = on_line.find(|x| (room.x..room.right()).contains(x)).unwrap_or(room.x + room.width / 2);
+            let x = (middle - width / 2).min(room.right() - width).max(room.x);
+            out.write_str(r#"<g data-change="split" data-note="split">"#)?;
+            write_tag(out, Rect { x, y, width, height: PILL_HEIGHT }, r#" class="tag""#, note.words)?;
+            out.write_str("</g>")?;
+        }
+        Ok(())
+    }
+}
+
+fn write_region(out: &mut Formatter<'_>, scene: &Scene, region: &Region, outline: &Outline) -> Result {
+    let mut ancestors = std::iter::successors(region.parent, |&parent| scene.regions[parent].parent);
+    let deep = if ancestors.nth(DEEPEST_TINT - 1).is_some() { " deep" } else { "" };
+    match region.header {
+        Some(header) => write!(out, r#"<g class="region{deep}" data-loop="{}">"#, escape(&scene.blocks[header].name))?,
+        None => write!(out, r#"<g class="region{deep}" data-cycle="irreducible">"#)?,
+    }
+    let Rect { x, y, .. } = outline.caption;
+    write!(out, r#"<rect {} rx="10"/>"#, Bounds(outline.bounds))?;
+    write!(out, r#"<text class="words" x="{x}" y="{}">{}</text></g>"#, y + BASELINE, escape(&region.caption))
+}
+
+fn write_arrow(out: &mut Formatter<'_>, scene: &Scene, arrow: &Arrow, route: &Route) -> Result {
+    let [from, to] = [arrow.from, arrow.to].map(|block| escape(&scene.blocks[block].name));
+    let kind: &str = arrow.kind.into();
+    write!(out, r#"<g class="edge" data-edge="{kind}" data-from="{from}" data-to="{to}"{}"#, Changed(arrow.change))?;
+    if let Some(note) = arrow.split {
+        write!(out, r#" data-split="{}""#, note.words)?;
+    }
+    write!(out, "><title>%{from} → %{to}")?;
+    if let Some(label) = &arrow.full_label {
+        write!(out, ": {}", escape(label))?;
+    }
+    out.write_str("</title>")?;
+    write_line(out, &route.points)?;
+    if route.through_label && !arrow.label.is_empty() {
+        write_tag(out, route.label, r#" class="tag""#, &arrow.label)?;
+    } else if !arrow.label.is_empty() {
+        let Rect { x, y, .. } = route.label;
+        write!(out, r#"<text class="words" x="{}" y="{}">{}</text>"#, x + 1, y + BASELINE - 1, escape(&arrow.label))?;
+    }
+    out.write_str("</g>")
+}
+
+/// A line with rounded corners and an arrowhead.
+fn write_line(out: &mut Formatter<'_>, points: &[Point]) -> Result {
+    let distance = |a: Point, b: Point| (a.x - b.x).abs() + (a.y - b.y).abs();
+    let towards = |from: Point, to: Point, by: i32| Point {
+        x: from.x + (to.x - from.x).signum() * by,
+        y: from.y + (to.y - from.y).signum() * by,
+    };
+    let &[.., last_corner, tip] = points else { return Ok(()) };
+    write!(out, r#"<path class="line" d="M{}"#, At(points[0]))?;
+    for &[from, corner, to] in points.array_windows() {
+        let radius = CORNER_RADIUS.min(distance(from, corner) / 2).min(distance(corner, to) / 2);
+        write!(out, "L{}Q{} {}", At(towards(corner, from, radius)), At(corner), At(towards(corner, to, radius)))?;
+    }
+    let base = towards(tip, last_corner, TIP_LENGTH);
+    let wing =
+        |side: i32| At(Point { x: base.x + side * (tip.y - base.y) / 2, y: base.y + side * (tip.x - base.x) / 2 });
+    write!(out, r#"L{}"/><path class="tip" d="M{}L{}L{}Z"/>"#, At(towards(base, tip, 1)), At(tip), wing(1), wing(-1))
+}
+
+/// A few words in a rounded box.
+fn write_tag(out: &mut Formatter<'_>, rect: Rect, attributes: &str, words: &str) -> Result {
+    let (x, y) = (rect.x + rect.width / 2, rect.y + BASELINE);
+    write!(out, r#"<rect{attributes} {} rx="{}"/>"#, Bounds(rect), rect.height / 2)?;
+    write!(out, r#"<text class="words centred" x="{x}" y="{y}">{}</text>"#, escape(words))
+}
+
+fn write_block(out: &mut Formatter<'_>, block: &BlockBox, rect: Rect) -> Result {
+    let roles: Vec<&str> = block.roles.iter().map(<&str>::from).collect();
+    write!(out, r#"<g class="block" data-block="{}" data-roles="{}""#, escape(&block.name), roles.join(" "))?;
+    write!(out, r#"{} transform="translate({} {})">"#, Changed(block.change), rect.x, rect.y)?;
+    write!(out, r#"<rect class="box" width="{}" height="{}" rx="6"/>"#, rect.width, rect.height)?;
+
+    let top = (TITLE_HEIGHT - PILL_HEIGHT) / 2 + 1;
+    let name = shown_name(block);
+    write!(out, r#"<text class="name" x="{NAME_INSET}" y="{}">{}"#, top + BASELINE, escape(&name))?;
+    write_title(out, (name != block.name).then_some(&block.name))?;
+    out.write_str("</text>")?;
+    let mut x = rect.width - 2 - block.roles.iter().map(|&role| pill_width(role) + PILL_GAP).sum::<i32>();
+    for (&role, id) in block.roles.iter().zip(roles) {
+        write!(out, r#"<g data-role="{id}"><title>{}</title>"#, role.meaning())?;
+        write_tag(out, Rect { x, y: top, width: pill_width(role), height: PILL_HEIGHT }, "", role.word())?;
+        out.write_str("</g>")?;
+        x += pill_width(role) + PILL_GAP;
+    }
+
+    let mut y = TITLE_HEIGHT;
+    for row in &block.rows {
+        write_row(out, row, y, rect.width)?;
+        y += row.lines.len() as i32 * LINE_HEIGHT;
+    }
+    out.write_str("</g>")
+}
+
+fn write_title(out: &mut Formatter<'_>, title: Option<&String>) -> Result {
+    title.map_or(Ok(()), |title| write!(out, "<title>{}</title>", escape(title)))
+}
+
+fn write_row(out: &mut Formatter<'_>, row: &Row, top: i32, block_width: i32) -> Result {
+    let lines = || (top..).step_by(LINE_HEIGHT as usize).zip(&row.lines);
+    if let Some(change) = row.change {
+        let band = Rect { x: 1, y: top, width: block_width - 2, height: row.lines.len() as i32 * LINE_HEIGHT };
+        write!(out, r#"<g class="row"{}><rect {}/>"#, Changed(row.change), Bounds(band))?;
+        for (y, line) in lines() {
+            write_emphasis(out, line, y)?;
+        }
+        let sign = match change {
+            Change::Removed => '−',
+            Change::Added => '+',
+            Change::Moved | Change::Edited | Change::Split => '~',
+        };
+        write!(out, r#"<text class="sign" x="4" y="{}">{sign}</text>"#, top + BASELINE)?;
+    }
+    for (y, line) in lines() {
+        write!(
+            out,
+            r#"<text x="{CODE_INSET}" y="{}"{}>"#,
+            y + BASELINE,
+            if row.is_note { r#" class="note""# } else { "" }
+        )?;
+        for token in line {
+            match style_class(token.class) {
+                Some(class) => write!(out, r#"<tspan class="{class}">{}</tspan>"#, escape(&token.text))?,
+                None => out.write_str(&escape(&token.text))?,
+            }
+        }
+        write_title(out, row.full_text.as_ref())?;
+        out.write_str("</text>")?;
+    }
+    out.write_str(if row.change.is_some() { "</g>" } else { "" })
+}
+
+fn write_emphasis(out: &mut Formatter<'_>, line: &[Token<'_>], y: i32) -> Result {
+    let mut column = 0;
+    for run in line.chunk_by(|a, b| a.emphasized == b.emphasized) {
+        if run[0].emphasized {
+            let x = CODE_INSET + code_width(column) - 1;
+            let rect = Rect { x, y: y + 1, width: code_width(width(run)) + 2, height: LINE_HEIGHT - 2 };
+            write!(out, r#"<rect class="emphasis" {} rx="2"/>"#, Bounds(rect))?;
+        }
+        column += width(run);
+    }
+    Ok(())
+}
+
+fn style_class(class: Class) -> Option<&'static str> {
+    match class {
+        Class::Opcode => Some("opcode"),
+        Class::Type => Some("type"),
+        Class::Literal | Class::Global => Some("literal"),
+        Class::Metadata => Some("metadata"),
+        Class::Local | Class::Word | Class::Space | Class::Punctuation => None,
+    }
+}
+
+/// A point in a path.
+struct At(Point);
+
+impl Display for At {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        write!(out, "{} {}", self.0.x, self.0.y)
+    }
+}
+
+/// The attributes that place a `<rect>`.
+struct Bounds(Rect);
+
+impl Display for Bounds {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        let Rect { x, y, width, height } = self.0;
+        write!(out, r#"x="{x}" y="{y}" width="{width}" height="{height}""#)
+    }
+}
+
+/// The `data-change` attribute, if there is a change.
+struct Changed(Option<Change>);
+
+impl Display for Changed {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        self.0.map_or(Ok(()), |change| write!(out, r#" data-change="{}""#, <&str>::from(change)))
+    }
+}
