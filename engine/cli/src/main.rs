@@ -1,9 +1,13 @@
 //! The command line.
 
+mod draw;
 mod files;
+mod function;
 mod job;
+mod loops;
 mod opt;
 mod spelling;
+mod trace;
 
 use std::{io::ErrorKind, process::ExitCode};
 
@@ -18,11 +22,21 @@ enum Command {
     /// Run passes and print the optimised IR, as LLVM's opt does
     #[command(after_help = job::pass_help())]
     Opt(opt::Arguments),
+    /// List the steps and declines, and what each step did to the loops
+    #[command(after_help = job::pass_help())]
+    Trace(trace::Arguments),
+    /// Show the roles, form and hints of each loop, after the passes
+    Loops(loops::Arguments),
+    /// Draw the control-flow graph before and after a step, as SVG or DOT
+    Draw(draw::Arguments),
 }
 
 fn main() -> ExitCode {
     let outcome = match Command::parse_from(spelling::with_two_dashes(&Command::command(), std::env::args_os())) {
         Command::Opt(arguments) => opt::run(&arguments),
+        Command::Trace(arguments) => trace::run(&arguments),
+        Command::Loops(arguments) => loops::run(&arguments),
+        Command::Draw(arguments) => draw::run(&arguments),
     };
     outcome.unwrap_or_else(|error| {
         if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {

@@ -11,7 +11,7 @@ use std::ops::RangeInclusive;
 use backedge_protocol::{Finding, FormColumn, LoopForm};
 use backedge_timeline::{Frame, Timeline};
 use findings::findings_between;
-pub use state::{LoopFacts, LoopState, Property, StrandedHint};
+pub use state::{CycleFacts, LoopFacts, LoopState, Property, StrandedHint, cycles};
 use table::Column;
 
 /// The most states in the checklist.

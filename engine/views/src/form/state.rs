@@ -1,14 +1,16 @@
 //! The loops of one state of a function, as plain data that outlives the state.
 
-use backedge_analysis::{LoopForm, LoopHint};
+use backedge_analysis::{Dominators, Loop, LoopForest, LoopForm, LoopHint, irreducible_cycles};
 use backedge_ir::{Block, Body, Context, Printer};
 use cranelift_entity::SecondaryMap;
+use serde::{Serialize, Serializer};
 use strum::VariantArray;
 
 use crate::survey::{Survey, effective_hints, hint_words};
 
 /// What canonical form asks of a loop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, VariantArray)]
+#[serde(rename_all = "snake_case")]
 pub enum Property {
     /// One block enters the loop, and leads nowhere else.
     Preheader,
@@ -37,6 +39,16 @@ impl Property {
         }
     }
 
+    fn holds(self, form: &LoopForm) -> bool {
+        match self {
+            Property::Preheader => form.preheader.is_some(),
+            Property::SingleLatch => form.has_single_latch,
+            Property::DedicatedExits => form.shared_exits.is_empty(),
+            Property::Lcssa => form.escaping_value.is_none(),
+            Property::Rotated => form.is_rotated,
+        }
+    }
+
     pub(super) fn meaning(self) -> &'static str {
         match self {
             Property::Preheader => "One block enters the loop and leads nowhere else, so code can be hoisted into it.",
@@ -49,7 +61,7 @@ impl Property {
 }
 
 /// One loop. Blocks and values are named as in the text, with their `%`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct LoopFacts {
     /// The only way into the loop.
     pub header: String,
@@ -75,24 +87,44 @@ pub struct LoopFacts {
     pub hints: Vec<String>,
     /// The hints that only some latches carry, which passes therefore ignore.
     pub partial_hints: Vec<String>,
+    #[serde(serialize_with = "verdicts")]
     pub(super) form: LoopForm,
 }
 
 impl LoopFacts {
     /// Whether the loop has a property.
     pub fn has(&self, property: Property) -> bool {
-        match property {
-            Property::Preheader => self.preheader.is_some(),
-            Property::SingleLatch => self.form.has_single_latch,
-            Property::DedicatedExits => self.shared_exits.is_empty(),
-            Property::Lcssa => self.escaping_value.is_none(),
-            Property::Rotated => self.form.is_rotated,
-        }
+        property.holds(&self.form)
     }
 }
 
+fn verdicts<S: Serializer>(form: &LoopForm, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(Property::ALL.iter().map(|property| (property, property.holds(form))))
+}
+
+/// A cycle with more than one way in.
+#[derive(Clone, Debug, Serialize)]
+pub struct CycleFacts {
+    /// The number of blocks.
+    pub blocks: usize,
+    /// The blocks at which it can be entered.
+    pub entries: Vec<String>,
+}
+
+/// The irreducible cycles of a function.
+pub fn cycles(context: &Context, body: &Body) -> Vec<CycleFacts> {
+    let dominators = Dominators::new(body);
+    let printer = Printer::new(context, body);
+    (irreducible_cycles(body, &dominators, &LoopForest::new(body, &dominators)).into_iter())
+        .map(|cycle| CycleFacts {
+            blocks: cycle.blocks.len(),
+            entries: cycle.entries.iter().map(|&entry| printer.value(entry)).collect(),
+        })
+        .collect()
+}
+
 /// A hint on a branch that is no latch.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct StrandedHint {
     /// The block that the branch ends.
     pub block: String,
@@ -103,13 +135,14 @@ pub struct StrandedHint {
 }
 
 /// All that the checklist needs of one state of a function.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct LoopState {
     /// Each loop before those inside it.
     pub loops: Vec<LoopFacts>,
     /// The hints that no pass will read.
     pub stranded: Vec<StrandedHint>,
     /// For each block, its innermost loop.
+    #[serde(skip)]
     pub(super) innermost: SecondaryMap<Block, Option<usize>>,
 }
 
@@ -122,7 +155,7 @@ impl LoopState {
         let mut innermost: SecondaryMap<Block, Option<usize>> = SecondaryMap::new();
         let mut loops: Vec<LoopFacts> = Vec::new();
         for form in survey.loops {
-            let this = backedge_analysis::Loop { header: form.header };
+            let this = Loop { header: form.header };
             survey.forest.own_blocks(this).for_each(|block| innermost[block] = Some(loops.len()));
             let parent = form.parent.and_then(|parent| innermost[parent.header]);
             loops.push(LoopFacts {

@@ -1,0 +1,80 @@
+//! `backedge draw`: writes the page's picture to a file.
+
+use std::{path::PathBuf, process::ExitCode};
+
+use anyhow::{Context, Result, bail, ensure};
+use backedge_timeline::{Frame, Recording, Timeline};
+use backedge_views::{LoopState, Sheet};
+use clap::ValueEnum;
+
+use crate::{files, function, job::Job};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    job: Job,
+    /// The function to draw [default: the first with a loop, or else the first]
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// The step to draw, as trace numbers them; 0 is the input [default: the input beside the result]
+    #[arg(long, value_name = "N")]
+    step: Option<usize>,
+    /// Where to write the picture
+    #[arg(short, long, default_value = "-", alias = "o")]
+    output: PathBuf,
+    /// The file format [default: by the output's extension, and svg if it has none]
+    #[arg(long)]
+    format: Option<Format>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Svg,
+    #[value(alias = "gv")]
+    Dot,
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let format = format(arguments)?;
+    let (mut module, pipeline) = arguments.job.load()?;
+    function::keep_only(&mut module, arguments.function.as_deref())?;
+    ensure!(!module.bodies.is_empty(), "the module defines no function");
+    let with_loop = module.bodies.iter().position(|body| !LoopState::new(&module.context, body).loops.is_empty());
+    module.bodies = vec![module.bodies.swap_remove(with_loop.unwrap_or(0))];
+    let recording = Recording::new(module, &pipeline);
+    let timeline = recording.timelines().next().context("the module defines no function")?;
+
+    let name = timeline.context.global_text(timeline.function());
+    let steps = timeline.step_count();
+    let (frame, title) = match arguments.step {
+        Some(step) if step > steps => bail!("there is no step {step}: the last step of {name} is {steps}"),
+        Some(step) => (timeline.frame(step), name),
+        None if steps == 0 => (timeline.frame(0), name),
+        None => (whole_run(timeline), format!("{name}: {pipeline}")),
+    };
+    let (title, sentence) = frame.remark.as_ref().map_or((&*title, ""), |remark| (&remark.title, &remark.sentence));
+    let sheet = Sheet { frame: &frame, title, sentence, paired: arguments.step.unwrap_or(steps) > 0 };
+    let text = match format {
+        Format::Svg => sheet.svg(),
+        Format::Dot => sheet.dot(),
+    };
+    files::write_text(&arguments.output, &text)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn format(arguments: &Arguments) -> Result<Format> {
+    match (arguments.format, arguments.output.extension()) {
+        (Some(format), _) => Ok(format),
+        (None, None) => Ok(Format::Svg),
+        (None, Some(extension)) => Format::from_str(&extension.to_string_lossy(), true).ok().with_context(|| {
+            format!(
+                "cannot tell the format of {}: end it in .svg or .dot, or give --format",
+                arguments.output.display()
+            )
+        }),
+    }
+}
+
+fn whole_run(timeline: Timeline<'_>) -> Frame<'_> {
+    Frame { after: timeline.output().clone(), ..timeline.frame(0) }
+}

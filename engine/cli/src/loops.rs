@@ -1,0 +1,103 @@
+//! `backedge loops`: the roles, form and hints of each loop.
+
+use std::{
+    io::{self, BufWriter, Write},
+    process::ExitCode,
+};
+
+use anyhow::Result;
+use backedge_rewrite::PassCx;
+use backedge_views::{LoopFacts, LoopState, Property};
+use serde::Serialize;
+
+use crate::{function, job::Job};
+
+/// Loops nested deeper than this are not indented further.
+const DEEPEST_INDENT: usize = 16;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    job: Job,
+    /// Only this function [default: all]
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// Write JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    function: String,
+    #[serde(flatten)]
+    state: LoopState,
+    irreducible_cycles: Vec<backedge_views::CycleFacts>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let (mut module, pipeline) = arguments.job.load()?;
+    function::keep_only(&mut module, arguments.function.as_deref())?;
+    let context = &mut module.context;
+    let mut reports = Vec::new();
+    for body in &mut module.bodies {
+        pipeline.run(&mut PassCx::new(context, body, None, None), &mut |_| {});
+        reports.push(Report {
+            function: context.global_text(body.function()),
+            state: LoopState::new(context, body),
+            irreducible_cycles: backedge_views::cycles(context, body),
+        });
+    }
+    let mut out = BufWriter::new(io::stdout().lock());
+    if arguments.json {
+        writeln!(out, "{}", serde_json::to_string_pretty(&reports)?)?;
+    } else {
+        reports.retain(|Report { state, irreducible_cycles, .. }| {
+            !(state.loops.is_empty() && state.stranded.is_empty() && irreducible_cycles.is_empty())
+        });
+        if reports.is_empty() {
+            writeln!(out, "no loops")?;
+        }
+        reports.iter().try_for_each(|report| write_report(&mut out, report))?;
+    }
+    out.flush()?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn write_report(out: &mut impl Write, report: &Report) -> io::Result<()> {
+    writeln!(out, "{}", report.function)?;
+    for facts in &report.state.loops {
+        write_loop(out, facts)?;
+    }
+    for cycle in &report.irreducible_cycles {
+        writeln!(out, "  irreducible cycle of {} blocks, entered at {}", cycle.blocks, cycle.entries.join(", "))?;
+    }
+    for stranded in &report.state.stranded {
+        writeln!(out, "  stranded hint: {} on {}, which is no latch", stranded.hint, stranded.block)?;
+    }
+    Ok(())
+}
+
+fn write_loop(out: &mut impl Write, facts: &LoopFacts) -> io::Result<()> {
+    let indent = "  ".repeat(DEEPEST_INDENT.min(facts.depth as usize));
+    let blocks = if facts.blocks == 1 { "block" } else { "blocks" };
+    writeln!(out, "{indent}loop {}: depth {}, {} {blocks}", facts.header, facts.depth, facts.blocks)?;
+    let form = Property::ALL
+        .iter()
+        .map(|&property| format!("{} {}", if facts.has(property) { '✓' } else { '✗' }, property.name()));
+    let lines = [
+        ("form", &form.collect::<Vec<_>>()[..]),
+        ("preheader", facts.preheader.as_slice()),
+        ("latches", &facts.latches),
+        ("exiting", &facts.exiting),
+        ("exits", &facts.exits),
+        ("not dedicated", &facts.shared_exits),
+        ("breaks LCSSA", facts.escaping_value.as_slice()),
+        ("hints", &facts.hints),
+        ("partial hints", &facts.partial_hints),
+    ];
+    for (name, items) in lines.into_iter().filter(|(_, items)| !items.is_empty()) {
+        writeln!(out, "{indent}  {name:<15}{}", items.join(", "))?;
+    }
+    Ok(())
+}
