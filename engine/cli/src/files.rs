@@ -28,7 +28,7 @@ pub fn read_text(path: &Path) -> Result<String> {
 
 /// Reads and verifies `text`, which came from `path`.
 pub fn parse(path: &Path, text: &str) -> Result<Module> {
-    backedge_ir::read(text).map_err(|diagnostic| anyhow!("{}:{diagnostic}", label(path)))
+    backedge_verify::read_verified(text).map_err(|diagnostic| anyhow!("{}:{diagnostic}", label(path)))
 }
 
 /// Writes all of `text` to `path`, or leaves a file that is there as it was.

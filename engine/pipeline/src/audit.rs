@@ -2,10 +2,12 @@
 
 use backedge_analysis::{Dominators, LoopForest};
 use backedge_rewrite::{PassRun, View};
+use backedge_verify::verify_body;
 
 /// Checks that the IR verifies, that the analyses kept up to date equal fresh ones, and that a loop pass kept LCSSA.
 pub fn audit(view: &View<'_>, run: &PassRun) -> Result<(), String> {
     let body = view.body();
+    verify_body(view.context(), body).map_err(|violation| violation.to_string())?;
     let dominators = Dominators::new(body);
     let loops = LoopForest::new(body, &dominators);
     let (kept_dominators, kept_loops) = view.kept_analyses();

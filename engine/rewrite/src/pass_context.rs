@@ -38,7 +38,13 @@ impl<'a> PassCx<'a> {
         inspector: Option<Inspector<'a>>,
     ) -> Self {
         Self {
-            view: View { context, body, dominators: OnceCell::new(), loops: OnceCell::new() },
+            view: View {
+                context,
+                body,
+                dominators: OnceCell::new(),
+                loops: OnceCell::new(),
+                has_hints: OnceCell::new(),
+            },
             names: None,
             log,
             marks: Vec::new(),

@@ -12,6 +12,7 @@ pub struct View<'a> {
     pub(crate) body: &'a mut Body,
     pub(crate) dominators: OnceCell<Dominators>,
     pub(crate) loops: OnceCell<LoopForest>,
+    pub(crate) has_hints: OnceCell<bool>,
 }
 
 impl View<'_> {

@@ -91,8 +91,9 @@ fn call_size(context: &Context, body: &Body, call: Inst) -> u32 {
             Assume | SideEffect | NoAliasScopeDecl | PseudoProbe | LifetimeStart | LifetimeEnd | InvariantStart
             | InvariantEnd,
         ) => FREE,
-        Some(Expect | ExpectWithProbability | IsConstant | ObjectSize | SsaCopy | ThreadLocalAddress) => FREE,
-        Some(Memcpy | Memmove | Memset) => EXPENSIVE,
+        Some(IsConstant | ObjectSize | SsaCopy | ThreadLocalAddress) => FREE,
+        Some(Memcpy | SaddWithOverflow | UmulWithOverflow | UaddSat | UsubSat) => EXPENSIVE,
+        Some(Smin | Smax | Umin | Umax) => 2 * BASIC,
         Some(_) => BASIC,
         None => BASIC + body.call_arguments(context, call).len() as u32,
     }

@@ -2,8 +2,8 @@
 //!
 //! `a → {b, c}, c → b` becomes `a → {a.b_crit_edge → b, c}, c → b`.
 
-use backedge_ir::{Block, Edge, Opcode};
-use backedge_rewrite::{Derived, PassCx, Reason, Site, reasons};
+use backedge_ir::{Block, Opcode};
+use backedge_rewrite::{Derived, PassCx, Site, reasons};
 
 use crate::Settings;
 
@@ -26,13 +26,8 @@ pub(crate) fn run(cx: &mut PassCx<'_>, _: &Settings) {
         } else if cx.body().pad(to).is_some() {
             cx.decline(Site::Edge(from, to), unwinds(from, to));
         } else {
-            split(cx, edge, critical(from, to));
+            let name = Derived::CriticalEdge(from.into(), to.into());
+            cx.apply(Site::Edge(from, to), critical(from, to), |edit| edit.split_edge(edge, name));
         }
     }
-}
-
-/// Splits `edge` in a step of its own.
-pub(crate) fn split(cx: &mut PassCx<'_>, edge: Edge, reason: Reason) -> Block {
-    let (from, to) = (edge.from, cx.body().target(edge));
-    cx.apply(Site::Edge(from, to), reason, |edit| edit.split_edge(edge, Derived::CriticalEdge(from.into(), to.into())))
 }

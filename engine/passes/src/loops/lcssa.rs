@@ -27,13 +27,21 @@ pub(crate) fn run(cx: &mut PassCx<'_>, _: &Settings) {
     while let Some(value) = worklist.pop() {
         let (body, loops) = (cx.body(), cx.loops());
         let Some(around) = loops.innermost(body.block_of(value)) else { continue };
-        let is_reachable = |&operand: &Use| cx.dominators().is_reachable(body.block_of_use(operand));
-        let uses: Vec<_> = loops.escaping_uses(body, around, value).filter(is_reachable).collect();
+        let only_exit =
+            *only_exits.entry(around).or_insert_with(|| all_the_same(loops.exit_edges(body, around).map(|(_, to)| to)));
+        // Unreachable code may use anything. Where it feeds a reachable phi, closing it is harmless, and LLVM does.
+        let reaches_exit = only_exit.is_some_and(|exit| cx.dominators().dominates_block(body, value, exit));
+        let counts = |operand: &Use| {
+            cx.dominators().is_reachable(if reaches_exit {
+                body.block_of(operand.user)
+            } else {
+                body.block_of_use(*operand)
+            })
+        };
+        let uses: Vec<_> = loops.escaping_uses(body, around, value).filter(counts).collect();
         if uses.is_empty() {
             continue;
         }
-        let only_exit =
-            *only_exits.entry(around).or_insert_with(|| all_the_same(loops.exit_edges(body, around).map(|(_, to)| to)));
         // The new phis may lie in other loops, and escape from those.
         worklist.extend(cx.apply(value, escapes(value, around), |edit| close(edit, value, around, only_exit, &uses)));
     }

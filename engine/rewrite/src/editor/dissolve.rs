@@ -1,5 +1,6 @@
 //! Getting rid of a block without changing which paths there are.
 
+use backedge_analysis::hint_on;
 use backedge_ir::{Block, Position, Use};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -11,7 +12,9 @@ impl Editor<'_, '_> {
     /// Appends `block` to its only predecessor, whose branch leads nowhere else.
     pub fn merge_into_predecessor(&mut self, block: Block) {
         let into = self.body.unique_predecessor(block).expect("the block has one predecessor");
-        let hints = self.watch_hints([into]);
+        if let Some(hint) = hint_on(self.context, self.body, into) {
+            self.mark(Mark::HintDropped { hint, header: None });
+        }
         self.fold_single_entry_phis(block);
         let branch = self.body.terminator(into);
         self.remove_inst(branch);
@@ -22,7 +25,6 @@ impl Editor<'_, '_> {
             self.place_inst(inst, Position::End(into));
         }
         self.finish_dissolving(block, into);
-        self.settle_hints(hints, []);
     }
 
     /// Leads the edges into `block`, which holds only phis and a `br`, straight to its successor.
@@ -33,7 +35,8 @@ impl Editor<'_, '_> {
         let branch = self.body.terminator(block);
         let successor = self.body.unique_successor(block).expect("the block ends in a br");
         let sources: SmallVec<[_; 4]> = self.body.predecessors(block).collect();
-        let hints = self.watch_hints(sources.iter().copied().chain([block])).with_header_moved(block, successor);
+        let hints =
+            self.watch_hints_for_removal(sources.iter().copied().chain([block])).with_header_moved(block, successor);
         if self.cx.log.is_some() && sources.iter().any(|&from| self.dominators().is_back_edge(from, block)) {
             self.mark(Mark::HeaderMoved { from: block, to: successor });
         }
@@ -57,7 +60,7 @@ impl Editor<'_, '_> {
             self.loops.take();
         }
         self.finish_dissolving(block, successor);
-        self.settle_hints(hints, []);
+        self.settle_hints(hints, None);
     }
 
     /// Gives each phi of `successor` an input for each of `sources`, in place of the one from `block`.

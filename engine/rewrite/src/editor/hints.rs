@@ -4,32 +4,30 @@
 //! else. If that cannot be, the step is marked. A hint that is on no latch stays on its branch for as long as that lives.
 
 use backedge_analysis::{headers_of_latch, hint_on};
-use backedge_ir::{Block, Inst, Meta, sym};
+use backedge_ir::{Block, Meta, sym};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Editor;
 use crate::{Mark, View};
 
-/// The hints on some blocks, taken just before their edges change.
-pub(super) struct WatchedHints {
-    blocks: SmallVec<[Block; 4]>,
-    carriers: SmallVec<[Carrier; 2]>,
-}
+/// Some blocks as they were just before their edges changed. It is empty if none of them has a hint.
+pub(super) struct WatchedHints(Vec<Watched>);
 
-#[derive(Clone, Copy)]
-struct Carrier {
-    branch: Inst,
-    hint: Meta,
-    /// `None` if the hint is stranded. A latch of two loops is two carriers.
-    header: Option<Block>,
+struct Watched {
+    block: Block,
+    hint: Option<Meta>,
+    /// The loops that it was a latch of.
+    headers: SmallVec<[Block; 2]>,
 }
 
 impl WatchedHints {
     pub fn with_header_moved(mut self, from: Block, to: Block) -> Self {
-        self.carriers
+        self.0
             .iter_mut()
-            .filter(|carrier| carrier.header == Some(from))
-            .for_each(|carrier| carrier.header = Some(to));
+            .flat_map(|watched| &mut watched.headers)
+            .filter(|header| **header == from)
+            .for_each(|header| *header = to);
         self
     }
 }
@@ -43,8 +41,18 @@ pub struct HintClash {
 }
 
 impl View<'_> {
+    /// No pass invents a hint, so this is looked up once.
+    fn has_hints(&self) -> bool {
+        *self
+            .has_hints
+            .get_or_init(|| self.body.blocks().any(|block| hint_on(self.context, self.body, block).is_some()))
+    }
+
     /// The harm that [bypassing](Editor::bypass) `block` would do to hints, if any.
     pub fn hint_clash_on_bypass(&self, block: Block, successor: Block) -> Option<HintClash> {
+        if !self.has_hints() {
+            return None;
+        }
         let hint = |latch: Block| hint_on(self.context, self.body, latch);
         let clash = |(one, one_latch): (Block, Block), (other, other_latch): (Block, Block)| match (
             hint(one_latch),
@@ -54,12 +62,6 @@ impl View<'_> {
             (Some(hint), _) => Some(HintClash { hint, owner: one, other }),
             (None, second) => second.map(|hint| HintClash { hint, owner: other, other: one }),
         };
-        let near = self.body.predecessors(block).chain(self.body.predecessors(successor).take(NEAR_PREDECESSORS));
-        if self.body.predecessors(successor).len() <= NEAR_PREDECESSORS
-            && near.clone().all(|latch| hint(latch).is_none())
-        {
-            return None;
-        }
         let dominators = self.dominators();
         let latches =
             |header: Block| self.body.predecessors(header).filter(move |&from| dominators.is_back_edge(from, header));
@@ -75,69 +77,94 @@ impl View<'_> {
     }
 }
 
-/// Looking at this many blocks for a hint is cheaper than computing dominators to find that there is none.
-const NEAR_PREDECESSORS: usize = 16;
-
 impl Editor<'_, '_> {
     pub(super) fn watch_hints(&self, blocks: impl IntoIterator<Item = Block>) -> WatchedHints {
-        let mut watched = WatchedHints { blocks: blocks.into_iter().collect(), carriers: SmallVec::new() };
-        for &block in &watched.blocks {
-            let Some(hint) = hint_on(self.context, self.body, block) else { continue };
-            let carrier = Carrier { branch: self.body.terminator(block), hint, header: None };
-            let count = watched.carriers.len();
-            let headers = headers_of_latch(self.body, self.dominators(), block);
-            watched.carriers.extend(headers.map(|header| Carrier { header: Some(header), ..carrier }));
-            if watched.carriers.len() == count {
-                watched.carriers.push(carrier);
-            }
+        let mut blocks: SmallVec<[_; 8]> = blocks.into_iter().collect();
+        let hint = |block: Block| hint_on(self.context, self.body, block);
+        if blocks.iter().all(|&block| hint(block).is_none()) {
+            blocks.clear();
         }
-        watched
+        blocks.sort_unstable();
+        blocks.dedup();
+        WatchedHints(
+            blocks
+                .into_iter()
+                .map(|block| Watched { block, hint: hint(block), headers: self.headers_of(block) })
+                .collect(),
+        )
+    }
+
+    /// For an operation that takes an edge or a block away. That can turn an edge of an irreducible cycle anywhere
+    /// into a new back edge of a loop that has a hint.
+    pub(super) fn watch_hints_for_removal(&self, blocks: impl IntoIterator<Item = Block>) -> WatchedHints {
+        let everywhere = (self.has_hints() && self.dominators().maybe_irreducible()).then(|| self.body.blocks());
+        self.watch_hints(blocks.into_iter().chain(everywhere.into_iter().flatten()))
     }
 
     /// Puts the watched hints where they belong, now that the edges and the dominators are final.
-    pub(super) fn settle_hints(&mut self, watched: WatchedHints, new_blocks: impl IntoIterator<Item = Block>) {
-        let WatchedHints { blocks, carriers } = watched;
-        if carriers.is_empty() {
+    pub(super) fn settle_hints(&mut self, WatchedHints(mut watched): WatchedHints, new_block: Option<Block>) {
+        if watched.is_empty() {
             return;
         }
-        let mut by_loop = carriers.clone();
-        by_loop.dedup_by_key(|carrier| (carrier.header, carrier.hint));
-        let mut live_branches: Vec<_> =
-            carriers.iter().filter(|carrier| carrier.header.is_some()).map(|carrier| carrier.branch).collect();
-        live_branches.sort_unstable();
-        for block in blocks.iter().copied().chain(new_blocks) {
-            if !self.body.has_block(block) {
-                continue;
-            }
-            let headers: SmallVec<[_; 2]> = headers_of_latch(self.body, self.dominators(), block).collect();
-            let was_latch = live_branches.binary_search(&self.body.terminator(block)).is_ok();
-            let inherited =
-                by_loop.iter().find(|carrier| carrier.header.is_some_and(|header| headers.contains(&header)));
-            match inherited {
-                _ if was_latch && headers.is_empty() => self.set_hint(block, None),
-                Some(carrier) if !was_latch => self.set_hint(block, Some(carrier.hint)),
-                _ => {}
+        let mut hint_of_loop = FxHashMap::default();
+        for (header, hint) in watched
+            .iter()
+            .flat_map(|old| old.hint.into_iter().flat_map(|hint| old.headers.iter().map(move |&header| (header, hint))))
+        {
+            hint_of_loop.entry(header).or_insert(hint);
+        }
+        watched.extend(new_block.map(|block| Watched { block, hint: None, headers: SmallVec::new() }));
+        for old in &watched {
+            if self.body.has_block(old.block) {
+                self.settle_block(old, &hint_of_loop);
             }
         }
-        for carrier in by_loop {
-            if !self.has_survived(carrier, &carriers) {
-                self.mark(Mark::HintDropped { hint: carrier.hint, header: carrier.header });
+        if self.cx.log.is_some() {
+            watched.iter().for_each(|old| self.report_if_gone(old));
+        }
+    }
+
+    fn settle_block(&mut self, old: &Watched, hint_of_loop: &FxHashMap<Block, Meta>) {
+        let headers = self.headers_of(old.block);
+        if headers.is_empty() && !old.headers.is_empty() {
+            return self.set_hint(old.block, None);
+        }
+        // A branch has room for one hint, and a loop that it already served comes first.
+        let mut is_spoken_for = headers.iter().any(|header| old.headers.contains(header));
+        for header in headers.into_iter().filter(|header| !old.headers.contains(header)) {
+            let Some(&hint) = hint_of_loop.get(&header) else { continue };
+            if !std::mem::replace(&mut is_spoken_for, true) {
+                self.set_hint(old.block, Some(hint));
+            } else if hint_on(self.context, self.body, old.block) != Some(hint) {
+                self.report_dropped(hint, Some(header));
             }
         }
     }
 
-    fn has_survived(&self, Carrier { hint, header, .. }: Carrier, carriers: &[Carrier]) -> bool {
-        let carries = |block: Block| hint_on(self.context, self.body, block) == Some(hint);
-        let is_on_latch = |header: Block| {
+    fn report_if_gone(&mut self, old: &Watched) {
+        let Some(hint) = old.hint else { return };
+        let carries =
+            |block: Block| self.body.has_block(block) && hint_on(self.context, self.body, block) == Some(hint);
+        let is_on_latch = |&header: &Block| {
             self.body.predecessors(header).any(|from| carries(from) && self.dominators().is_back_edge(from, header))
         };
-        let is_on_own_branch = |carrier: &Carrier| {
-            carrier.hint == hint && self.body.has_inst(carrier.branch) && carries(self.body.block_of(carrier.branch))
-        };
-        self.cx.log.is_none() || header.is_some_and(is_on_latch) || carriers.iter().any(is_on_own_branch)
+        if !carries(old.block) && !old.headers.iter().any(is_on_latch) {
+            self.report_dropped(hint, old.headers.first().copied());
+        }
     }
 
-    pub(super) fn set_hint(&mut self, block: Block, hint: Option<Meta>) {
+    fn report_dropped(&mut self, hint: Meta, header: Option<Block>) {
+        let mark = Mark::HintDropped { hint, header };
+        if !self.cx.marks.contains(&mark) {
+            self.mark(mark);
+        }
+    }
+
+    fn headers_of(&self, latch: Block) -> SmallVec<[Block; 2]> {
+        headers_of_latch(self.body, self.dominators(), latch).collect()
+    }
+
+    fn set_hint(&mut self, block: Block, hint: Option<Meta>) {
         let branch = self.body.terminator(block);
         let old = self.body[branch].attachments;
         let attachments = self.context.with_attached(old, sym::LLVM_LOOP, hint);

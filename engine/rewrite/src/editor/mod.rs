@@ -55,10 +55,14 @@ impl<'step, 'a> Editor<'step, 'a> {
         let name = self.fresh_name(name);
         let block = self.body.create_block(name);
         self.echo(Change::CreateBlock(name));
-        self.body.place_block(block, next);
-        self.echo(Change::PlaceBlock(block, next));
+        self.place_block(block, next);
         self.mark(Mark::Origin { block, origin });
         block
+    }
+
+    fn place_block(&mut self, block: Block, next: Option<Block>) {
+        self.body.place_block(block, next);
+        self.echo(Change::PlaceBlock(block, next));
     }
 
     fn remove_block(&mut self, block: Block) {

@@ -59,7 +59,7 @@ impl Editor<'_, '_> {
 
     /// The terminator keeps its id, so that it shows as changed and not as replaced.
     fn rewrite_terminator(&mut self, block: Block, opcode: Opcode, operands: &[Value], dropped: SmallVec<[Block; 4]>) {
-        let hints = self.watch_hints([block]);
+        let hints = self.watch_hints_for_removal([block]);
         let terminator = self.body.terminator(block);
         let InstData { location, attachments, .. } = self.body[terminator];
         let hint = self.context.attached(attachments, sym::LLVM_LOOP).map(|hint| (sym::LLVM_LOOP, hint));
@@ -74,7 +74,7 @@ impl Editor<'_, '_> {
             }
         }
         self.note_removed_edges(block, dropped.into_iter().filter(|&to| !operands.contains(&to.into())));
-        self.settle_hints(hints, []);
+        self.settle_hints(hints, None);
     }
 
     fn note_removed_edges(&mut self, from: Block, targets: impl Iterator<Item = Block> + Clone) {

@@ -61,9 +61,13 @@ impl Editor<'_, '_> {
 
         self.dominators.get_mut().expect("the loop came from the analyses").rotated(preheader, header, latch);
         self.loops.get_mut().expect("the loop came from the analyses").rotated(Loop { header }, new_header);
+        let after_latch = self.body.next_block(latch);
+        if after_latch != Some(header) {
+            self.place_block(header, after_latch);
+        }
         self.mark(Mark::HeaderMoved { from: header, to: new_header });
         self.share_weights(rotation);
-        self.settle_hints(hints, []);
+        self.settle_hints(hints, None);
     }
 
     fn copy_header(

@@ -11,7 +11,7 @@ impl Editor<'_, '_> {
     /// Puts a new block on `edge`, after its source in the text. The edge is not an `indirectbr`'s, nor one to a pad.
     pub fn split_edge(&mut self, edge: Edge, name: Derived<'_>) -> Block {
         let next = self.body.next_block(edge.from);
-        self.interpose(&[edge], name, next, ".ph")
+        self.interpose(&[edge], name, next, ".split")
     }
 
     /// Routes `edges`, which all lead to one block, through a new block that stands before `next` in the text.
@@ -41,33 +41,36 @@ impl Editor<'_, '_> {
         for phi in self.phis(target) {
             self.route_inputs(phi, edges, between, phi_suffix);
         }
-        self.settle_hints(hints, [between]);
+        self.settle_hints(hints, Some(between));
         between
     }
 
     /// As [`interpose`](Self::interpose), for a target that opens with a `landingpad`. Only unwind edges may reach a
-    /// pad, so the new block gets a copy of it, and so does a second new block for all the other edges.
+    /// pad, so the new block gets a copy of it, and so do further new blocks for the other edges.
     pub fn interpose_landing_pad(&mut self, edges: &[Edge], suffix: &str) -> Block {
         let target = self.body.target(edges[0]);
         let pad = self.body.first_non_phi(target);
         let first = self.interpose(edges, Derived::from(target, suffix), Some(target), ".ph");
-        let first_pad = self.copy_pad(pad, first, suffix);
-        let others: Vec<_> = self.body.edges_into(target).filter(|edge| edge.from != first).collect();
-        if others.is_empty() {
-            self.replace(pad, first_pad);
-            return first;
-        }
+        let mut copies = vec![(self.copy_pad(pad, first, suffix), first)];
+        // One block for both kinds would give a loop at the target a second way in.
+        let others = self.body.edges_into(target).filter(|edge| edge.from != first);
+        let (back, entering): (Vec<_>, Vec<_>) =
+            others.partition(|edge| self.dominators().is_back_edge(edge.from, target));
         let suffix = format!("{suffix}.split-lp");
-        let second = self.interpose(&others, Derived::from(target, &suffix), Some(target), ".ph");
-        let second_pad = self.copy_pad(pad, second, &suffix);
-        if self.body.is_used(pad) {
+        for group in [entering, back].into_iter().filter(|group| !group.is_empty()) {
+            let block = self.interpose(&group, Derived::from(target, &suffix), Some(target), ".ph");
+            copies.push((self.copy_pad(pad, block, &suffix), block));
+        }
+        if copies.len() > 1 && self.body.is_used(pad) {
             let ty = self.body[pad].ty;
             let phi = self.create_phi(ty, Derived::Plain("lpad.phi"), Position::Start(target));
-            self.add_incoming(phi, first_pad, first);
-            self.add_incoming(phi, second_pad, second);
-            self.replace_uses(pad, phi);
+            copies.iter().for_each(|&(copy, block)| self.add_incoming(phi, copy, block));
+            self.replace(pad, phi);
+        } else if copies.len() > 1 {
+            self.erase(pad);
+        } else {
+            self.replace(pad, copies[0].0);
         }
-        self.erase(pad);
         first
     }
 

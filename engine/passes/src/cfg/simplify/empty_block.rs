@@ -21,7 +21,7 @@ reasons! {
 
 pub(super) fn remove(cx: &mut PassCx<'_>, block: Block, kept_headers: &EntitySet<Block>) {
     let body = cx.body();
-    if block == body.entry() || body.opcode(body.first_non_phi(block)) != Opcode::Br {
+    if body.predecessors(block).len() == 0 || body.opcode(body.first_non_phi(block)) != Opcode::Br {
         return;
     }
     let Some(next) = body.unique_successor(block).filter(|&next| next != block) else { return };

@@ -14,10 +14,7 @@ use backedge_ir::{Block, Const, Edge, Opcode, Value, sym};
 use backedge_rewrite::{Derived, PassCx, Reason, Rotation, Site, View, reasons};
 use backedge_simplify::Query;
 
-use crate::{
-    Parameter, Setting, Settings,
-    cfg::{break_critical_edges, simplify::can_merge_into_predecessor},
-};
+use crate::{Parameter, Setting, Settings, cfg::simplify::can_merge_into_predecessor};
 
 reasons! {
     cheap(of: Loop, size: u32, budget: u32, preheader: Block, next: Block) = "Rotate the loop at {of}",
@@ -147,6 +144,9 @@ fn split_exit_edges(cx: &mut PassCx<'_>, exit: Block) {
     let leaves_a_loop = |edge: &Edge| loops.innermost(edge.from).is_some_and(|around| !loops.contains(around, exit));
     let can_split = |edge: &Edge| body.opcode(body.terminator(edge.from)) != Opcode::IndirectBr;
     for edge in body.edges_into(exit).filter(leaves_a_loop).filter(can_split).collect::<Vec<_>>() {
-        break_critical_edges::split(cx, edge, new_exit(edge.from, exit));
+        let name = Derived::CriticalEdge(edge.from.into(), exit.into());
+        cx.apply(Site::Edge(edge.from, exit), new_exit(edge.from, exit), |edit| {
+            edit.interpose(&[edge], name, Some(exit), ".split")
+        });
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use backedge_ir::{Body, Detail, Flags, Inst, Intrinsic, Opcode, Type, Use};
+use backedge_ir::{Body, Detail, Flags, Inst, Intrinsic, Opcode, Type, Use, Value};
 use backedge_rewrite::{Reason, View, reasons};
 use smallvec::SmallVec;
 
@@ -18,28 +18,26 @@ pub(super) struct Accesses {
     pub ty: Type,
     /// The loads and stores, block by block, in the order in which they run there.
     pub in_order: SmallVec<[Inst; 8]>,
-    /// Lifetime markers, which go with the slot.
+    /// Lifetime markers and idle casts, which go with the slot.
     pub markers: SmallVec<[Inst; 2]>,
+    /// Operands of the bundles of `llvm.assume`, which are dropped.
+    pub assumptions: Vec<Use>,
 }
 
 impl Accesses {
     pub fn of(view: &View<'_>, slot: Inst) -> Result<Self, Reason> {
-        let (context, body) = (view.context(), view.body());
+        let body = view.body();
         let Detail::Alloca { allocated: ty, .. } = body[slot].detail else { unreachable!("a slot is an alloca") };
-        let mut accesses = Self { slot, ty, in_order: SmallVec::new(), markers: SmallVec::new() };
+        let mut accesses =
+            Self { slot, ty, in_order: SmallVec::new(), markers: SmallVec::new(), assumptions: Vec::new() };
         for Use { user, index } in body.uses(slot) {
             let accessed = match (body.opcode(user), index) {
                 (Opcode::Load, _) => body[user].ty,
                 (Opcode::Store, 1) => view.type_of(body.operand(user, 0)),
-                _ if matches!(
-                    body.intrinsic(context, user),
-                    Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)
-                ) =>
+                _ if accesses.add_remark(view, Use { user, index }) => continue,
+                _ if is_same_address(view, user)
+                    && body.uses(user).all(|operand| accesses.add_remark(view, operand)) =>
                 {
-                    accesses.markers.push(user);
-                    continue;
-                }
-                (Opcode::BitCast | Opcode::AddrSpaceCast | Opcode::GetElementPtr, _) if !body.is_used(user) => {
                     accesses.markers.push(user);
                     continue;
                 }
@@ -59,6 +57,16 @@ impl Accesses {
         Ok(accesses)
     }
 
+    /// Takes note of a use that only says something about the slot, if `operand` is one.
+    fn add_remark(&mut self, view: &View<'_>, operand: Use) -> bool {
+        match view.body().intrinsic(view.context(), operand.user) {
+            Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd) => self.markers.push(operand.user),
+            Some(Intrinsic::Assume) => self.assumptions.push(operand),
+            _ => return false,
+        }
+        true
+    }
+
     pub fn has_loads(&self, body: &Body) -> bool {
         self.in_order.iter().any(|&access| body.opcode(access) == Opcode::Load)
     }
@@ -75,4 +83,10 @@ impl Accesses {
 
 fn order_in_block(body: &Body, one: Inst, other: Inst) -> Ordering {
     body.comes_before(other, one).cmp(&body.comes_before(one, other))
+}
+
+fn is_same_address(view: &View<'_>, inst: Inst) -> bool {
+    let is_zero = |index: &Value| index.as_const().is_some_and(|index| view.context().is_zero(index));
+    matches!(view.body().opcode(inst), Opcode::BitCast | Opcode::AddrSpaceCast | Opcode::GetElementPtr)
+        && view.body().operands(inst)[1..].iter().all(is_zero)
 }

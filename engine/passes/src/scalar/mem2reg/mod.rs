@@ -3,7 +3,7 @@
 mod accesses;
 mod debug;
 
-use backedge_ir::{Block, Inst, Opcode, Type, Value};
+use backedge_ir::{Block, Detail, Inst, Opcode, Type, Use, Value};
 use backedge_rewrite::{Derived, Editor, PassCx, Variable, View, reasons};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -83,12 +83,26 @@ fn promote(edit: &mut Editor<'_, '_>, accesses: &Accesses) -> Vec<Inst> {
         edit.replace(load, value);
         replaced.insert(load, value);
     }
+    accesses.assumptions.iter().for_each(|&operand| drop_assumption(edit, operand));
     for &inst in accesses.in_order.iter().chain(&accesses.markers).chain([&accesses.slot]) {
         if edit.body().has_inst(inst) {
             edit.erase(inst);
         }
     }
     phis
+}
+
+/// Turns the bundle that holds `operand` into one that LLVM ignores. Erasing the slot then makes the operand poison.
+fn drop_assumption(edit: &mut Editor<'_, '_>, Use { user, index }: Use) {
+    let mut signature = edit.body().call_signature(edit.context(), user).expect("an assumption is a call").clone();
+    let mut end = 1 + signature.param_attrs.len();
+    let holder = signature.bundles.iter_mut().find(|bundle| {
+        end += bundle.operand_count as usize;
+        index < end
+    });
+    holder.into_iter().for_each(|bundle| bundle.tag = edit.context_mut().symbols.intern("ignore"));
+    let signature = edit.context_mut().signature(signature);
+    edit.amend(user, |data| data.detail = Detail::Call(signature));
 }
 
 /// The value of each load, and the phis made for them.
