@@ -31,7 +31,7 @@ impl Canvas<'_> {
         let parts = &self.union.panes[side];
         let outline = |&region: &usize| {
             let bounds = self.boxes[region];
-            Outline { bounds, caption: self.levels.captions[region].within(bounds) }
+            Outline { bounds, caption: self.levels.captions[region][side].within(bounds) }
         };
         Drawing {
             nodes: parts.nodes.iter().map(|&node| self.node_box(node, side)).collect(),

@@ -7,6 +7,25 @@ use rustc_hash::FxHashMap;
 
 use crate::union::Union;
 
+/// A set of the two panes.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Panes([bool; 2]);
+
+impl Panes {
+    pub fn contains(self, side: usize) -> bool {
+        self.0[side]
+    }
+
+    pub fn extend(&mut self, other: Panes) {
+        self.0 = [0, 1].map(|side| self.0[side] || other.0[side]);
+    }
+
+    /// How many panes are in both sets: how often a crossing of two lines is seen.
+    pub fn shared_with(self, other: Panes) -> i32 {
+        i32::from(self.0[0] && other.0[0]) + i32::from(self.0[1] && other.0[1])
+    }
+}
+
 /// The part of one or more wires that lies directly in one region.
 pub(crate) struct Hop {
     /// The member that it leaves, or `None` for the top of the region.
@@ -18,6 +37,8 @@ pub(crate) struct Hop {
     /// Whether `to` has to lie below `from`.
     pub downward: bool,
     pub label_width: i32,
+    /// The panes in which some edge takes it.
+    pub panes: Panes,
 }
 
 pub(crate) struct Hops {
@@ -48,13 +69,25 @@ impl Hops {
                 let hop = if is_first { next } else { *shared.entry((region, from, wire.to)).or_insert(next) };
                 if hop == next {
                     let label_width = if is_first { wire.label_width } else { 0 };
-                    hops.all.push(Hop { from, to, goal: wire.to, downward: false, label_width });
+                    hops.all.push(Hop {
+                        from,
+                        to,
+                        goal: wire.to,
+                        downward: false,
+                        label_width,
+                        panes: Panes::default(),
+                    });
                     hops.in_region[region].push(hop);
                 }
                 hops.all[hop].downward |= wire.downward;
                 path.push((region, hop));
             }
             hops.of_wire.push(path);
+        }
+        for (side, parts) in union.panes.iter().enumerate() {
+            for &(_, hop) in parts.paths.iter().flatten().flat_map(|&wire| &hops.of_wire[wire]) {
+                hops.all[hop].panes.0[side] = true;
+            }
         }
         hops
     }

@@ -91,6 +91,29 @@ pub(crate) fn emphasize_differences(old: &mut [Token<'_>], new: &mut [Token<'_>]
         old[in_old].emphasized = false;
         new[in_new].emphasized = false;
     }
+    tidy_emphasis(old);
+    tidy_emphasis(new);
+}
+
+/// Turns the difference `a], [` into `[a], `, which is as true, and joins differences that only a space parts.
+fn tidy_emphasis(tokens: &mut [Token<'_>]) {
+    let mut start = 0;
+    for at in 1..tokens.len() {
+        if tokens[at].emphasized && !tokens[at - 1].emphasized {
+            start = at;
+        }
+        let next_differs = tokens.get(at + 1).is_some_and(|next| next.emphasized);
+        if tokens[at].class == Class::Space && tokens[at - 1].emphasized && next_differs {
+            tokens[at].emphasized = true;
+        } else if tokens[at].emphasized
+            && !next_differs
+            && start > 0
+            && [at, start - 1].iter().all(|&end| tokens[end].text == "[")
+        {
+            tokens[start - 1].emphasized = true;
+            tokens[at].emphasized = false;
+        }
+    }
 }
 
 /// The indices of a longest common subsequence.

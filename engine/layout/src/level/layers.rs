@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Groups, Levels, columns, ports, topological_order};
-use crate::hops::{Hop, Hops};
+use crate::hops::{Hop, Hops, Panes};
 use crate::union::{LABEL_HEIGHT, Shape, Union};
 
 /// Indexes the upper end of a link.
@@ -39,6 +39,8 @@ pub(super) struct Item {
     pub width: i32,
     /// The height in the pane where it is lower, and in the pane where it is taller.
     pub heights: [i32; 2],
+    /// For a lane, the panes in which some edge runs along it.
+    pub panes: Panes,
     /// The left column, once placed.
     pub x: i32,
 }
@@ -67,6 +69,7 @@ pub(super) struct Link {
     /// At each end, the offset from the item's left side; `None` where it is free to choose.
     pub pins: [Option<i32>; 2],
     pub label_width: i32,
+    pub panes: Panes,
     /// The columns of the ends, once placed.
     pub x: [i32; 2],
     /// The track on which it runs across, counting from the top of the channel.
@@ -222,7 +225,7 @@ fn member_item(union: &Union, levels: &Levels, member: usize, rank: usize) -> It
     };
     // An even width puts the centre on the grid.
     let width = if kind == Kind::Region { columns(width) } else { (columns(width) + 1) & !1 };
-    Item { kind, member, span: [rank; 2], width, heights, x: 0 }
+    Item { kind, member, span: [rank; 2], width, heights, panes: Panes::default(), x: 0 }
 }
 
 struct Builder<'a> {
@@ -255,8 +258,12 @@ impl Builder<'_> {
     }
 
     fn lane(&mut self, hop: &Hop, to: Option<usize>, climbs: bool, last: usize) -> (usize, Option<Joint>) {
-        if let Some(&known) = self.lanes.get(&(hop.goal, climbs)) {
-            return known;
+        if let Some(&(lane, end)) = self.lanes.get(&(hop.goal, climbs)) {
+            self.layers.items[lane].panes.extend(hop.panes);
+            if let Some(Joint::Link(link)) = end {
+                self.layers.links[link].panes.extend(hop.panes);
+            }
+            return (lane, end);
         }
         let kind = match self.union.members[hop.goal].shape {
             _ if !climbs => Kind::Lane,
@@ -264,7 +271,15 @@ impl Builder<'_> {
             _ => Kind::Riser,
         };
         let lane = self.layers.items.len();
-        self.layers.items.push(Item { kind, member: hop.goal, span: [last; 2], width: 0, heights: [0; 2], x: 0 });
+        self.layers.items.push(Item {
+            kind,
+            member: hop.goal,
+            span: [last; 2],
+            width: 0,
+            heights: [0; 2],
+            panes: hop.panes,
+            x: 0,
+        });
         let end = to.map(|to| self.link([lane, to], last, hop));
         self.lanes.insert((hop.goal, climbs), (lane, end));
         (lane, end)
@@ -287,7 +302,16 @@ impl Builder<'_> {
             }
         });
         let label_width = if pins[UPPER].is_none() { columns(hop.label_width) } else { 0 };
-        self.layers.links.push(Link { ends, channel, pins, label_width, x: [0; 2], track: 0, sidesteps: false });
+        self.layers.links.push(Link {
+            ends,
+            channel,
+            pins,
+            label_width,
+            panes: hop.panes,
+            x: [0; 2],
+            track: 0,
+            sidesteps: false,
+        });
         Joint::Link(self.layers.links.len() - 1)
     }
 }

@@ -32,8 +32,8 @@ fn columns(pixels: i32) -> i32 {
 pub(crate) struct Levels {
     /// For each member, its box within its region.
     pub boxes: Vec<Rect>,
-    /// For each member that is a region, its caption within it.
-    pub captions: Vec<Rect>,
+    /// For each member that is a region, its caption within it in each pane.
+    pub captions: Vec<[Rect; 2]>,
     /// For each hop, its corners within its region, and its ends where those are on nodes or labels.
     pub lines: Vec<Vec<Point>>,
     /// By region and goal, the column at which wires pass the region's border.
@@ -44,7 +44,8 @@ impl Levels {
     pub fn of(union: &Union, hops: &Hops) -> Levels {
         let boxes = vec![Rect::default(); union.members.len()];
         let lines = vec![Vec::new(); hops.all.len()];
-        let mut levels = Levels { captions: boxes.clone(), boxes, lines, pins: FxHashMap::default() };
+        let mut levels =
+            Levels { captions: vec![Default::default(); boxes.len()], boxes, lines, pins: FxHashMap::default() };
         for &region in union.tree.top_down.iter().rev() {
             if let Shape::Region = union.members[region].shape {
                 let mut layers = Layers::new(union, hops, &levels, region);

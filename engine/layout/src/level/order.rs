@@ -10,7 +10,7 @@ use super::sift;
 const BASE_WORK: u64 = 200_000;
 const WORK_PER_ITEM: u64 = 50;
 /// Sifting is quadratic: small regions get it after every sweep, middling ones once, and large ones never.
-const SIFT_OFTEN: usize = 160;
+const SIFT_OFTEN: usize = 64;
 const SIFT_ONCE: usize = 1500;
 /// How many depth-first orders a small region starts from, and how many sweeps follow each.
 const STARTS: u32 = 6;
@@ -97,18 +97,24 @@ fn rows_within_budget(layers: &Layers) -> Option<Vec<Vec<usize>>> {
     Some(rows)
 }
 
-fn crossings(layers: &Layers, rows: &[Vec<usize>]) -> usize {
+/// The crossings that are seen, in both panes together.
+fn crossings(layers: &Layers, rows: &[Vec<usize>]) -> i32 {
     let mut count = 0;
     let mut strands = Vec::new();
     for (channel, row) in rows.iter().enumerate() {
         strands.clear();
         let passing = row.iter().filter(|&&item| layers.items[item].passes(channel));
-        strands.extend(passing.map(|&lane| [(layers.position[lane], 0); 2]));
+        strands.extend(passing.map(|&lane| ([(layers.position[lane], 0); 2], layers.items[lane].panes)));
         for &link in layers.links_in.get(channel) {
-            let [upper, lower] = [UPPER, LOWER].map(|end| layers.place_of(&layers.links[link], end));
-            let crosses = |other: &&[_; 2]| upper.cmp(&other[UPPER]) as i8 * lower.cmp(&other[LOWER]) as i8 == -1;
-            count += strands.iter().filter(crosses).count();
-            strands.push([upper, lower]);
+            let link = &layers.links[link];
+            let [upper, lower] = [UPPER, LOWER].map(|end| layers.place_of(link, end));
+            let crosses = |other: &[_; 2]| upper.cmp(&other[UPPER]) as i8 * lower.cmp(&other[LOWER]) as i8 == -1;
+            count += strands
+                .iter()
+                .filter(|(ends, _)| crosses(ends))
+                .map(|&(_, panes)| link.panes.shared_with(panes))
+                .sum::<i32>();
+            strands.push(([upper, lower], link.panes));
         }
     }
     count

@@ -37,16 +37,20 @@ pub(super) fn emit(layers: &Layers, tracks: &[usize], caption: Option<i32>, regi
             levels.boxes[item.member] = grid.rect(item);
         } else if item.kind == Kind::Lane && (item.span[0] == 0 || item.span[1] == layers.ranks - 1) {
             levels.pins.insert((region, item.member), item.x + PADDING);
-            entries.extend((item.span[0] == 0).then_some(item.x + PADDING));
+            entries.extend((item.span[0] == 0).then_some((item.x + PADDING, item.panes)));
         }
     }
     if let Some(caption) = caption {
-        entries.sort_unstable();
+        entries.sort_by_key(|&(x, _)| x);
         let clear_of =
             |left: i32, entry: i32| if entry <= left + columns(caption) { left.max(entry + 1) } else { left };
-        let left = entries.into_iter().fold(PADDING, clear_of);
-        width = width.max(left + columns(caption) + 1);
-        levels.captions[region] = Rect { x: left * COLUMN, y: CAPTION_TOP, width: caption, height: LABEL_HEIGHT };
+        for side in 0..2 {
+            let left =
+                entries.iter().filter(|(_, panes)| panes.contains(side)).map(|&(x, _)| x).fold(PADDING, clear_of);
+            width = width.max(left + columns(caption) + 1);
+            levels.captions[region][side] =
+                Rect { x: left * COLUMN, y: CAPTION_TOP, width: caption, height: LABEL_HEIGHT };
+        }
     }
     levels.boxes[region] = Rect { x: 0, y: 0, width: width * COLUMN, height: grid.rank_top[layers.ranks - 1] };
     for leg in &layers.legs {

@@ -55,15 +55,16 @@ fn change_on_passing(layers: &Layers, item: usize, other: usize) -> i32 {
         for own in links(item) {
             let far = layers.place_of(own, 1 - near);
             if layers.items[other].passes(own.channel) {
-                change += spot.cmp(&far.0) as i32;
+                change += spot.cmp(&far.0) as i32 * own.panes.shared_with(layers.items[other].panes);
             }
             for theirs in links(other).filter(|theirs| theirs.channel == own.channel) {
-                change += layers.place_of(theirs, 1 - near).cmp(&far) as i32;
+                change += layers.place_of(theirs, 1 - near).cmp(&far) as i32 * own.panes.shared_with(theirs.panes);
             }
         }
         for theirs in links(other).filter(|link| layers.items[item].passes(link.channel)) {
             if theirs.ends[1 - near] != item {
-                change += layers.place_of(theirs, 1 - near).0.cmp(&spot) as i32;
+                let seen = theirs.panes.shared_with(layers.items[item].panes);
+                change += layers.place_of(theirs, 1 - near).0.cmp(&spot) as i32 * seen;
             }
         }
     }

@@ -70,7 +70,7 @@ impl Pane<'_> {
             let Ok(found) = notes.binary_search_by_key(&block.key, |(note, _)| note.block) else { continue };
             let (note, route) = notes[found];
             let width = words_width(note.words) + 14;
-            let y = room.y + (room.height - PILL_HEIGHT) / 2;
+            let y = room.y;
             let mut on_line =
                 route.points.windows(2).filter(|ends| ends[0].y <= y && y < ends[1].y).map(|ends| ends[0].x);
             let middle = on_line.find(|x| (room.x..room.right()).contains(x)).unwrap_or(room.x + room.width / 2);
@@ -125,15 +125,16 @@ fn write_line(out: &mut Formatter<'_>, points: &[Point]) -> Result {
         y: from.y + (to.y - from.y).signum() * by,
     };
     let &[.., last_corner, tip] = points else { return Ok(()) };
-    write!(out, r#"<path class="line" d="M{}"#, At(points[0]))?;
-    for &[from, corner, to] in points.array_windows() {
+    let base = towards(tip, last_corner, TIP_LENGTH);
+    // Drawn from the tip, the dashes of edges that share a line fall on each other and do not fill each other's gaps.
+    write!(out, r#"<path class="line" d="M{}"#, At(towards(base, tip, 1)))?;
+    for &[to, corner, from] in points.array_windows().rev() {
         let radius = CORNER_RADIUS.min(distance(from, corner) / 2).min(distance(corner, to) / 2);
         write!(out, "L{}Q{} {}", At(towards(corner, from, radius)), At(corner), At(towards(corner, to, radius)))?;
     }
-    let base = towards(tip, last_corner, TIP_LENGTH);
     let wing =
         |side: i32| At(Point { x: base.x + side * (tip.y - base.y) / 2, y: base.y + side * (tip.x - base.x) / 2 });
-    write!(out, r#"L{}"/><path class="tip" d="M{}L{}L{}Z"/>"#, At(towards(base, tip, 1)), At(tip), wing(1), wing(-1))
+    write!(out, r#"L{}"/><path class="tip" d="M{}L{}L{}Z"/>"#, At(points[0]), At(tip), wing(1), wing(-1))
 }
 
 /// A few words in a rounded box.
