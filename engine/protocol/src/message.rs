@@ -10,7 +10,7 @@ use crate::{Bookmark, Case, Catalog, Cursor, Diff, Finding, LoopForm, Picture, V
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Request {
     /// Run a case, and look for a step in it.
-    Run { case: Case, bookmark: Option<Bookmark> },
+    Run { case: Case, bookmark: Option<Box<Bookmark>> },
     /// Draw one step or decline.
     Show { cursor: Cursor, view: View },
     /// List these rows of the step list.
@@ -122,6 +122,8 @@ pub enum Row {
     /// Heads what one run of a pass did.
     Pass {
         name: String,
+        /// Whether it ran unasked, to give a loop pass the form it needs.
+        is_implied: bool,
         steps: u32,
     },
     /// A step, with how many loop properties it broke and restored.
@@ -133,8 +135,7 @@ pub enum Row {
     },
     Decline {
         cursor: Cursor,
-        site: String,
-        reason: String,
+        title: String,
     },
 }
 

@@ -3,6 +3,7 @@
 mod diff;
 mod form;
 mod picture;
+pub mod session;
 mod survey;
 mod token;
 

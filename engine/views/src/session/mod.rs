@@ -1,0 +1,76 @@
+//! The worker's side of the conversation with the page. It needs no browser, so the command line uses it too.
+
+mod bookmarks;
+mod catalog;
+mod isolate;
+mod problems;
+mod program;
+mod run;
+mod step_list;
+#[cfg(test)]
+mod tests;
+
+use backedge_pipeline::Pipeline;
+use backedge_protocol::{Bookmark, Case, Cursor, Outcome, Problem, Reply, Request};
+
+pub use catalog::catalog;
+use program::Program;
+use run::Run;
+
+/// The last case that ran.
+#[derive(Default)]
+pub struct Session {
+    /// Outlives a run, so that another pipeline, target or function does not read the IR again.
+    program: Option<Program>,
+    run: Option<Run>,
+}
+
+impl Session {
+    /// Meets `request`, or says why not.
+    pub fn answer(&mut self, request: Request) -> Reply {
+        let reply = match (request, &self.program, &mut self.run) {
+            (Request::Run { case, bookmark }, ..) => self.run(case, bookmark.as_deref()).map(Reply::Ran),
+            (Request::Show { cursor, view }, _, Some(run)) => Ok(Reply::Shown(run.scene(cursor, view).into())),
+            (Request::Rows(range), _, Some(run)) => Ok(Reply::Rows(run.rows(range))),
+            (Request::RemoveOptnone, Some(program), _) => {
+                Ok(Reply::WithoutOptnone(backedge_ir::remove_optnone(&program.text)))
+            }
+            (Request::Isolate, Some(program), Some(run)) => {
+                isolate::isolate(&program.module, run.timeline().function()).map(Reply::Isolated)
+            }
+            _ => Err(problems::no_function()),
+        };
+        reply.unwrap_or_else(Reply::Refused)
+    }
+
+    /// Records the chosen function of `case`, and looks for `bookmark` among its steps.
+    pub fn run(&mut self, case: Case, bookmark: Option<&Bookmark>) -> Result<Outcome, Problem> {
+        self.run = None;
+        let program = match self.program.take().filter(|program| program.text == case.ir) {
+            Some(program) => self.program.insert(program),
+            None => self.program.insert(Program::read(case.ir)?),
+        };
+        let pipeline = Pipeline::parse(&case.pipeline).map_err(|error| problems::in_pipeline(&case.pipeline, error))?;
+        let chosen = program.choose(case.function.as_deref()).ok_or_else(problems::no_function)?;
+        let run = self.run.insert(Run::new(program.only(chosen, case.target), &pipeline));
+        let (cursor, found) = run.find(bookmark);
+        Ok(Outcome {
+            functions: program.functions.clone(),
+            function: program.functions[chosen].name.clone(),
+            optnone: program.is_optnone(chosen),
+            expanded_pipeline: format!("{pipeline:#}"),
+            module_target: program.target_in_words(chosen),
+            steps: run.timeline().step_count() as u32,
+            rows: run.row_count(),
+            cursor,
+            found,
+            cut_short: run.cut_short(),
+        })
+    }
+
+    /// The bookmark of a step of the last run, if there is such a step.
+    pub fn bookmark(&mut self, step: u32) -> Option<Bookmark> {
+        let run = self.run.as_mut().filter(|run| step as usize <= run.timeline().step_count())?;
+        Some(run.bookmark(Cursor::at_step(step)))
+    }
+}

@@ -1,0 +1,81 @@
+//! The user's module, and the choice of a function in it.
+
+use backedge_analysis::{Dominators, LoopForest};
+use backedge_ir::{AttrValue, Body, Context, Module, Name, sym};
+use backedge_protocol::{FunctionEntry, Problem, TargetChoice};
+
+use super::problems;
+
+/// How demangled names start when they belong to the language's library rather than to the user.
+const LIBRARY_PREFIXES: &[&str] = &["std::", "core::", "alloc::", "__gnu_cxx::"];
+const LONGEST_LABEL: usize = 120;
+
+/// A text that reads and verifies.
+pub(super) struct Program {
+    pub text: String,
+    pub module: Module,
+    /// One for each of the module's bodies.
+    pub functions: Vec<FunctionEntry>,
+}
+
+impl Program {
+    pub fn read(text: String) -> Result<Self, Problem> {
+        let module = backedge_verify::read_verified(&text).map_err(problems::in_ir)?;
+        let functions = module.bodies.iter().map(|body| entry(&module.context, body)).collect();
+        Ok(Self { text, module, functions })
+    }
+
+    /// The position of the function called `wanted`, or else of the first of the user's own that has a loop.
+    pub fn choose(&self, wanted: Option<&str>) -> Option<usize> {
+        let rank = |function: &FunctionEntry| {
+            let path = function.label.trim_start_matches('<');
+            let is_library = LIBRARY_PREFIXES.iter().any(|prefix| path.starts_with(prefix));
+            (wanted != Some(&function.name), function.loops == 0, is_library)
+        };
+        (0..self.functions.len()).min_by_key(|&index| rank(&self.functions[index]))
+    }
+
+    /// The module with one body, set to a target.
+    pub fn only(&self, index: usize, TargetChoice { triple, cpu, features }: TargetChoice) -> Module {
+        let mut context = self.module.context.clone();
+        backedge_targets::TargetChoice { triple, cpu, features }.apply(&mut context);
+        Module { context, bodies: vec![self.module.bodies[index].clone()] }
+    }
+
+    pub fn is_optnone(&self, index: usize) -> bool {
+        self.module.context.function_has(self.module.bodies[index].function(), sym::OPTNONE)
+    }
+
+    /// The module's architecture and the function's CPU, such as "x86_64, haswell".
+    pub fn target_in_words(&self, index: usize) -> String {
+        let context = &self.module.context;
+        let architecture = context.triple.and_then(|triple| context[triple].split('-').next()).unwrap_or("generic");
+        let function = context.function(self.module.bodies[index].function()).expect("a body belongs to a function");
+        match context.attribute(context[function.signature].function_attrs, sym::TARGET_CPU) {
+            Some(&AttrValue::String(cpu)) => format!("{architecture}, {}", &context[cpu]),
+            _ => architecture.into(),
+        }
+    }
+}
+
+fn entry(context: &Context, body: &Body) -> FunctionEntry {
+    let name = match context[body.function()].name {
+        Name::Text(symbol) => context[symbol].to_owned(),
+        _ => context.global_text(body.function()).split_off(1),
+    };
+    let mut label = demangle(&name).unwrap_or_else(|| format!("@{name}"));
+    if label.len() > LONGEST_LABEL {
+        label.replace_range(label.floor_char_boundary(LONGEST_LABEL).., "…");
+    }
+    let loops = LoopForest::new(body, &Dominators::new(body)).loops().count() as u32;
+    FunctionEntry { name, label, loops }
+}
+
+fn demangle(name: &str) -> Option<String> {
+    if let Ok(rust) = rustc_demangle::try_demangle(name) {
+        return Some(format!("{rust:#}"));
+    }
+    // Without the prefix, a C function called `f` would come out as the type `float`.
+    let symbol = cpp_demangle::Symbol::new(name.starts_with("_Z").then_some(name)?).ok()?;
+    symbol.demangle_with_options(&cpp_demangle::DemangleOptions::new().no_return_type()).ok()
+}

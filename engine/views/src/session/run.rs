@@ -1,0 +1,171 @@
+//! One recorded function, and the replies that describe its steps.
+
+use std::ops::Range;
+
+use backedge_ir::{Body, Module};
+use backedge_pipeline::Pipeline;
+use backedge_protocol::{Bookmark, Cursor, Drawing, Effect, Found, Row, RowWindow, Scene, View};
+use backedge_timeline::{Entry, Frame, Recording, STEP_LIMIT, Timeline};
+
+use super::bookmarks::{self, Occurrences};
+use super::step_list::{Line, StepList};
+use crate::{diff, findings, findings_of_steps, loop_form, picture};
+
+/// The marks in the list take an analysis of the function for each row, so larger functions go without.
+const MOST_INSTRUCTIONS_FOR_MARKS: usize = 3000;
+
+pub(super) struct Run {
+    recording: Recording,
+    list: StepList,
+    occurrences: Occurrences,
+}
+
+impl Run {
+    /// `module` has one body.
+    pub fn new(module: Module, pipeline: &Pipeline) -> Self {
+        let recording = Recording::new(module, pipeline);
+        let list = StepList::new(only_timeline(&recording), pipeline);
+        Self { recording, list, occurrences: Occurrences::default() }
+    }
+
+    pub fn timeline(&self) -> Timeline<'_> {
+        only_timeline(&self.recording)
+    }
+
+    pub fn row_count(&self) -> u32 {
+        self.list.lines.len() as u32
+    }
+
+    pub fn cut_short(&self) -> Option<String> {
+        (self.timeline().is_cut_short())
+            .then(|| format!("The recording reached its limit of {STEP_LIMIT} steps; later ones are not shown."))
+    }
+
+    /// Where to open, and how that compares with `bookmark`.
+    pub fn find(&mut self, bookmark: Option<&Bookmark>) -> (Cursor, Option<Found>) {
+        let near = |step: u32| Cursor::at_step(step.min(self.timeline().step_count() as u32));
+        let Some(bookmark) = bookmark else { return (near(1), None) };
+        let cursor = match bookmark.cursor {
+            Cursor::INPUT => Some(Cursor::INPUT),
+            _ => bookmarks::find(self.timeline(), bookmark).and_then(|entry| self.list.cursor(entry + 1)),
+        };
+        match cursor {
+            None => (near(bookmark.cursor.step.max(1)), Some(Found::Missing)),
+            Some(cursor) if self.bookmark(cursor).digest == bookmark.digest => (cursor, Some(Found::Same)),
+            Some(cursor) => (cursor, Some(Found::Changed)),
+        }
+    }
+
+    pub fn bookmark(&mut self, cursor: Cursor) -> Bookmark {
+        let (stop, cursor) = self.resolve(cursor);
+        let state = self.timeline().state(cursor.step as usize);
+        self.bookmark_at(stop, cursor, &state)
+    }
+
+    fn bookmark_at(&mut self, stop: usize, cursor: Cursor, state: &Body) -> Bookmark {
+        let timeline = only_timeline(&self.recording);
+        let mut bookmark =
+            Bookmark { cursor, digest: bookmarks::digest(timeline.context, state), ..Bookmark::default() };
+        if let Some(entry) = entry_at(timeline, stop) {
+            let remark = timeline.remark(entry);
+            (bookmark.pass, bookmark.site) = (remark.pass.into(), remark.site);
+            bookmark.occurrence = self.occurrences.of(timeline, entry.index);
+        }
+        bookmark
+    }
+
+    /// The stop and the cursor that exist, for a cursor that may not.
+    fn resolve(&self, cursor: Cursor) -> (usize, Cursor) {
+        let stop = self.list.stop_near(cursor);
+        (stop, self.list.cursor(stop).expect("the nearest stop exists"))
+    }
+
+    pub fn scene(&mut self, cursor: Cursor, view: View) -> Scene {
+        let (stop, cursor) = self.resolve(cursor);
+        let (timeline, step) = (self.timeline(), cursor.step as usize);
+        let frame = match entry_at(timeline, stop) {
+            Some(decline) if cursor.is_decline() => {
+                let (state, remark) = (timeline.state(step), Some(timeline.remark(decline)));
+                Frame { context: timeline.context, before: state.clone(), after: state, marks: &[], remark }
+            }
+            _ => timeline.frame(step),
+        };
+        let drawing = match view {
+            View::Graph => Drawing::Graph(picture(&frame)),
+            View::Diff => Drawing::Diff(diff(&frame)),
+        };
+        let (findings, loop_form) = (findings(&frame), loop_form(timeline, step));
+        let (title, sentence) = frame.remark.map_or_else(|| input_in_words(timeline), |it| (it.title, it.sentence));
+        let state = frame.after;
+        Scene {
+            bookmark: self.bookmark_at(stop, cursor, &state),
+            row: self.list.row(stop),
+            previous: stop.checked_sub(1).and_then(|stop| self.list.cursor(stop)),
+            next: self.list.cursor(stop + 1),
+            title,
+            sentence,
+            findings,
+            loop_form,
+            drawing,
+        }
+    }
+
+    pub fn rows(&self, wanted: Range<u32>) -> RowWindow {
+        let end = wanted.end.min(self.row_count());
+        let start = wanted.start.min(end);
+        let mut rows: Vec<_> = self.list.lines[start as usize..end as usize].iter().map(|&it| self.row(it)).collect();
+        if self.timeline().output().inst_id_limit() <= MOST_INSTRUCTIONS_FOR_MARKS {
+            mark_steps(self.timeline(), &mut rows);
+        }
+        RowWindow { start, rows }
+    }
+
+    fn row(&self, line: Line) -> Row {
+        match line {
+            Line::Input => Row::Input,
+            Line::Pass { name, is_implied, steps } => Row::Pass { name: name.into(), is_implied, steps },
+            Line::Entry(index) => {
+                let cursor = self.list.cursor(index + 1).expect("each entry is a stop");
+                let title = self.timeline().remark(self.timeline().entry(index)).title;
+                if cursor.is_decline() {
+                    Row::Decline { cursor, title }
+                } else {
+                    Row::Step { cursor, title, broke: 0, restored: 0 }
+                }
+            }
+        }
+    }
+}
+
+fn only_timeline(recording: &Recording) -> Timeline<'_> {
+    recording.timelines().next().expect("a run records one function")
+}
+
+fn entry_at(timeline: Timeline<'_>, stop: usize) -> Option<Entry> {
+    stop.checked_sub(1).map(|index| timeline.entry(index))
+}
+
+fn input_in_words(timeline: Timeline<'_>) -> (String, String) {
+    let sentence = match timeline.step_count() {
+        0 if timeline.entries().len() > 0 => {
+            "No pass changes this function. The list says what they declined, and why."
+        }
+        0 => "No pass changes this function. Add a pass, or pick another function.",
+        _ => "The function before any pass has run.",
+    };
+    ("The input".into(), sentence.into())
+}
+
+/// Counts what each step among `rows` broke and restored.
+fn mark_steps(timeline: Timeline<'_>, rows: &mut [Row]) {
+    let mut steps = rows.iter_mut().filter_map(|row| match row {
+        Row::Step { cursor, broke, restored, .. } => Some((cursor.step as usize, broke, restored)),
+        _ => None,
+    });
+    let Some(first) = steps.next() else { return };
+    let findings = findings_of_steps(timeline, first.0..=timeline.step_count());
+    for ((_, broke, restored), findings) in std::iter::once(first).chain(steps).zip(findings) {
+        let count = |effect| findings.iter().filter(|finding| finding.effect == effect).count() as u32;
+        (*broke, *restored) = (count(Effect::Broke), count(Effect::Restored));
+    }
+}
