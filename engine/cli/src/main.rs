@@ -4,6 +4,7 @@ mod draw;
 mod files;
 mod function;
 mod job;
+mod link;
 mod loops;
 mod opt;
 mod spelling;
@@ -29,6 +30,8 @@ enum Command {
     Loops(loops::Arguments),
     /// Draw the control-flow graph before and after a step, as SVG or DOT
     Draw(draw::Arguments),
+    /// Make a permalink to the playground, or print the case inside one
+    Link(link::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -37,6 +40,7 @@ fn main() -> ExitCode {
         Command::Trace(arguments) => trace::run(&arguments),
         Command::Loops(arguments) => loops::run(&arguments),
         Command::Draw(arguments) => draw::run(&arguments),
+        Command::Link(arguments) => link::run(&arguments),
     };
     outcome.unwrap_or_else(|error| {
         if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {

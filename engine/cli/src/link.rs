@@ -1,0 +1,89 @@
+//! `backedge link`: makes a permalink, or prints the case inside one.
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use backedge_link::{MAX_ADDRESS_LENGTH, Permalink};
+use backedge_protocol::{Case, TargetChoice, View};
+use backedge_views::session::Session;
+
+use crate::{files, job::Job};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    job: Job,
+    /// The function to open on [default: one with a loop]
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// The step to open on, 0 for the input [default: the first]
+    #[arg(long, value_name = "N")]
+    step: Option<u32>,
+    /// Where the playground is served
+    #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8080/")]
+    base: String,
+    /// Print the case inside this link instead; - reads the link from standard input
+    #[arg(long, value_name = "URL", exclusive = true)]
+    open: Option<String>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let text = match arguments.open.as_deref() {
+        Some("-") => describe(&Permalink::open(&files::read_text("-".as_ref())?)?),
+        Some(url) => describe(&Permalink::open(url)?),
+        None => make(arguments)?,
+    };
+    files::write_text("-".as_ref(), &text)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn make(Arguments { job, function, step, base, .. }: &Arguments) -> Result<String> {
+    // The errors of these two are worded as in the other commands.
+    job.pipeline()?;
+    let ir = job.text()?;
+    let module = files::parse(&job.file, &ir)?;
+    ensure!(!module.bodies.is_empty(), "{} defines no function", files::label(&job.file));
+
+    let backedge_targets::TargetChoice { triple, cpu, features } = job.target();
+    let function = function.as_ref().map(|name| name.trim_start_matches('@').to_owned());
+    let mut case = Case { ir, pipeline: job.passes.clone(), target: TargetChoice { triple, cpu, features }, function };
+    let mut session = Session::default();
+    let outcome = session.run(case.clone(), None).map_err(|problem| anyhow!(problem.message))?;
+    if let Some(wanted) = case.function.replace(outcome.function.clone()) {
+        ensure!(wanted == outcome.function, "{} defines no function @{wanted}", files::label(&job.file));
+    }
+    let step = step.unwrap_or(outcome.cursor.step);
+    let bookmark = (session.bookmark(step))
+        .with_context(|| format!("there is no step {step}: the last of @{} is {}", outcome.function, outcome.steps))?;
+
+    let link =
+        Permalink { case, expanded_pipeline: outcome.expanded_pipeline, bookmark: Some(bookmark), view: View::Graph };
+    let fragment = link.fragment();
+    if fragment.len() > MAX_ADDRESS_LENGTH {
+        eprintln!(
+            "backedge: note: the link is over {MAX_ADDRESS_LENGTH} characters; the page also opens it from a .backedge file"
+        );
+    }
+    Ok(format!("{}#{fragment}\n", base.split('#').next().unwrap_or_default()))
+}
+
+/// The link's IR, under comments that give the rest of it.
+fn describe(link: &Permalink) -> String {
+    let Case { ir, target, function, .. } = &link.case;
+    let step = link.bookmark.as_ref().map(|bookmark| match (bookmark.cursor.step, bookmark.cursor.is_decline()) {
+        (0, false) => "0, the input".into(),
+        (step, false) => format!("{step}, {} at {}", bookmark.pass, bookmark.site),
+        (step, true) => format!("{step}, then {} declines at {}", bookmark.pass, bookmark.site),
+    });
+    let fields = [
+        ("passes", link.expanded_pipeline.as_str()),
+        ("mtriple", &target.triple),
+        ("mcpu", &target.cpu),
+        ("mattr", &target.features),
+        ("function", function.as_deref().unwrap_or_default()),
+        ("step", step.as_deref().unwrap_or_default()),
+    ];
+    // A line break would end the comment.
+    let comment = |(name, value): &(&str, &str)| format!("; {name}: {}\n", value.replace(char::is_control, " "));
+    fields.iter().filter(|(_, value)| !value.is_empty()).map(comment).collect::<String>() + ir
+}
