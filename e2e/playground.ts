@@ -1,0 +1,116 @@
+// The page as the tests see it: by the names a user, or a screen reader, would use.
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test as base, expect, type Page } from "@playwright/test";
+
+export const CANONICALIZE = "mem2reg,loop-simplify,lcssa,loop-rotate";
+
+export function fixture(name: string): string {
+  return readFileSync(join(import.meta.dirname, "fixtures", name), "utf8");
+}
+
+/** Runs the native command line. */
+export function backedge(args: string[], input = ""): string {
+  const program = join(process.env.CARGO_TARGET_DIR ?? "target", "debug", "backedge");
+  return execFileSync(program, args, { input, encoding: "utf8" });
+}
+
+export class Playground {
+  constructor(readonly page: Page) {}
+
+  get editor() {
+    return this.page.getByRole("textbox", { name: "LLVM IR" });
+  }
+  get pipeline() {
+    return this.page.getByRole("textbox", { name: "Pipeline" });
+  }
+  get before() {
+    return this.page.getByRole("region", { name: "Before" });
+  }
+  get after() {
+    return this.page.getByRole("region", { name: "After" });
+  }
+  get loopForm() {
+    return this.page.getByRole("region", { name: "Loop form" });
+  }
+  get stepList() {
+    return this.page.getByRole("group", { name: "Step list" });
+  }
+  get position() {
+    return this.page.getByRole("navigation", { name: "Steps" }).getByRole("heading");
+  }
+  get title() {
+    return this.page.getByRole("main").locator(".story h2");
+  }
+  get alert() {
+    return this.page.getByRole("alert");
+  }
+
+  button(name: string | RegExp) {
+    return this.page.getByRole("button", { name });
+  }
+  picker(name: "Function" | "Target") {
+    return this.page.getByRole("combobox", { name });
+  }
+
+  /** Waits until the page shows the answer to everything it was asked. */
+  async settled(): Promise<void> {
+    await expect(this.page.getByRole("main")).toHaveAttribute("aria-busy", "false");
+  }
+
+  async open(url = "./"): Promise<void> {
+    await this.page.goto(url);
+    await this.settled();
+  }
+
+  async press(name: string | RegExp): Promise<void> {
+    await this.button(name).click();
+    await this.settled();
+  }
+
+  async paste(ir: string, pipeline?: string): Promise<void> {
+    await this.editor.click();
+    await this.page.keyboard.press("ControlOrMeta+a");
+    await this.editor.evaluate((editor, text) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", text);
+      editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    }, ir);
+    if (pipeline !== undefined) await this.pipeline.fill(pipeline);
+    await this.settled();
+  }
+
+  async openExample(title: string | RegExp): Promise<void> {
+    await this.button("Examples").click();
+    await this.press(title);
+  }
+
+  async share(): Promise<string> {
+    await this.button("Share").click();
+    const link = await this.page.getByRole("textbox", { name: "Link" }).inputValue();
+    await this.page.keyboard.press("Escape");
+    return link;
+  }
+}
+
+interface Fixtures {
+  /** The page, not opened yet. An uncaught error in it fails the test. */
+  app: Playground;
+  /** The page in another browser profile, which has seen nothing. */
+  stranger: Playground;
+}
+
+export const test = base.extend<Fixtures>({
+  app: async ({ page }, use) => {
+    const errors: Error[] = [];
+    page.on("pageerror", (error) => errors.push(error));
+    await use(new Playground(page));
+    expect(errors).toEqual([]);
+  },
+  stranger: async ({ browser }, use) => {
+    const context = await browser.newContext();
+    await use(new Playground(await context.newPage()));
+    await context.close();
+  },
+});

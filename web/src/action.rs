@@ -1,0 +1,59 @@
+//! Everything that can happen to the page.
+
+use backedge_protocol::{Cursor, TargetChoice, View};
+use yew::Callback;
+
+/// How components tell the page what the user did.
+pub type Dispatch = Callback<Action>;
+
+/// Something that the user did.
+#[derive(Clone, PartialEq)]
+pub enum Action {
+    EditIr(String),
+    EditPipeline(String),
+    ChooseTarget(TargetChoice),
+    ChooseFunction(String),
+    ChooseView(View),
+    Move(Move),
+    /// The step list now has these rows on screen.
+    ScrollRows(std::ops::Range<u32>),
+    OpenExample(usize),
+    OpenDraft(String),
+    OpenFile(web_sys::File),
+    RemoveOptnone,
+    /// Reduce the case to the function that is shown.
+    Isolate,
+    Share,
+    SaveFile,
+    /// Put the editor's cursor on the error.
+    GoToProblem,
+    Retry,
+    DismissNotice,
+}
+
+/// A move in the step list.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Move {
+    To(Cursor),
+    First,
+    PreviousStep,
+    NextStep,
+    Last,
+    /// Unlike `PreviousStep`, stops at declines too.
+    RowAbove,
+    RowBelow,
+}
+
+/// A handler that dispatches `action`, whatever the event.
+pub fn on<Event: 'static>(dispatch: &Dispatch, action: Action) -> Callback<Event> {
+    dispatch.reform(move |_| action.clone())
+}
+
+/// A handler that calls `callback` for the events that `meaning` makes something of.
+pub fn when<Event, Meaning: 'static>(
+    callback: &Callback<Meaning>,
+    meaning: impl Fn(Event) -> Option<Meaning> + 'static,
+) -> Callback<Event> {
+    let callback = callback.clone();
+    Callback::from(move |event| meaning(event).into_iter().for_each(|meant| callback.emit(meant)))
+}

@@ -1,0 +1,101 @@
+//! The address bar and the browser's history.
+
+use backedge_link::{LinkError, MAX_ADDRESS_LENGTH, PackedIr, Permalink};
+use gloo::utils::{history, window};
+use serde::{Deserialize, Serialize};
+
+use crate::drafts::{self, Version};
+
+/// IR this long would hardly ever fit the address bar, and compressing it to find out would stall the page.
+const MAX_PACKED_IR_BYTES: usize = 500_000;
+
+/// What a history entry holds beside its address, so that Back and reload work when the link is too long for that.
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    /// The draft that has the IR.
+    draft: Option<String>,
+    /// The fragment of a link without IR.
+    settings: String,
+}
+
+/// Where the browser has arrived.
+pub enum Arrival {
+    /// At the bare address.
+    Home,
+    /// At a link from elsewhere.
+    Link(Permalink),
+    /// At an entry that the page wrote, by Back, Forward or reload.
+    Return(Permalink, Option<Version>),
+    Broken(LinkError),
+}
+
+pub fn arrival() -> Arrival {
+    let entry = history().state().ok().and_then(|state| serde_wasm_bindgen::from_value::<Entry>(state).ok());
+    if let Some(entry) = &entry
+        && let Some(draft) = entry.draft.as_deref().and_then(drafts::load)
+        && let Ok(mut link) = Permalink::open(&entry.settings)
+    {
+        // The draft is saved on every edit, so it may be ahead of the entry; the step then proves nothing.
+        link.case = backedge_protocol::Case { function: link.case.function, ..draft.case };
+        link.expanded_pipeline.clear();
+        return Arrival::Return(link, Some(draft.version));
+    }
+    match window().location().hash().unwrap_or_default().as_str() {
+        "" => Arrival::Home,
+        fragment => match Permalink::open(fragment) {
+            Ok(link) if entry.is_some() => Arrival::Return(link, None),
+            Ok(link) => Arrival::Link(link),
+            Err(error) => Arrival::Broken(error),
+        },
+    }
+}
+
+/// Makes addresses, compressing the IR once for all of its steps.
+#[derive(Default)]
+pub struct Address {
+    packed_ir: Option<PackedIr>,
+    written: Option<(Permalink, Option<String>)>,
+}
+
+impl Address {
+    /// To be called when the IR changes.
+    pub fn forget_ir(&mut self) {
+        *self = Self::default();
+    }
+
+    /// The link to `settings` and `ir`, unless it is too long for the address bar.
+    pub fn url(&mut self, settings: &Permalink, ir: &str) -> Option<String> {
+        if ir.len() > MAX_PACKED_IR_BYTES {
+            return None;
+        }
+        let fragment = settings.fragment_with(self.packed_ir.get_or_insert_with(|| PackedIr::new(ir)));
+        (fragment.len() <= MAX_ADDRESS_LENGTH).then(|| format!("{}#{fragment}", home()))
+    }
+
+    /// Brings the current history entry up to date, and tells whether it had to.
+    pub fn write(&mut self, settings: Permalink, ir: &str, draft: Option<&Version>) -> bool {
+        let now = (settings, draft.map(|version| version.id.clone()));
+        if self.written.as_ref() == Some(&now) {
+            return false;
+        }
+        let url = self.url(&now.0, ir).unwrap_or_else(home);
+        let entry = Entry { draft: now.1.clone(), settings: now.0.fragment() };
+        let entry = serde_wasm_bindgen::to_value(&entry).expect("an entry is two strings");
+        // A browser may refuse when writes come too fast; the next change then tries again.
+        self.written = history().replace_state_with_url(&entry, "", Some(&url)).ok().map(|()| now);
+        true
+    }
+
+    /// Starts a new history entry, so that Back returns to the current one.
+    pub fn push(&mut self) {
+        self.written = None;
+        // If the browser refuses, the new case takes over the current entry.
+        let _ = history().push_state(&history().state().unwrap_or_default(), "");
+    }
+}
+
+/// The page's address without a fragment.
+pub fn home() -> String {
+    let address = window().location().href().unwrap_or_default();
+    address.split('#').next().unwrap_or_default().into()
+}

@@ -1,0 +1,82 @@
+//! Where each component goes.
+
+use backedge_protocol::Subject;
+use yew::prelude::*;
+
+use super::App;
+use crate::components::{
+    Banners, ExamplesMenu, FunctionPicker, LoopChecklist, OpenButton, PassPicker, ShareButton, Stage, StepList,
+    Stepper, TargetPicker,
+};
+use crate::state::Progress;
+
+impl App {
+    pub(super) fn layout(&self) -> Html {
+        let (state, dispatch) = (&self.state, &self.dispatch);
+        let is_busy = !state.is_settled() || self.engine.as_ref().is_some_and(|engine| !engine.is_idle());
+        // What is left on screen from an earlier text can be seen, but not used.
+        let inert = matches!(state.progress, Progress::Refused(_) | Progress::Failed(_));
+        let steps = state.outcome.as_ref().map_or(0, |outcome| outcome.steps);
+        let pipeline_problem = state.problem().filter(|problem| problem.subject == Subject::Pipeline).cloned();
+        html! {
+            <>
+                <header class="toolbar">
+                    <h1>{ "Backedge" }</h1>
+                    <ExamplesMenu {dispatch} />
+                    <OpenButton {dispatch} />
+                    <span class="spacer" />
+                    <FunctionPicker outcome={state.outcome.clone()} {dispatch} />
+                    <TargetPicker
+                        catalog={&state.catalog}
+                        outcome={state.outcome.clone()}
+                        choice={state.case.target.clone()}
+                        {dispatch}
+                    />
+                    <ShareButton sharing={self.sharing.clone()} outcome={state.outcome.clone()} {dispatch} />
+                </header>
+                <main aria-busy={is_busy.to_string()}>
+                    <section class="input" aria-label="Input">
+                        <h2 class="caption">{ "Input" }</h2>
+                        <div class="editor" ref={&self.editor_parent} />
+                        <PassPicker
+                            catalog={&state.catalog}
+                            pipeline={state.case.pipeline.clone()}
+                            problem={pipeline_problem}
+                            {dispatch}
+                        />
+                    </section>
+                    <div class="centre">
+                        <Banners
+                            notice={state.notice.clone()}
+                            progress={state.progress.clone()}
+                            outcome={state.outcome.clone()}
+                            {dispatch}
+                        />
+                        <div class="stage" {inert}>
+                            if let (Some(scene), Some(outcome)) = (&state.scene, &state.outcome) {
+                                <Stage {scene} function={outcome.function.clone()} view={state.view} {dispatch} />
+                            } else if is_busy {
+                                <p class="placeholder">{ "Running…" }</p>
+                            }
+                        </div>
+                    </div>
+                    <nav class="steps" aria-label="Steps" {inert}>
+                        <Stepper cursor={state.cursor} {steps} enabled={state.progress == Progress::Ran} {dispatch} />
+                        <StepList
+                            window={&state.rows}
+                            length={state.outcome.as_ref().map_or(0, |outcome| outcome.rows)}
+                            cursor={state.cursor}
+                            current_row={state.scene.as_ref().map(|scene| scene.row)}
+                            {dispatch}
+                        />
+                    </nav>
+                    <section class="loop-form" aria-label="Loop form" tabindex="0" {inert}>
+                        if let Some(scene) = &state.scene {
+                            <LoopChecklist {scene} {dispatch} />
+                        }
+                    </section>
+                </main>
+            </>
+        }
+    }
+}

@@ -1,0 +1,259 @@
+//! The root component: it owns the state, and ties it to the worker, the editor, the address bar and the drafts.
+
+mod keys;
+mod layout;
+mod opening;
+
+use backedge_protocol::{Case, Place, Problem, Reply, Request, Subject};
+use gloo::events::EventListener;
+use gloo::file::callbacks::FileReader;
+use gloo::timers::callback::Timeout;
+use wasm_bindgen::closure::Closure;
+use yew::html::Scope;
+use yew::prelude::*;
+
+use crate::action::{Action, Dispatch};
+use crate::address::Address;
+use crate::components::Sharing;
+use crate::drafts::{self, Version};
+use crate::engine::{Answer, Engine};
+use crate::state::{Notice, Progress, State};
+use crate::widgets::Editor;
+
+/// A pause in typing after which the case is run.
+const TYPING_PAUSE_MS: u32 = 150;
+/// Safari allows 100 history writes in 30 seconds.
+const ADDRESS_INTERVAL_MS: u32 = 320;
+
+pub enum Message {
+    User(Action),
+    Engine(Answer),
+    TypingPaused,
+    AddressRested,
+    /// The browser moved to another history entry.
+    Navigated,
+    FileRead {
+        name: String,
+        text: Result<String, String>,
+    },
+    Copied(bool),
+}
+
+/// The whole page.
+pub struct App {
+    scope: Scope<Self>,
+    dispatch: Dispatch,
+    state: State,
+    engine: Option<Engine>,
+    editor_parent: NodeRef,
+    editor: Option<Editor>,
+    address: Address,
+    /// The draft that edits are saved to; an example or a link has none until its IR is edited.
+    draft: Option<Version>,
+    sharing: Sharing,
+    typing: Option<Timeout>,
+    address_rest: Option<Timeout>,
+    file_reader: Option<FileReader>,
+    _listeners: Vec<EventListener>,
+}
+
+impl Component for App {
+    type Message = Message;
+    type Properties = ();
+
+    fn create(context: &Context<Self>) -> Self {
+        let scope = context.link().clone();
+        let dispatch = scope.callback(Message::User);
+        let navigated = scope.callback(|()| Message::Navigated);
+        let mut listeners = vec![
+            EventListener::new(&gloo::utils::window(), "popstate", move |_| navigated.emit(())),
+            keys::listen(dispatch.clone()),
+        ];
+        listeners.extend(opening::listen_for_drops(dispatch.clone()));
+        Self {
+            scope,
+            dispatch,
+            state: State::default(),
+            engine: None,
+            editor_parent: NodeRef::default(),
+            editor: None,
+            address: Address::default(),
+            draft: None,
+            sharing: Sharing::default(),
+            typing: None,
+            address_rest: None,
+            file_reader: None,
+            _listeners: listeners,
+        }
+    }
+
+    fn rendered(&mut self, _: &Context<Self>, first_render: bool) {
+        if first_render {
+            let edited = self.dispatch.reform(Action::EditIr);
+            let on_change = Closure::<dyn Fn(String)>::new(move |text| edited.emit(text)).into_js_value();
+            self.editor = self.editor_parent.cast().map(|parent| Editor::new(&parent, &on_change));
+            self.scope.send_message(Message::Navigated);
+        }
+    }
+
+    fn update(&mut self, _: &Context<Self>, message: Message) -> bool {
+        match message {
+            Message::User(action) => self.act(action),
+            Message::Engine(Ok(reply)) => self.receive(reply),
+            Message::Engine(Err(reason)) => self.lose_engine(reason),
+            Message::TypingPaused => self.typing = None,
+            Message::AddressRested => self.address_rest = None,
+            Message::Navigated => self.arrive(),
+            Message::FileRead { name, text } => self.open_text(&name, text),
+            Message::Copied(copied) => self.sharing.copied = Some(copied),
+        }
+        self.feed_engine();
+        if self.state.is_settled() && self.address_rest.is_none() {
+            self.write_address();
+        }
+        true
+    }
+
+    fn view(&self, _: &Context<Self>) -> Html {
+        self.layout()
+    }
+}
+
+impl App {
+    fn act(&mut self, action: Action) {
+        match action {
+            Action::EditIr(ir) => {
+                self.address.forget_ir();
+                self.state.edit(|case| case.ir = ir);
+                self.save_draft();
+                self.wait_for_typing();
+            }
+            Action::EditPipeline(pipeline) => {
+                self.edit_settings(|case| case.pipeline = pipeline);
+                self.wait_for_typing();
+            }
+            Action::ChooseTarget(target) => self.edit_settings(|case| case.target = target),
+            Action::ChooseFunction(name) => {
+                self.push_history();
+                self.state.choose_function(name);
+            }
+            Action::ChooseView(view) => self.state.view = view,
+            Action::Move(to) => self.state.go(to),
+            Action::ScrollRows(rows) => self.state.rows_on_screen = rows,
+            Action::OpenExample(index) => self.open_example(index),
+            Action::OpenDraft(id) => self.open_draft(&id),
+            Action::OpenFile(file) => self.read_file(file.into()),
+            Action::RemoveOptnone => self.state.errand = Some(Request::RemoveOptnone),
+            Action::Isolate => self.state.errand = Some(Request::Isolate),
+            Action::Share => self.share(),
+            Action::SaveFile => self.save_file(),
+            Action::GoToProblem => {
+                if let Some(place) = self.state.problem().and_then(|problem| place_in_ir(problem)) {
+                    self.editor().go_to(place.line, place.column);
+                }
+            }
+            Action::Retry => self.state.retry(),
+            Action::DismissNotice => self.state.notice = None,
+        }
+    }
+
+    fn editor(&self) -> &Editor {
+        self.editor.as_ref().expect("the editor is made on the first render, before any message")
+    }
+
+    fn edit_settings(&mut self, change: impl FnOnce(&mut Case)) {
+        self.state.edit(change);
+        if self.draft.is_some() {
+            self.save_draft();
+        }
+    }
+
+    fn wait_for_typing(&mut self) {
+        self.typing = Some(self.after(TYPING_PAUSE_MS, Message::TypingPaused));
+    }
+
+    fn after(&self, milliseconds: u32, message: Message) -> Timeout {
+        let scope = self.scope.clone();
+        Timeout::new(milliseconds, move || scope.send_message(message))
+    }
+
+    fn save_draft(&mut self) {
+        let saved = drafts::save(self.draft.as_ref(), &self.state.case);
+        let has_other_id = saved.as_ref().map(|new| &new.id) != self.draft.as_ref().map(|old| &old.id);
+        self.draft = saved;
+        if self.draft.is_none() {
+            self.state.notice = Some(Notice::DraftNotSaved);
+        }
+        // A reload finds the draft through the history entry, and may come at any moment.
+        if has_other_id {
+            self.write_address();
+        }
+    }
+
+    fn write_address(&mut self) {
+        if self.address.write(self.state.link_without_ir(), &self.state.case.ir, self.draft.as_ref()) {
+            self.address_rest = Some(self.after(ADDRESS_INTERVAL_MS, Message::AddressRested));
+        }
+    }
+
+    /// Gives the worker its next request, starting a worker if there is none.
+    fn feed_engine(&mut self) {
+        match &mut self.engine {
+            None if matches!(self.state.progress, Progress::Failed(_)) => {}
+            None => match Engine::start(self.scope.callback(Message::Engine)) {
+                Ok(engine) => self.engine = Some(engine),
+                Err(reason) => self.lose_engine(reason),
+            },
+            Some(engine) if engine.is_idle() => {
+                if self.typing.is_none()
+                    && let Some(request) = self.state.next_request()
+                {
+                    engine.send(&request);
+                }
+            }
+            Some(engine) if self.state.progress == Progress::Edited => engine.outdate(),
+            Some(_) => {}
+        }
+    }
+
+    fn lose_engine(&mut self, reason: String) {
+        if !self.engine.take().is_some_and(|engine| engine.is_outdated()) {
+            self.state.progress = Progress::Failed(reason);
+        }
+    }
+
+    fn receive(&mut self, reply: Reply) {
+        let Some(engine) = &mut self.engine else { return };
+        let is_outdated = engine.is_outdated();
+        engine.answered();
+        if is_outdated {
+            return;
+        }
+        match reply {
+            Reply::Ready(catalog) => self.state.catalog = catalog.into(),
+            Reply::Ran(outcome) => {
+                self.editor().clear_error();
+                if self.state.outcome.as_ref().is_none_or(|old| old.function != outcome.function) {
+                    self.editor().reveal_function(&outcome.function);
+                }
+                self.state.ran(outcome);
+            }
+            Reply::Shown(scene) => self.state.shown(*scene),
+            Reply::Rows(rows) => self.state.rows = rows.into(),
+            Reply::WithoutOptnone(ir) => self.editor().replace(&ir),
+            Reply::Isolated(ir) => self.open_isolated(ir),
+            Reply::Refused(problem) => {
+                match place_in_ir(&problem) {
+                    Some(place) => self.editor().mark_error(place.line, place.column, &problem.message),
+                    None => self.editor().clear_error(),
+                }
+                self.state.refused(problem);
+            }
+            Reply::Panicked(message) => self.lose_engine(format!("It crashed: {message}")),
+        }
+    }
+}
+
+fn place_in_ir(problem: &Problem) -> Option<&Place> {
+    problem.place.as_ref().filter(|_| problem.subject == Subject::Ir)
+}

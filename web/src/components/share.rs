@@ -1,0 +1,54 @@
+//! The Share button and what it offers.
+
+use std::rc::Rc;
+
+use backedge_link::MAX_ADDRESS_LENGTH;
+use backedge_protocol::Outcome;
+use web_sys::HtmlInputElement;
+use yew::prelude::*;
+
+use crate::action::{Action, Dispatch, on};
+
+/// What came of the last press of Share.
+#[derive(Clone, Default, PartialEq)]
+pub struct Sharing {
+    /// The link, unless the case is too long for one.
+    pub url: Option<AttrValue>,
+    /// Whether it is on the clipboard, once that is known.
+    pub copied: Option<bool>,
+}
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub sharing: Sharing,
+    pub outcome: Option<Rc<Outcome>>,
+    pub dispatch: Dispatch,
+}
+
+#[component]
+pub fn ShareButton(Props { sharing, outcome, dispatch }: &Props) -> Html {
+    let onfocus = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
+    html! {
+        <>
+            <button class="button primary" popovertarget="share" onclick={on(dispatch, Action::Share)}>{ "Share" }</button>
+            <div id="share" class="menu" popover="auto">
+                if let Some(url) = &sharing.url {
+                    <strong role="status">{ if sharing.copied == Some(true) { "Link copied" } else { "Copy this link" } }</strong>
+                    <input class="field" aria-label="Link" readonly=true value={url} {onfocus} />
+                    <p>{ "The link itself holds the IR, the passes, the target and this step. Nothing is uploaded." }</p>
+                } else {
+                    <strong role="status">{ "This case is too long for a link" }</strong>
+                    <p>{ format!("Links stop at {MAX_ADDRESS_LENGTH} characters. A saved file opens here on the same step.") }</p>
+                }
+                <div class="actions">
+                    if sharing.url.is_none() && outcome.is_some() {
+                        <button class="button" popovertarget="share" onclick={on(dispatch, Action::Isolate)}>
+                            { "Keep only this function" }
+                        </button>
+                    }
+                    <button class="button" onclick={on(dispatch, Action::SaveFile)}>{ "Save as a file" }</button>
+                </div>
+            </div>
+        </>
+    }
+}

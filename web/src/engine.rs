@@ -1,0 +1,101 @@
+//! The worker, seen from the page: one request at a time, under a watchdog.
+
+use backedge_protocol::{Reply, Request};
+use gloo::events::EventListener;
+use gloo::timers::callback::Timeout;
+use wasm_bindgen::JsCast;
+use web_sys::{ErrorEvent, MessageEvent, Worker};
+use yew::Callback;
+
+use crate::widgets;
+
+/// Starting includes a download.
+const START_SECONDS: u32 = 120;
+const ANSWER_SECONDS: u32 = 20;
+/// How long a request that nobody waits for may hold up a newer one.
+const GRACE_SECONDS: u32 = 1;
+
+/// A reply, or why the worker will give no more.
+pub type Answer = Result<Reply, String>;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Starting,
+    Idle,
+    Working,
+    /// Working on a case that has since been edited.
+    Outdated,
+}
+
+/// A running worker. Dropping it stops the worker, whatever it is doing.
+pub struct Engine {
+    worker: Worker,
+    phase: Phase,
+    on_answer: Callback<Answer>,
+    watchdog: Option<Timeout>,
+    _listeners: [EventListener; 2],
+}
+
+impl Engine {
+    pub fn start(on_answer: Callback<Answer>) -> Result<Self, String> {
+        let worker = Worker::new(&widgets::worker_url()).map_err(|_| "The browser refused to start it.")?;
+        let (on_message, on_error) = (on_answer.clone(), on_answer.clone());
+        let listeners = [
+            EventListener::new(&worker, "message", move |event| on_message.emit(read(event.unchecked_ref()))),
+            EventListener::new(&worker, "error", move |event| {
+                on_error.emit(Err(match event.dyn_ref::<ErrorEvent>() {
+                    Some(error) => format!("It crashed: {}", error.message()),
+                    None => "It could not be downloaded.".into(),
+                }));
+            }),
+        ];
+        let mut engine = Self { worker, phase: Phase::Starting, on_answer, watchdog: None, _listeners: listeners };
+        engine.allow(START_SECONDS);
+        Ok(engine)
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.phase == Phase::Idle
+    }
+
+    pub fn is_outdated(&self) -> bool {
+        self.phase == Phase::Outdated
+    }
+
+    pub fn send(&mut self, request: &Request) {
+        let message = serde_wasm_bindgen::to_value(request).expect("requests hold only strings and small numbers");
+        self.worker.post_message(&message).expect("requests are plain data");
+        self.phase = Phase::Working;
+        self.allow(ANSWER_SECONDS);
+    }
+
+    /// Notes that a reply has arrived.
+    pub fn answered(&mut self) {
+        self.phase = Phase::Idle;
+        self.watchdog = None;
+    }
+
+    /// Notes that the request in progress, if there is one, no longer matters.
+    pub fn outdate(&mut self) {
+        if self.phase == Phase::Working {
+            self.phase = Phase::Outdated;
+            self.allow(GRACE_SECONDS);
+        }
+    }
+
+    fn allow(&mut self, seconds: u32) {
+        let on_answer = self.on_answer.clone();
+        let give_up = move || on_answer.emit(Err(format!("It gave no answer for {seconds} seconds.")));
+        self.watchdog = Some(Timeout::new(seconds * 1000, give_up));
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        self.worker.terminate();
+    }
+}
+
+fn read(message: &MessageEvent) -> Answer {
+    serde_wasm_bindgen::from_value(message.data()).map_err(|error| format!("Its answer could not be read: {error}"))
+}

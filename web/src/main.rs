@@ -1,0 +1,16 @@
+//! The playground's page. It draws what the worker computes, and links no part of the optimizer.
+
+mod action;
+mod address;
+mod app;
+mod components;
+mod drafts;
+mod engine;
+mod examples;
+mod state;
+mod widgets;
+
+fn main() {
+    console_error_panic_hook::set_once();
+    yew::Renderer::<app::App>::new().render();
+}

@@ -1,0 +1,211 @@
+//! What the page shows, and what it still has to ask the worker for.
+//!
+//! There is no queue of requests. Whenever the worker is idle, [`State::next_request`] compares what is wanted with
+//! what is shown, so the newest wish wins and the ones in between are never sent.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use backedge_link::Permalink;
+use backedge_protocol::{
+    Bookmark, Case, Catalog, Cursor, Found, Outcome, Problem, Request, RowWindow, Scene, Subject, View,
+};
+
+use crate::action::Move;
+
+/// Rows fetched on either side of those on screen.
+const ROW_MARGIN: u32 = 20;
+
+/// Something to tell the user until they dismiss it or open another case.
+#[derive(Clone, PartialEq)]
+pub enum Notice {
+    /// A link or file could not be opened.
+    NotOpened(String),
+    /// The step that a link names leaves another text than it did.
+    ResultChanged,
+    /// The step that a link names is no longer taken.
+    StepMissing(Bookmark),
+    /// A link was opened in place of the draft with this id.
+    DraftKept(String),
+    DraftNotSaved,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub enum Progress {
+    /// The case has changed since it was last sent.
+    #[default]
+    Edited,
+    Running,
+    Ran,
+    Refused(Rc<Problem>),
+    /// The worker was lost for this reason. The case is not tried again until the user acts.
+    Failed(String),
+}
+
+#[derive(Default)]
+pub struct State {
+    pub catalog: Rc<Catalog>,
+    pub case: Case,
+    pub view: View,
+    pub cursor: Cursor,
+    pub progress: Progress,
+    pub notice: Option<Notice>,
+    /// These three outlive an edit, so that the page does not flicker while the user types.
+    pub outcome: Option<Rc<Outcome>>,
+    pub scene: Option<Rc<Scene>>,
+    pub rows: Rc<RowWindow>,
+    pub rows_on_screen: Range<u32>,
+    /// A request that the user made by name.
+    pub errand: Option<Request>,
+    /// The step to return to after the next run.
+    bookmark: Option<Bookmark>,
+    /// The expanded pipeline of a link that has not been edited or checked against a run yet.
+    shared_pipeline: Option<String>,
+    asked_scene: Option<(Cursor, View)>,
+    asked_rows: Option<Range<u32>>,
+    scene_is_current: bool,
+}
+
+impl State {
+    pub fn open(&mut self, link: Permalink) {
+        *self = Self {
+            catalog: self.catalog.clone(),
+            rows_on_screen: self.rows_on_screen.clone(),
+            case: link.case,
+            view: link.view,
+            bookmark: link.bookmark,
+            shared_pipeline: Some(link.expanded_pipeline).filter(|pipeline| !pipeline.is_empty()),
+            ..Self::default()
+        };
+    }
+
+    pub fn edit(&mut self, change: impl FnOnce(&mut Case)) {
+        change(&mut self.case);
+        self.progress = Progress::Edited;
+        self.shared_pipeline = None;
+        self.errand = None;
+        self.notice.take_if(|notice| !matches!(notice, Notice::DraftKept(_)));
+    }
+
+    pub fn choose_function(&mut self, name: String) {
+        self.edit(|case| case.function = Some(name));
+        self.bookmark = None;
+    }
+
+    /// Runs the same case again, as a new worker has to.
+    pub fn retry(&mut self) {
+        self.progress = Progress::Edited;
+    }
+
+    pub fn go(&mut self, to: Move) {
+        let (Progress::Ran, Some(outcome)) = (&self.progress, &self.outcome) else { return };
+        let here = self.cursor;
+        let scene = self.scene.as_ref().filter(|scene| scene.bookmark.cursor == here);
+        self.cursor = match to {
+            Move::To(cursor) => cursor,
+            Move::First => Cursor::INPUT,
+            Move::PreviousStep if here.is_decline() => Cursor::at_step(here.step),
+            Move::PreviousStep => Cursor::at_step(here.step.saturating_sub(1)),
+            Move::NextStep if here.step < outcome.steps => Cursor::at_step(here.step + 1),
+            Move::NextStep => here,
+            Move::Last => Cursor::at_step(outcome.steps),
+            Move::RowAbove => scene.and_then(|scene| scene.previous).unwrap_or(here),
+            Move::RowBelow => scene.and_then(|scene| scene.next).unwrap_or(here),
+        };
+    }
+
+    pub fn next_request(&mut self) -> Option<Request> {
+        match self.progress {
+            Progress::Edited => {
+                self.progress = Progress::Running;
+                Some(Request::Run { case: self.case.clone(), bookmark: self.bookmark.clone().map(Box::new) })
+            }
+            Progress::Ran => self.errand.take().or_else(|| self.missing_scene()).or_else(|| self.missing_rows()),
+            _ => None,
+        }
+    }
+
+    fn missing_scene(&mut self) -> Option<Request> {
+        let wanted = (self.cursor, self.view);
+        let is_new = self.asked_scene.replace(wanted) != Some(wanted);
+        is_new.then_some(Request::Show { cursor: self.cursor, view: self.view })
+    }
+
+    fn missing_rows(&mut self) -> Option<Request> {
+        let Range { start, end } = self.rows_on_screen;
+        if self.asked_rows.as_ref().is_some_and(|asked| asked.start <= start && end <= asked.end) {
+            return None;
+        }
+        self.asked_rows = Some(start.saturating_sub(ROW_MARGIN)..end + ROW_MARGIN);
+        self.asked_rows.clone().map(Request::Rows)
+    }
+
+    pub fn ran(&mut self, outcome: Outcome) {
+        let shared = self.shared_pipeline.take();
+        if let Some(shared) = &shared {
+            // The typed pipeline is shown for as long as it means what it meant when the link was made.
+            if *shared != outcome.expanded_pipeline && *shared != self.case.pipeline {
+                self.case.pipeline = shared.clone();
+                self.shared_pipeline = Some(shared.clone());
+                return self.retry();
+            }
+            match (outcome.found, self.bookmark.clone()) {
+                (Some(Found::Changed), _) => self.notice = Some(Notice::ResultChanged),
+                (Some(Found::Missing), Some(bookmark)) => self.notice = Some(Notice::StepMissing(bookmark)),
+                _ => {}
+            }
+        }
+        let starts_afresh = self.outcome.as_ref().is_some_and(|old| old.function != outcome.function || old.steps == 0);
+        self.cursor = if starts_afresh { Cursor::at_step(outcome.steps.min(1)) } else { outcome.cursor };
+        self.outcome = Some(Rc::new(outcome));
+        self.progress = Progress::Ran;
+        (self.asked_scene, self.asked_rows, self.scene_is_current) = (None, None, false);
+    }
+
+    pub fn shown(&mut self, scene: Scene) {
+        self.bookmark = Some(scene.bookmark.clone());
+        self.scene = Some(Rc::new(scene));
+        self.scene_is_current = true;
+    }
+
+    pub fn refused(&mut self, problem: Problem) {
+        if problem.subject == Subject::NoFunction {
+            (self.outcome, self.scene, self.bookmark, self.rows) = Default::default();
+        }
+        self.progress = Progress::Refused(Rc::new(problem));
+    }
+
+    pub fn problem(&self) -> Option<&Rc<Problem>> {
+        match &self.progress {
+            Progress::Refused(problem) => Some(problem),
+            _ => None,
+        }
+    }
+
+    /// Whether the worker has had its say on the case as it now stands.
+    pub fn is_settled(&self) -> bool {
+        match self.progress {
+            Progress::Edited | Progress::Running => false,
+            Progress::Ran => self.scene_is_current,
+            Progress::Refused(_) | Progress::Failed(_) => true,
+        }
+    }
+
+    /// The link to what is shown, but for the IR, which is packed apart.
+    pub fn link_without_ir(&self) -> Permalink {
+        let outcome = self.outcome.as_ref().filter(|_| self.progress == Progress::Ran);
+        let expanded = outcome.map(|outcome| &outcome.expanded_pipeline).or(self.shared_pipeline.as_ref());
+        Permalink {
+            case: Case {
+                ir: String::new(),
+                pipeline: self.case.pipeline.clone(),
+                target: self.case.target.clone(),
+                function: outcome.map(|outcome| outcome.function.clone()).or_else(|| self.case.function.clone()),
+            },
+            expanded_pipeline: expanded.unwrap_or(&self.case.pipeline).clone(),
+            // A step of an earlier text would look like a changed result to whoever opens the link.
+            bookmark: self.bookmark.clone().filter(|_| outcome.is_some() || self.shared_pipeline.is_some()),
+            view: self.view,
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! The parts of the page that are written in TypeScript, under `web/ts`.
+
+use wasm_bindgen::prelude::*;
+use web_sys::Element;
+
+#[wasm_bindgen(raw_module = "./widgets.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = workerUrl)]
+    pub fn worker_url() -> String;
+    pub fn download(name: &str, text: &str);
+    pub async fn copy(text: &str) -> JsValue;
+
+    pub type Editor;
+    #[wasm_bindgen(constructor)]
+    pub fn new(parent: &Element, on_change: &JsValue) -> Editor;
+    #[wasm_bindgen(method)]
+    pub fn open(this: &Editor, text: &str);
+    #[wasm_bindgen(method)]
+    pub fn replace(this: &Editor, text: &str);
+    #[wasm_bindgen(method, js_name = markError)]
+    pub fn mark_error(this: &Editor, line: u32, column: u32, message: &str);
+    #[wasm_bindgen(method, js_name = clearError)]
+    pub fn clear_error(this: &Editor);
+    #[wasm_bindgen(method, js_name = goTo)]
+    pub fn go_to(this: &Editor, line: u32, column: u32);
+    #[wasm_bindgen(method, js_name = revealFunction)]
+    pub fn reveal_function(this: &Editor, name: &str);
+
+    pub type LinkedPanes;
+    #[wasm_bindgen(constructor)]
+    pub fn new(before: &Element, after: &Element) -> LinkedPanes;
+    #[wasm_bindgen(method)]
+    pub fn show(this: &LinkedPanes, picture: &JsValue);
+    #[wasm_bindgen(method, js_name = zoomBy)]
+    pub fn zoom_by(this: &LinkedPanes, factor: f64);
+    #[wasm_bindgen(method)]
+    pub fn fit(this: &LinkedPanes);
+    #[wasm_bindgen(method)]
+    pub fn destroy(this: &LinkedPanes);
+}

@@ -1,0 +1,96 @@
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { bracketMatching } from "@codemirror/language";
+import { setDiagnostics } from "@codemirror/lint";
+import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
+import { EditorState, type Extension } from "@codemirror/state";
+import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import { llvm } from "./llvm-language";
+
+/** Past this many characters, copying the text out on every key would make typing lag. */
+const LARGE_TEXT = 200_000;
+const LARGE_TEXT_DELAY_MS = 400;
+
+/** The IR editor. Lines and columns count from 1. */
+export class Editor {
+  private readonly view: EditorView;
+  private readonly extensions: Extension;
+  private pendingReport: number | undefined;
+
+  constructor(
+    parent: HTMLElement,
+    private readonly onChange: (text: string) => void,
+  ) {
+    this.extensions = [
+      llvm,
+      lineNumbers(),
+      history(),
+      bracketMatching(),
+      highlightSelectionMatches({ wholeWords: true }),
+      placeholder("Paste LLVM IR, or drop a .ll file"),
+      keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
+      EditorView.contentAttributes.of({ "aria-label": "LLVM IR", tabindex: "0" }),
+      // The page opens a dropped file as a new case; CodeMirror would insert it into this one.
+      EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
+      EditorView.updateListener.of((update) => update.docChanged && this.changed()),
+    ];
+    this.view = new EditorView({ parent, extensions: this.extensions });
+  }
+
+  /** Starts afresh on another text. */
+  open(text: string): void {
+    clearTimeout(this.pendingReport);
+    this.view.setState(EditorState.create({ doc: text, extensions: this.extensions }));
+  }
+
+  /** Changes the text as an edit that the user can undo. */
+  replace(text: string): void {
+    this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length, insert: text } });
+  }
+
+  markError(line: number, column: number, message: string): void {
+    const from = this.offset(line, column);
+    const rest = this.view.state.sliceDoc(from, this.view.state.doc.lineAt(from).to);
+    const to = from + (/^[%@!#]?[-\w$.]+|^\S/.exec(rest)?.[0].length ?? 0);
+    this.view.dispatch(setDiagnostics(this.view.state, [{ from, to, severity: "error", message }]));
+  }
+
+  clearError(): void {
+    this.view.dispatch(setDiagnostics(this.view.state, []));
+  }
+
+  goTo(line: number, column: number): void {
+    const anchor = this.offset(line, column);
+    this.view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
+    this.view.focus();
+  }
+
+  /** Brings a function's definition to the top, unless the user is working in the text or can already see it. */
+  revealFunction(name: string): void {
+    if (this.view.hasFocus) return;
+    let from = 0;
+    for (const line of this.view.state.doc.iterLines()) {
+      if (line.startsWith("define") && (line.includes(`@${name}(`) || line.includes(`@"${name}"(`))) {
+        const { scrollTop, clientHeight } = this.view.scrollDOM;
+        const below = this.view.lineBlockAt(from).top - scrollTop;
+        if (below < 0 || below > clientHeight / 2) {
+          this.view.dispatch({ effects: EditorView.scrollIntoView(from, { y: "start" }) });
+        }
+        return;
+      }
+      from += line.length + 1;
+    }
+  }
+
+  private changed(): void {
+    const report = () => this.onChange(this.view.state.doc.toString());
+    clearTimeout(this.pendingReport);
+    if (this.view.state.doc.length < LARGE_TEXT) report();
+    else this.pendingReport = window.setTimeout(report, LARGE_TEXT_DELAY_MS);
+  }
+
+  private offset(line: number, column: number): number {
+    const { doc } = this.view.state;
+    const { from, to } = doc.line(Math.min(Math.max(line, 1), doc.lines));
+    return Math.min(from + Math.max(column, 1) - 1, to);
+  }
+}

@@ -1,0 +1,83 @@
+#!/usr/bin/env bash
+# Builds, serves and tests Backedge. Given Rust and Node, it installs everything else under .tools and node_modules.
+#
+#   ./x serve [TRUNK OPTIONS]   build the playground and serve it
+#   ./x build                   build the playground into dist/
+#   ./x test                    every lint and every test
+#   ./x lint                    the lints alone
+#   ./x e2e [PLAYWRIGHT ARGS]   the browser tests alone
+#   ./x COMMAND...              any command, with the wasm toolchain on PATH
+set -euo pipefail
+cd "$(dirname "$0")"
+
+TOOLS=$PWD/.tools
+WASM=wasm32-unknown-unknown
+RUST=1.96.0
+TRUNK=0.21.14
+export PATH="$TOOLS/conda/bin:$TOOLS/bin:$PATH"
+
+run() {
+  printf '\n== %s\n' "$*"
+  "$@"
+}
+
+install_tools() {
+  if [ ! -d "$(rustc --print target-libdir --target $WASM 2>/dev/null)" ]; then
+    # micromamba comes first: it has Trunk ready built, and rustup hangs where it cannot download.
+    if command -v micromamba >/dev/null; then
+      run micromamba create -qy -p "$TOOLS/conda" -c conda-forge \
+        rust=$RUST rust-std-$WASM=$RUST trunk=$TRUNK binaryen=121
+      hash -r
+    else
+      run rustup target add $WASM
+    fi
+  fi
+  command -v trunk >/dev/null || run cargo install trunk --version $TRUNK --locked --debug --root "$TOOLS"
+
+  cargo fetch --locked --quiet
+  local bindgen
+  bindgen=$(cargo pkgid wasm-bindgen)
+  bindgen=${bindgen##*@}
+  [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $bindgen" ] ||
+    run cargo install wasm-bindgen-cli --version "$bindgen" --locked --debug --bin wasm-bindgen --root "$TOOLS"
+
+  [ node_modules/.package-lock.json -nt package-lock.json ] || run npm ci
+}
+
+lint() {
+  run cargo fmt --all --check
+  run cargo clippy --all-targets --locked -- -D warnings
+  run cargo clippy --package backedge-web --package backedge-worker --target $WASM --all-targets --locked -- -D warnings
+  run npx biome ci --error-on-warnings
+  run npx tsc
+}
+
+build() {
+  run trunk build --release --locked
+}
+
+browser_tests() {
+  CHROMIUM=${CHROMIUM:-$(command -v chromium || true)}
+  export CHROMIUM
+  [ -n "$CHROMIUM" ] || run npx playwright install --only-shell chromium
+  build
+  run cargo build --bin backedge --locked # The tests compare the page with the command line.
+  run npx playwright test "$@"
+}
+
+case "${1:-help}" in
+  help | -h | --help) sed -n '2,/^set /s/^# \{0,1\}//p' x && exit ;;
+esac
+install_tools
+case "$1" in
+  serve) exec trunk serve --release "${@:2}" ;;
+  build) build ;;
+  lint) lint ;;
+  e2e) browser_tests "${@:2}" ;;
+  test)
+    lint
+    run cargo test --locked
+    browser_tests
+    ;;
+  *) exec "$@" ;;
+esac
