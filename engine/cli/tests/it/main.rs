@@ -1,0 +1,4 @@
+mod command;
+mod draw;
+mod loops;
+mod trace;

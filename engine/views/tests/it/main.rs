@@ -1,0 +1,4 @@
+mod diff;
+mod form;
+mod inputs;
+mod picture;
