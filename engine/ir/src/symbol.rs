@@ -3,7 +3,7 @@
 //! LLVM's strings are bytes. A symbol holds them as LLVM prints them between quotes (`\0A` for a newline, `\22` for a
 //! quote, `\\` for a backslash), so every symbol is printable ASCII.
 
-use std::hash::BuildHasher;
+use std::{hash::BuildHasher, ops::Range};
 
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
@@ -117,9 +117,21 @@ impl Symbols {
         self.find_hashed(text, hash_of(text))
     }
 
+    #[inline]
     fn find_hashed(&self, text: &str, hash: u32) -> Option<Symbol> {
-        let found = self.table.find(spread(hash), |&(symbol, known)| known == hash && &self[symbol] == text);
-        found.map(|&(symbol, _)| symbol)
+        let is_it = |symbol| &self.text.as_bytes()[self.span(symbol)] == text.as_bytes();
+        self.table.find(spread(hash), |&(symbol, known)| known == hash && is_it(symbol)).map(|&(symbol, _)| symbol)
+    }
+
+    #[inline]
+    fn span(&self, Symbol(index): Symbol) -> Range<usize> {
+        let bounds = &self.bounds[index as usize..][..2];
+        bounds[0] as usize..bounds[1] as usize
+    }
+
+    /// Every symbol's text, in order.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &str> {
+        self.bounds.windows(2).map(|bounds| &self.text[bounds[0] as usize..bounds[1] as usize])
     }
 }
 
@@ -128,7 +140,6 @@ impl std::ops::Index<Symbol> for Symbols {
 
     #[inline]
     fn index(&self, symbol: Symbol) -> &str {
-        let index = symbol.0 as usize;
-        &self.text[self.bounds[index] as usize..self.bounds[index + 1] as usize]
+        &self.text[self.span(symbol)]
     }
 }

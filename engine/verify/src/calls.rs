@@ -23,6 +23,9 @@ impl Checker<'_> {
         if let Some(&ConstKind::Global(callee)) = callee.as_const().map(|callee| &context[callee].kind) {
             self.direct_call(inst, callee, signature, ty)?;
         }
+        if let Some(pad) = self.funclet_of(inst) {
+            self.require(self.is_funclet(pad), inst, "a `funclet` bundle must name a `catchpad` or a `cleanuppad`")?;
+        }
         if body[inst].flags.contains(Flags::MUSTTAIL) {
             self.must_tail(inst)?;
         }

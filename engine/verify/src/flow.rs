@@ -127,7 +127,9 @@ impl<'a> Flow<'a> {
         let is_number =
             |weight: &Option<_>| weight.and_then(|weight| context.as_int(context.as_meta_const(weight)?)).is_some();
         if weights.len() != ways || !weights.iter().all(is_number) {
-            return Err(checker.violation(inst, format!("expected {ways} integer branch weights in `!prof`")));
+            return Err(
+                checker.violation(inst, format!("`!prof` needs one integer weight for each way out, {ways} in all"))
+            );
         }
         Ok(())
     }

@@ -66,10 +66,8 @@ impl Checker<'_> {
             return self.landing_pad(pad);
         }
         let parent = body.operand(pad, 0);
-        let is_funclet =
-            parent.as_inst().is_some_and(|parent| matches!(body.opcode(parent), Opcode::CatchPad | Opcode::CleanupPad));
         self.require(
-            is_funclet || self.is_none(parent),
+            self.is_funclet(parent) || self.is_none(parent),
             pad,
             "a pad must be within `none`, a `catchpad` or a `cleanuppad`",
         )?;
@@ -117,17 +115,23 @@ impl Checker<'_> {
 
     /// The innermost pad that is left when `terminator` unwinds.
     fn pad_left_by(self, terminator: Inst) -> Option<Inst> {
-        let Checker { context, body } = self;
-        let Some(call) = body.call_signature(context, terminator) else {
-            return if body.opcode(terminator) == Opcode::CatchSwitch {
-                Some(terminator)
-            } else {
-                self.parent(terminator)
-            };
-        };
-        let position = call.bundles.iter().position(|bundle| &context[bundle.tag] == "funclet")?;
-        let before: u32 = call.bundles[..position].iter().map(|bundle| bundle.operand_count).sum();
-        body.operand(terminator, 1 + call.param_attrs.len() + before as usize).as_inst()
+        match self.body.opcode(terminator) {
+            Opcode::Invoke => self.funclet_of(terminator)?.as_inst(),
+            Opcode::CatchSwitch => Some(terminator),
+            _ => self.parent(terminator),
+        }
+    }
+
+    /// The operand of a call's `funclet` bundle.
+    pub(crate) fn funclet_of(self, call: Inst) -> Option<Value> {
+        let signature = self.body.call_signature(self.context, call)?;
+        let position = signature.bundles.iter().position(|bundle| &self.context[bundle.tag] == "funclet")?;
+        let before: u32 = signature.bundles[..position].iter().map(|bundle| bundle.operand_count).sum();
+        self.body.operands(call).get(1 + signature.param_attrs.len() + before as usize).copied()
+    }
+
+    pub(crate) fn is_funclet(self, value: Value) -> bool {
+        value.as_inst().is_some_and(|pad| matches!(self.body.opcode(pad), Opcode::CatchPad | Opcode::CleanupPad))
     }
 
     /// Unwinding leaves any number of pads, and then enters exactly one.

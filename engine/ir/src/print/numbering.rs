@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::text::is_bare;
 use crate::{
     AttrSet, Block, Body, Context, FieldValue, Global, GlobalKind, Inst, Meta, MetaData, Module, Name, Node,
     NodeContents, Type, Value, sym,
@@ -16,6 +17,8 @@ pub(super) struct Numbering {
     pub groups: IndexSet<AttrSet, FxBuildHasher>,
     /// The blocks that `blockaddress` names and that still exist.
     pub addressed_blocks: FxHashMap<(Global, Block), Name>,
+    /// By symbol: whether it needs no quotes as a name.
+    pub is_bare: Vec<bool>,
     pub locals: Locals,
     /// The numbered nodes, in order.
     pub nodes: Vec<Meta>,
@@ -66,6 +69,7 @@ impl Numbering {
     pub fn new(module: &Module) -> Self {
         let context = &module.context;
         let mut numbering = Self { node_numbers: vec![None; context.metadata.len()], ..Self::default() };
+        numbering.is_bare = context.symbols.iter().map(is_bare).collect();
         numbering.order = context.globals.keys().filter(|&global| !is_debug_intrinsic(context, global)).collect();
         numbering.order.sort_by_key(|&global| (section(&context[global].kind), context[global].position));
         let unnamed = numbering.order.iter().filter(|&&global| !matches!(context[global].name, Name::Text(_)));
@@ -134,7 +138,8 @@ impl Numbering {
 
 /// An expression is written where it is used. One that holds metadata is malformed, and might hold itself.
 pub(super) fn is_always_in_place(node: &Node) -> bool {
-    matches!(&node.contents, NodeContents::Record { kind: sym::DI_EXPRESSION, fields }
+    !node.distinct
+        && matches!(&node.contents, NodeContents::Record { kind: sym::DI_EXPRESSION, fields }
         if fields.iter().all(|field| matches!(field.value, FieldValue::Int(_) | FieldValue::Words(_))))
 }
 

@@ -64,17 +64,21 @@ impl Piece for Name {
         match self {
             Name::None => put!(writer, "\"\""),
             Name::Number(number) => put!(writer, number),
-            Name::Text(symbol) => match &writer.context[symbol] {
-                name if is_bare(name) => put!(writer, name),
-                _ => put!(writer, Quoted(symbol)),
-            },
+            Name::Text(symbol) => {
+                let known = writer.numbering.as_ref().map(|numbering| numbering.is_bare[symbol.as_u32() as usize]);
+                if known.unwrap_or_else(|| is_bare(&writer.context[symbol])) {
+                    put!(writer, symbol);
+                } else {
+                    put!(writer, Quoted(symbol));
+                }
+            }
         }
     }
 }
 
-fn is_bare(name: &str) -> bool {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() | matches!(byte, b'-' | b'.' | b'_');
-    name.starts_with(|first: char| !first.is_ascii_digit()) && name.bytes().fold(true, |all, byte| all & is_plain(byte))
+pub(super) fn is_bare(name: &str) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_');
+    name.starts_with(|first: char| !first.is_ascii_digit()) && name.bytes().all(is_plain)
 }
 
 /// Appends `bytes` as they stand between quotes.

@@ -1,7 +1,9 @@
 //! Constants other than expressions.
 
 use super::{Parsed, Reader, scanner::Failure};
-use crate::{Const, ConstKind, InlineAsm, Opcode, Type, TypeData};
+use crate::{Const, ConstKind, InlineAsm, Int, Opcode, Type, TypeData};
+
+pub(super) const RECENT_INTS: usize = 512;
 
 impl Reader<'_> {
     /// A type and a constant of it.
@@ -12,13 +14,26 @@ impl Reader<'_> {
 
     pub(super) fn constant(&mut self, ty: Type) -> Parsed<Const> {
         let kind = match (self.scan.peek(), &self.context[ty]) {
-            (b'0'..=b'9' | b'-', &TypeData::Int(width)) => ConstKind::Int(self.integer(width)?),
+            (b'0'..=b'9' | b'-', &TypeData::Int(width)) => {
+                return self.integer(width).map(|value| self.int_constant(ty, value));
+            }
             (b'0'..=b'9' | b'-' | b'+', &TypeData::Float(kind)) => ConstKind::Float(self.float(kind)?),
             (b'@', &TypeData::Ptr { address_space }) => return self.global_address(address_space),
             (b'[' | b'<' | b'{', _) => return self.nested(|reader| reader.aggregate(ty)),
             _ => return self.keyword_constant(ty),
         };
         Ok(self.context.constant(ty, kind))
+    }
+
+    /// Most integers repeat a recent one, which is quicker to find here than in the context.
+    #[inline]
+    pub(super) fn int_constant(&mut self, ty: Type, value: Int) -> Const {
+        let Some(word) = value.to_u64() else { return self.context.int(value) };
+        let recent = &mut self.recent_ints[(word as usize).wrapping_add(ty.0 as usize * 77) % RECENT_INTS];
+        if (recent.0, recent.1) != (word, ty) {
+            *recent = (word, ty, self.context.constant(ty, ConstKind::Int(value)));
+        }
+        recent.2
     }
 
     fn keyword_constant(&mut self, ty: Type) -> Parsed<Const> {

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use super::{Parsed, Reader};
 use crate::{
@@ -179,8 +180,12 @@ impl Reader<'_> {
         while self.scan.eat(b',') {
             match self.attachment()? {
                 (sym::DBG, location) => data.location = Some(location),
-                (kind, node) => data.attachments = self.context.with_attached(data.attachments, kind, Some(node)),
+                (kind, node) => _ = self.locals.attachments.insert(kind, node),
             }
+        }
+        if !self.locals.attachments.is_empty() {
+            let list: SmallVec<[_; 4]> = self.locals.attachments.drain(..).collect();
+            data.attachments = self.context.attachments(&list);
         }
         Ok(())
     }

@@ -109,7 +109,11 @@ impl Reader<'_> {
     #[inline]
     pub(super) fn leading_type(&mut self) -> Parsed<Type> {
         let ty = self.any_type()?;
-        if self.scan.eat(b',') { Ok(ty) } else { Err(self.scan.expected("`,` and a pointer, as since LLVM 3.7")) }
+        if self.scan.eat(b',') {
+            Ok(ty)
+        } else {
+            Err(self.scan.expected("`,` and a pointer (the form since LLVM 3.7)"))
+        }
     }
 
     fn gep_operands(&mut self) -> Parsed<Type> {

@@ -1,16 +1,20 @@
 //! The names inside one function, and the operands of the instruction being read.
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
 use super::{
     Parsed, Reader,
     names::{Counter, NameTable},
     scanner::Failure,
 };
-use crate::{Block, Body, Const, Global, Inst, Meta, Name, Type, Value};
+use crate::{Block, Body, Const, Global, Inst, Meta, Name, Symbol, Type, Value};
 
 /// The state of the function being read. Its buffers serve every function.
 pub(super) struct Locals {
     pub body: Body,
     pub operands: Vec<Value>,
+    pub attachments: IndexMap<Symbol, Meta, FxBuildHasher>,
     pub counter: Counter,
     /// An entry counts only if it has the current stamp, so nothing has to be cleared.
     table: NameTable<(u32, Local)>,
@@ -47,6 +51,7 @@ impl Locals {
         Self {
             body: Body::new(Global(0)),
             operands: Vec::new(),
+            attachments: IndexMap::default(),
             counter: Counter::default(),
             table: NameTable::for_text(text),
             stamp: 0,

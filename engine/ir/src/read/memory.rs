@@ -96,7 +96,7 @@ impl Reader<'_> {
             }
         }
         if self.locals.operands.is_empty() {
-            let one = self.context.int(Int::new(32, 1));
+            let one = self.int_constant(Type::I32, Int::new(32, 1));
             self.push_constant(one);
         }
         let align = align.or_else(|| self.context.preferred_align(allocated));

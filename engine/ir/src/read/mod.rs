@@ -23,7 +23,7 @@ mod types;
 
 pub use self::optnone::remove_optnone;
 use self::scanner::{Parsed, Scanner};
-use crate::{Body, Context, DataLayout, Diagnostic, Global, Inst, Module, Symbol};
+use crate::{Body, Const, Context, DataLayout, Diagnostic, Global, Inst, Module, Name, Symbol, Type};
 
 /// The largest text that is read, in bytes.
 pub const MAX_TEXT_BYTES: usize = 64 << 20;
@@ -61,6 +61,7 @@ struct Reader<'a> {
     bodies: Vec<Body>,
     nesting: u32,
     stop_at: Option<(Global, Inst)>,
+    recent_ints: Box<[(u64, Type, Const); constants::RECENT_INTS]>,
     types: types::TypeNames,
     attributes: attributes::AttributeState,
     calls: calls::CallState,
@@ -78,6 +79,7 @@ impl<'a> Reader<'a> {
             bodies: Vec::new(),
             nesting: 0,
             stop_at: None,
+            recent_ints: Box::new([(0, Type::I1, Const::FALSE); _]),
             types: types::TypeNames::new(text),
             attributes: attributes::AttributeState::new(&mut context.symbols),
             calls: Default::default(),
@@ -257,13 +259,13 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    fn name(&mut self) -> Parsed<crate::Name> {
+    fn name(&mut self) -> Parsed<Name> {
         self.scan.name(&mut self.context.symbols)
     }
 
     /// An error about what was read since `start`, which has the type `found`.
     #[cold]
-    fn wrong_type(&self, start: usize, expected: &str, found: crate::Type) -> Box<scanner::Failure> {
+    fn wrong_type(&self, start: usize, expected: &str, found: Type) -> Box<scanner::Failure> {
         self.scan.fail_since(start, format!("expected {expected}, found `{}`", self.context.type_text(found)))
     }
 }

@@ -42,6 +42,8 @@ impl Reader<'_> {
             Type::I32
         } else if self.scan.eat_word("i64") {
             Type::I64
+        } else if self.scan.eat_word("i8") {
+            Type::I8
         } else {
             self.base_type()?
         };
