@@ -1,5 +1,6 @@
 //! What the page and the command line show of a step: its picture, its diff, and what it did to the form of loops.
 
+mod demangle;
 mod diff;
 mod form;
 mod picture;

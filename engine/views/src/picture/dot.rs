@@ -15,7 +15,7 @@ pub(super) struct Digraph<'a> {
 impl Display for Digraph<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         writeln!(out, "digraph cfg {{")?;
-        writeln!(out, "  graph [label=<{}>, labelloc=t, fontname=Helvetica];", escape(self.title))?;
+        writeln!(out, "  graph [label=<{}>, labelloc=t, newrank=true, fontname=Helvetica];", escape(self.title))?;
         writeln!(out, "  node [shape=plain, fontname=Courier, fontsize=11];")?;
         writeln!(out, "  edge [fontname=Helvetica, fontsize=10];")?;
         for &(caption, scene) in &self.panes {
@@ -97,7 +97,12 @@ fn write_arrow(out: &mut Formatter<'_>, pane: &str, arrow: &Arrow) -> Result {
         (None, ArrowKind::Irreducible) => "purple",
         (None, ArrowKind::Forward | ArrowKind::Unwind) => "slategray",
     };
-    write!(out, "    {pane}_{} -> {pane}_{} [color={colour}", arrow.from, arrow.to)?;
+    // Written from header to latch, a back edge leaves Graphviz no cycle to break in the wrong place.
+    if arrow.kind == ArrowKind::Back {
+        write!(out, "    {pane}_{} -> {pane}_{} [dir=back, color={colour}", arrow.to, arrow.from)?;
+    } else {
+        write!(out, "    {pane}_{} -> {pane}_{} [color={colour}", arrow.from, arrow.to)?;
+    }
     if arrow.split.is_some() || arrow.change == Some(Change::Removed) {
         out.write_str(", style=dashed")?;
     } else if arrow.kind == ArrowKind::Unwind {

@@ -1,6 +1,9 @@
 //! Fits an instruction into the width of a block, giving up the least useful characters first.
 
-use crate::token::{Class, Token};
+use crate::{
+    demangle::short_name,
+    token::{Class, Token},
+};
 
 /// The most characters in a line.
 pub(super) const LINE_WIDTH: usize = 52;
@@ -8,6 +11,7 @@ const INDENT: &str = "    ";
 
 /// An instruction in at most `most_lines` lines. Its hint, such as `!llvm.loop !0`, is never left out.
 pub(super) fn fit(mut tokens: Vec<Token<'_>>, hint: Vec<Token<'_>>, most_lines: usize) -> Vec<Vec<Token<'static>>> {
+    respell(&mut tokens);
     if width(&tokens) > LINE_WIDTH {
         tokens = without_types(tokens);
     }
@@ -51,7 +55,23 @@ fn shorten(token: &mut Token<'_>, longest: usize) {
     }
 }
 
-/// Drops the types of operands, which their definitions show, and the long spelling of `getelementptr`.
+/// Gives the callee its source name, and `getelementptr` the name by which everyone calls it.
+fn respell(tokens: &mut [Token<'_>]) {
+    for at in 1..tokens.len() {
+        let is_called = tokens[at].text == "(";
+        let token = &mut tokens[at - 1];
+        if token.text == "getelementptr" {
+            token.text = "gep".into();
+        } else if is_called
+            && token.class == Class::Global
+            && let Some(name) = short_name(token.text[1..].trim_matches('"'))
+        {
+            token.text = format!("@{name}").into();
+        }
+    }
+}
+
+/// Drops the types of operands, which their definitions show.
 fn without_types(tokens: Vec<Token<'_>>) -> Vec<Token<'_>> {
     let is_value = |token: &Token<'_>| matches!(token.class, Class::Local | Class::Global | Class::Literal);
     let types_a_value = |at: usize| {
@@ -61,9 +81,7 @@ fn without_types(tokens: Vec<Token<'_>>) -> Vec<Token<'_>> {
     };
     let needless: Vec<bool> =
         (0..tokens.len()).map(|at| types_a_value(at) || (at > 0 && types_a_value(at - 1))).collect();
-    (tokens.into_iter().zip(needless).filter(|(_, needless)| !needless))
-        .map(|(token, _)| if token.text == "getelementptr" { Token { text: "gep".into(), ..token } } else { token })
-        .collect()
+    tokens.into_iter().zip(needless).filter(|(_, needless)| !needless).map(|(token, _)| token).collect()
 }
 
 fn ellipsis() -> Token<'static> {
@@ -143,6 +161,14 @@ mod tests {
     fn a_short_line_stays_whole() {
         assert_eq!(unchanged("store i32 0, ptr %i", ""), "store i32 0, ptr %i");
         assert_eq!(unchanged("br label %next", "!llvm.loop !0"), "br label %next, !llvm.loop !0");
+    }
+
+    #[test]
+    fn only_a_callee_is_demangled() {
+        assert_eq!(
+            unchanged("call void @_ZN2io4stepEi(ptr @_ZN2io4nextE)", ""),
+            "call void @io::step(ptr @_ZN2io4nextE)"
+        );
     }
 
     #[test]

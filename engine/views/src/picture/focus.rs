@@ -3,21 +3,28 @@
 use backedge_layout::{Layout, Rect};
 use backedge_protocol::Area;
 
-use super::scene::{Change, Scene};
+use super::{
+    measure::row_bands,
+    scene::{Change, Scene},
+};
 
 /// The largest area that is still readable when it fills a pane. Changes that do not fit are left to scrolling.
-const READABLE: (i32, i32) = (900, 1000);
+const READABLE: (i32, i32) = (560, 720);
 const MARGIN: i32 = 24;
 
 pub(super) fn focus(scenes: &[Scene; 2], layout: &Layout) -> Area {
-    // Lower numbers matter more: new and removed blocks, edited ones, and the far ends of changed edges.
+    // Lower numbers matter more: new and removed blocks, changed rows, their blocks, and the ends of changed edges.
     let mut places: Vec<(u8, Rect)> = Vec::new();
     for (scene, drawing) in scenes.iter().zip(&layout.panes) {
         for (block, &rect) in scene.blocks.iter().zip(&drawing.nodes) {
-            places.extend(block.change.map(|change| (u8::from(change == Change::Edited), rect)));
+            places.extend(block.change.map(|change| (if change == Change::Edited { 2 } else { 0 }, rect)));
+            let changed = row_bands(block).filter(|(row, _)| row.change.is_some());
+            places.extend(
+                changed.map(|(_, band)| (1, Rect { y: rect.y + band.start, height: band.end - band.start, ..rect })),
+            );
         }
         for arrow in scene.arrows.iter().filter(|arrow| arrow.change.is_some()) {
-            places.extend([arrow.from, arrow.to].map(|block| (2, drawing.nodes[block])));
+            places.extend([arrow.from, arrow.to].map(|block| (3, drawing.nodes[block])));
         }
     }
     if places.is_empty() {

@@ -1,10 +1,12 @@
 //! The sizes of things on the canvas, in pixels. They go with the fonts in `picture.css`.
 
+use std::ops::Range;
+
 use backedge_layout as layout;
 
 use super::{
     fit::{abbreviate, width},
-    scene::{BlockBox, Role, Scene},
+    scene::{BlockBox, Role, Row, Scene},
 };
 
 pub(super) const TITLE_HEIGHT: i32 = 26;
@@ -41,6 +43,14 @@ pub(super) fn shown_name(block: &BlockBox) -> String {
     abbreviate(&block.name, LONGEST_NAME)
 }
 
+/// Each row with its top and bottom, from the top of its block.
+pub(super) fn row_bands(block: &BlockBox) -> impl Iterator<Item = (&Row, Range<i32>)> {
+    block.rows.iter().scan(TITLE_HEIGHT, |bottom, row| {
+        let top = std::mem::replace(bottom, *bottom + row.lines.len() as i32 * LINE_HEIGHT);
+        Some((row, top..*bottom))
+    })
+}
+
 /// The scene as boxes of known sizes.
 pub(super) fn graph(scene: &Scene) -> layout::Graph {
     let edges = scene.arrows.iter().map(|arrow| layout::Edge {
@@ -57,13 +67,10 @@ pub(super) fn graph(scene: &Scene) -> layout::Graph {
 }
 
 fn node(block: &BlockBox) -> layout::Node {
-    let lines = || block.rows.iter().flat_map(|row| &row.lines);
+    let lines = block.rows.iter().flat_map(|row| &row.lines);
     let pills: i32 = block.roles.iter().map(|&role| pill_width(role) + PILL_GAP).sum();
     let title = 2 * NAME_INSET + code_width(shown_name(block).chars().count() + 1) + pills;
-    let code = CODE_INSET + code_width(lines().map(|line| width(line)).max().unwrap_or(0)) + 7;
-    let height = match lines().count() as i32 {
-        0 => TITLE_HEIGHT + 2,
-        count => TITLE_HEIGHT + count * LINE_HEIGHT + BOTTOM_PADDING,
-    };
+    let code = CODE_INSET + code_width(lines.map(|line| width(line)).max().unwrap_or(0)) + 7;
+    let height = row_bands(block).last().map_or(TITLE_HEIGHT + 2, |(_, band)| band.end + BOTTOM_PADDING);
     layout::Node { key: block.key, width: title.max(code), height, region: block.region }
 }

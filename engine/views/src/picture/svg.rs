@@ -8,7 +8,8 @@ use html_escape::encode_double_quoted_attribute as escape;
 use super::{
     fit::width,
     measure::{
-        CODE_INSET, LINE_HEIGHT, NAME_INSET, PILL_GAP, TITLE_HEIGHT, code_width, pill_width, shown_name, words_width,
+        CODE_INSET, LINE_HEIGHT, NAME_INSET, PILL_GAP, TITLE_HEIGHT, code_width, pill_width, row_bands, shown_name,
+        words_width,
     },
     scene::{Arrow, ArrowKind, BlockBox, Change, Region, Row, Scene},
 };
@@ -163,10 +164,8 @@ fn write_block(out: &mut Formatter<'_>, block: &BlockBox, rect: Rect) -> Result 
         x += pill_width(role) + PILL_GAP;
     }
 
-    let mut y = TITLE_HEIGHT;
-    for row in &block.rows {
-        write_row(out, row, y, rect.width)?;
-        y += row.lines.len() as i32 * LINE_HEIGHT;
+    for (row, band) in row_bands(block) {
+        write_row(out, row, Rect { x: 1, y: band.start, width: rect.width - 2, height: band.end - band.start })?;
     }
     out.write_str("</g>")
 }
@@ -175,10 +174,9 @@ fn write_title(out: &mut Formatter<'_>, title: Option<&String>) -> Result {
     title.map_or(Ok(()), |title| write!(out, "<title>{}</title>", escape(title)))
 }
 
-fn write_row(out: &mut Formatter<'_>, row: &Row, top: i32, block_width: i32) -> Result {
-    let lines = || (top..).step_by(LINE_HEIGHT as usize).zip(&row.lines);
+fn write_row(out: &mut Formatter<'_>, row: &Row, band: Rect) -> Result {
+    let lines = || (band.y..).step_by(LINE_HEIGHT as usize).zip(&row.lines);
     if let Some(change) = row.change {
-        let band = Rect { x: 1, y: top, width: block_width - 2, height: row.lines.len() as i32 * LINE_HEIGHT };
         write!(out, r#"<g class="row"{}><rect {}/>"#, Changed(row.change), Bounds(band))?;
         for (y, line) in lines() {
             write_emphasis(out, line, y)?;
@@ -188,7 +186,7 @@ fn write_row(out: &mut Formatter<'_>, row: &Row, top: i32, block_width: i32) -> 
             Change::Added => '+',
             Change::Moved | Change::Edited | Change::Split => '~',
         };
-        write!(out, r#"<text class="sign" x="4" y="{}">{sign}</text>"#, top + BASELINE)?;
+        write!(out, r#"<text class="sign" x="4" y="{}">{sign}</text>"#, band.y + BASELINE)?;
     }
     for (y, line) in lines() {
         write!(

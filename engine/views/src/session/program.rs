@@ -5,6 +5,7 @@ use backedge_ir::{AttrValue, Body, Context, Module, Name, sym};
 use backedge_protocol::{FunctionEntry, Problem, TargetChoice};
 
 use super::problems;
+use crate::demangle::demangle;
 
 /// How demangled names start when they belong to the language's library rather than to the user.
 const LIBRARY_PREFIXES: &[&str] = &["std::", "core::", "alloc::", "__gnu_cxx::"];
@@ -69,13 +70,4 @@ fn entry(context: &Context, body: &Body) -> FunctionEntry {
     }
     let loops = LoopForest::new(body, &Dominators::new(body)).loops().count() as u32;
     FunctionEntry { name, label, loops }
-}
-
-fn demangle(name: &str) -> Option<String> {
-    if let Ok(rust) = rustc_demangle::try_demangle(name) {
-        return Some(format!("{rust:#}"));
-    }
-    // Without the prefix, a C function called `f` would come out as the type `float`.
-    let symbol = cpp_demangle::Symbol::new(name.starts_with("_Z").then_some(name)?).ok()?;
-    symbol.demangle_with_options(&cpp_demangle::DemangleOptions::new().no_return_type()).ok()
 }
