@@ -43,6 +43,7 @@ impl<'a> PassCx<'a> {
                 body,
                 dominators: OnceCell::new(),
                 loops: OnceCell::new(),
+                target: OnceCell::new(),
                 has_hints: OnceCell::new(),
             },
             names: None,

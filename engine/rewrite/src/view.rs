@@ -12,6 +12,7 @@ pub struct View<'a> {
     pub(crate) body: &'a mut Body,
     pub(crate) dominators: OnceCell<Dominators>,
     pub(crate) loops: OnceCell<LoopForest>,
+    pub(crate) target: OnceCell<Target>,
     pub(crate) has_hints: OnceCell<bool>,
 }
 
@@ -57,7 +58,7 @@ impl View<'_> {
 
     /// What the function is optimised for.
     pub fn target(&self) -> Target {
-        Target::of(self.context)
+        *self.target.get_or_init(|| Target::of(self.context, self.body.function()))
     }
 
     /// Whether the function has the keyword attribute `key`.

@@ -1,64 +1,9 @@
-//! From the user's flags and the module's own triple to the target of a function.
+//! From the module's triple and a function's attributes to its target.
 
-use backedge_ir::{AttrValue, Attribute, Context, DataLayout, GlobalKind, SignatureData, Symbol, sym};
+use backedge_ir::{AttrValue, Context, Global, Symbol, sym};
+use strum::{EnumString, IntoStaticStr, VariantArray};
 
-/// `-mtriple`, `-mcpu` and `-mattr`. What is empty is left as the module has it.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct TargetChoice {
-    pub triple: String,
-    pub cpu: String,
-    pub features: String,
-}
-
-impl TargetChoice {
-    /// Writes the choice into the module, as `opt` does, so that the output says what it was optimised for.
-    ///
-    /// Unlike in `opt`, a chosen CPU wins over a function's own, or picking one would do nothing to compiler output.
-    pub fn apply(&self, context: &mut Context) {
-        let old = Architecture::of(context);
-        if !self.triple.is_empty() {
-            context.triple = Some(context.symbols.intern_bytes(self.triple.as_bytes()));
-            if let Some(layout) = DataLayout::of_triple(&self.triple).filter(|_| context.layout.text().is_empty()) {
-                context.set_layout(layout);
-            }
-        }
-        let is_foreign = old != Architecture::Generic && old != Architecture::of(context);
-        if !is_foreign && self.cpu.is_empty() && self.features.is_empty() {
-            return;
-        }
-        for global in context.globals.keys() {
-            let Some(function) = context.function(global) else { continue };
-            let signature = context[function.signature].clone();
-            let mut attributes = context[signature.function_attrs].to_vec();
-            if is_foreign || !self.cpu.is_empty() {
-                attributes.retain(|attribute| {
-                    !["target-cpu", "target-features", "tune-cpu"].contains(&&context[attribute.key])
-                });
-            }
-            append(context, &mut attributes, sym::TARGET_CPU, &self.cpu);
-            append(context, &mut attributes, sym::TARGET_FEATURES, &self.features);
-            let function_attrs = context.attr_set(&attributes);
-            let signature = context.signature(SignatureData { function_attrs, ..signature });
-            if let GlobalKind::Function(function) = &mut context.globals[global].kind {
-                function.signature = signature;
-            }
-        }
-    }
-}
-
-/// Adds `more` to the comma-separated string attribute `key`.
-fn append(context: &mut Context, attributes: &mut Vec<Attribute>, key: Symbol, more: &str) {
-    if more.is_empty() {
-        return;
-    }
-    let more = context.symbols.intern_bytes(more.as_bytes());
-    match attributes.iter_mut().find(|attribute| attribute.key == key) {
-        Some(Attribute { value: AttrValue::String(list), .. }) => {
-            *list = context.symbols.intern(&format!("{},{}", &context[*list], &context[more]))
-        }
-        _ => attributes.push(Attribute { key, value: AttrValue::String(more) }),
-    }
-}
+use crate::cpus::{Cpu, Features};
 
 /// The instruction sets that have costs of their own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,7 +21,7 @@ pub enum Architecture {
 }
 
 impl Architecture {
-    fn of(context: &Context) -> Self {
+    pub(crate) fn of(context: &Context) -> Self {
         const PREFIXES: &[(&[&str], Architecture)] = &[
             (&["x86_64", "amd64", "i386", "i486", "i586", "i686"], Architecture::X86),
             (&["aarch64", "arm64"], Architecture::AArch64),
@@ -93,15 +38,75 @@ impl Architecture {
     }
 }
 
-/// What a pass asks about costs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How x86's `ctlz` and `cttz` are priced, which is what D89479 argues about.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum CostModel {
+    /// As in LLVM 22.
+    #[default]
+    Today,
+    /// Like an `add` on every CPU, as in LLVM 11.
+    CheapBitCounts,
+    /// Like a division on every CPU.
+    ExpensiveBitCounts,
+    /// Expensive unless the CPU has `lzcnt` or `tzcnt`, as in LLVM 10 and 12.
+    ExpensiveUnlessNative,
+    /// As many as the `add`s that the CPU could start in the same time.
+    Throughput,
+}
+
+/// What one function is optimised for.
+#[derive(Clone, Copy, Debug)]
 pub struct Target {
     pub architecture: Architecture,
+    pub(crate) cpu: Option<&'static Cpu>,
+    pub(crate) features: Features,
+    pub(crate) costs: CostModel,
 }
 
 impl Target {
-    /// The target that the module names.
-    pub fn of(context: &Context) -> Self {
-        Self { architecture: Architecture::of(context) }
+    /// The module's triple, refined by the `target-cpu` and `target-features` of `function`.
+    pub fn of(context: &Context, function: Global) -> Self {
+        let attribute = |key: Symbol| match context
+            .attribute(context[context.function(function)?.signature].function_attrs, key)?
+        {
+            &AttrValue::String(text) => Some(&context[text]),
+            _ => None,
+        };
+        let architecture = Architecture::of(context);
+        let cpu = Cpu::named(architecture, attribute(sym::TARGET_CPU).unwrap_or_default());
+        let built_in = cpu.map_or(Features::empty(), |cpu| cpu.features)
+            | Features::of_triple(context.triple.map_or("", |triple| &context[triple]));
+        let features = built_in.changed_by(attribute(sym::TARGET_FEATURES).unwrap_or_default());
+        Self { architecture, cpu, features, costs: CostModel::Today }
+    }
+
+    /// The same target under another cost model.
+    #[must_use]
+    pub fn with_costs(self, costs: CostModel) -> Self {
+        Self { costs, ..self }
+    }
+
+    /// Whether threads that run in lockstep can go different ways at a branch, so that more branches cost more.
+    pub fn has_divergent_branches(&self) -> bool {
+        self.architecture == Architecture::AmdGpu
+    }
+
+    /// Whether the processor can count a loop's trips by itself.
+    pub fn has_hardware_loops(&self) -> bool {
+        match self.architecture {
+            Architecture::Arm => self.features.contains(Features::LOB),
+            architecture => matches!(architecture, Architecture::PowerPc | Architecture::Hexagon),
+        }
+    }
+
+    /// Whether one instruction counts leading zeros, or else trailing ones, and is defined for 0.
+    pub fn counts_zeros_natively(&self, leading: bool) -> bool {
+        match self.architecture {
+            Architecture::Generic => false,
+            Architecture::X86 => self.features.contains(if leading { Features::LZCNT } else { Features::BMI }),
+            Architecture::RiscV => self.features.contains(Features::ZBB),
+            _ => true,
+        }
     }
 }
