@@ -4,7 +4,7 @@ use std::{fmt::Write, path::PathBuf};
 
 use anyhow::{Result, anyhow};
 use backedge_ir::{Module, sym};
-use backedge_pipeline::{Invocation, PASSES, Pipeline};
+use backedge_pipeline::{Invocation, PASSES, Pipeline, presets};
 use backedge_targets::TargetChoice;
 
 use crate::files;
@@ -18,6 +18,9 @@ pub struct Job {
     /// The pipeline, such as 'mem2reg,loop(loop-rotate)'
     #[arg(short, long, default_value = "", hide_default_value = true)]
     pub passes: String,
+    /// Options and a default pipeline by name, such as d5539/leave-behind
+    #[arg(long, value_name = "NAME")]
+    pub preset: Option<String>,
     /// The target triple [default: the module's own]
     #[arg(long, value_name = "TRIPLE")]
     pub mtriple: Option<String>,
@@ -34,7 +37,11 @@ pub struct Job {
 
 impl Job {
     pub fn pipeline(&self) -> Result<Pipeline> {
-        Pipeline::parse(&self.passes).map_err(|error| {
+        let base = self.preset.as_deref().map(Pipeline::of_preset).transpose()?;
+        if let Some(base) = base.clone().filter(|_| self.passes.is_empty()) {
+            return Ok(base);
+        }
+        Pipeline::parse_over(&self.passes, &base.unwrap_or_default()).map_err(|error| {
             let [indent, width] =
                 [0..error.span.start, error.span.clone()].map(|span| self.passes[span].chars().count());
             anyhow!("in the pipeline: {error}\n  {}\n  {}{}", self.passes, " ".repeat(indent), "^".repeat(width.max(1)))
@@ -80,6 +87,10 @@ pub fn pass_help() -> String {
         if !pass.parameters.is_empty() {
             writeln!(help, "  {:<18}defaults: {:#}", "", Invocation::of(pass)).expect("a string takes any text");
         }
+    }
+    help.push_str("\nPresets:\n");
+    for preset in presets() {
+        writeln!(help, "  {:<34}{}", preset.name, preset.summary).expect("a string takes any text");
     }
     help
 }

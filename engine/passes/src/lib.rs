@@ -2,9 +2,11 @@
 
 mod cfg;
 mod loops;
+mod options;
 mod scalar;
 mod settings;
 mod table;
 
+pub use options::{OPTIONS, options_from};
 pub use settings::{Parameter, Setting, Settings};
 pub use table::{LOOP_FORM, PASSES, Pass, Transform, pass_named};

@@ -1,5 +1,9 @@
 //! The parameters of a pass, as in `loop-rotate<no-header-duplication>`.
 
+use std::str::FromStr;
+
+use strum::VariantNames;
+
 /// The value of a parameter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Setting {
@@ -7,6 +11,15 @@ pub enum Setting {
     Flag(bool),
     /// Written `name=N`.
     Number(u32),
+    /// Written `name=word`.
+    Choice { chosen: &'static str, among: &'static [&'static str] },
+}
+
+impl Setting {
+    /// A choice among the variants of `T`, of which the first is the default.
+    pub(crate) const fn choice_of<T: VariantNames>() -> Self {
+        Self::Choice { chosen: T::VARIANTS[0], among: T::VARIANTS }
+    }
 }
 
 /// Something about a pass that a pipeline can set.
@@ -44,8 +57,13 @@ impl Settings {
     pub(crate) fn number(&self, wanted: &Parameter) -> u32 {
         match self.get(wanted) {
             Setting::Number(number) => number,
-            Setting::Flag(_) => unreachable!("{} is a flag", wanted.name),
+            _ => unreachable!("{} is a number", wanted.name),
         }
+    }
+
+    pub(crate) fn choice<T: FromStr>(&self, wanted: &Parameter) -> T {
+        let chosen = if let Setting::Choice { chosen, .. } = self.get(wanted) { chosen.parse().ok() } else { None };
+        chosen.unwrap_or_else(|| unreachable!("{} is a choice of this type", wanted.name))
     }
 
     fn get(&self, wanted: &Parameter) -> Setting {

@@ -3,11 +3,13 @@
 mod audit;
 mod parse;
 mod pipeline;
+mod presets;
 mod run;
 mod syntax;
 
 pub use audit::audit;
-pub use backedge_passes::{PASSES, Parameter, Pass, Setting, Settings, Transform, pass_named};
+pub use backedge_passes::{OPTIONS, PASSES, Parameter, Pass, Setting, Settings, Transform, pass_named};
 pub use pipeline::{Invocation, Pipeline, Stage};
+pub use presets::{Preset, preset_named, presets};
 pub use run::Watcher;
 pub use syntax::PipelineError;

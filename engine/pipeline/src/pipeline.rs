@@ -2,13 +2,15 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use backedge_passes::{Pass, Setting, Settings};
+use backedge_passes::{OPTIONS, Pass, Setting, Settings};
 
 /// What to run on each function, in order.
 ///
 /// Its `Display` is text that reads back as the same pipeline. With `{:#}`, that spells out default parameters too.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Pipeline {
+    /// What holds for every pass, written `options<...>`.
+    pub options: Settings,
     pub stages: Vec<Stage>,
 }
 
@@ -25,6 +27,12 @@ pub enum Stage {
 pub struct Invocation {
     pub pass: &'static Pass,
     pub settings: Settings,
+}
+
+impl Default for Pipeline {
+    fn default() -> Self {
+        Self { options: Settings::defaults(OPTIONS), stages: Vec::new() }
+    }
 }
 
 impl Pipeline {
@@ -53,6 +61,10 @@ impl Invocation {
 
 impl Display for Pipeline {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        if self.options != Settings::defaults(OPTIONS) {
+            write_settings(formatter, "options", &self.options, false)?;
+            formatter.write_str(if self.stages.is_empty() { "" } else { "," })?;
+        }
         write_list(formatter, &self.stages)
     }
 }
@@ -72,21 +84,21 @@ impl Display for Stage {
 
 impl Display for Invocation {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
-        let shown =
-            self.settings.iter().filter(|(parameter, value)| formatter.alternate() || *value != parameter.default);
-        let words: Vec<_> = shown
-            .map(|(parameter, value)| match value {
-                Setting::Flag(true) => parameter.name.to_owned(),
-                Setting::Flag(false) => format!("no-{}", parameter.name),
-                Setting::Number(number) => format!("{}={number}", parameter.name),
-            })
-            .collect();
-        if words.is_empty() {
-            formatter.write_str(self.pass.name)
-        } else {
-            write!(formatter, "{}<{}>", self.pass.name, words.join(";"))
-        }
+        write_settings(formatter, self.pass.name, &self.settings, formatter.alternate())
     }
+}
+
+fn write_settings(formatter: &mut Formatter<'_>, name: &str, settings: &Settings, with_defaults: bool) -> fmt::Result {
+    let shown = settings.iter().filter(|(parameter, value)| with_defaults || *value != parameter.default);
+    let words: Vec<_> = shown
+        .map(|(parameter, value)| match value {
+            Setting::Flag(true) => parameter.name.to_owned(),
+            Setting::Flag(false) => format!("no-{}", parameter.name),
+            Setting::Number(number) => format!("{}={number}", parameter.name),
+            Setting::Choice { chosen, .. } => format!("{}={chosen}", parameter.name),
+        })
+        .collect();
+    if words.is_empty() { formatter.write_str(name) } else { write!(formatter, "{name}<{}>", words.join(";")) }
 }
 
 fn write_list(formatter: &mut Formatter<'_>, items: &[impl Display]) -> fmt::Result {

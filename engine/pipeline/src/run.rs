@@ -2,7 +2,7 @@
 
 use backedge_analysis::{Loop, reverse_postorder};
 use backedge_ir::sym;
-use backedge_passes::{LOOP_FORM, Transform};
+use backedge_passes::{LOOP_FORM, Transform, options_from};
 use backedge_rewrite::{PassCx, PassRun, View, reasons};
 use cranelift_entity::SecondaryMap;
 
@@ -12,12 +12,17 @@ reasons! {
     optnone() = "Skipped: the function is optnone", "The optnone attribute tells every pass to leave the function alone. Clang adds it at -O0.";
 }
 
+/// How many loops the passes of one adaptor may queue, for each loop that there was and besides.
+const VISITS_PER_LOOP: usize = 32;
+const SPARE_VISITS: usize = 256;
+
 /// Is told the name of each pass just after it has run, in order to time it.
 pub type Watcher<'a> = &'a mut dyn FnMut(&'static str);
 
 impl Pipeline {
     /// Runs every stage on the function of `cx`.
     pub fn run(&self, cx: &mut PassCx<'_>, watcher: Watcher<'_>) {
+        cx.set_options(options_from(&self.options));
         let mut position = 0;
         for stage in &self.stages {
             match stage {
@@ -54,14 +59,28 @@ fn run_on_loops(cx: &mut PassCx<'_>, passes: &[Invocation], first_position: usiz
     for pass in &LOOP_FORM {
         run_on_function(cx, &Invocation::of(pass), first_position, true, watcher);
     }
-    for mut current in innermost_first(cx) {
+    let mut worklist = innermost_first(cx);
+    worklist.reverse();
+    let mut fuel = VISITS_PER_LOOP * worklist.len() + SPARE_VISITS;
+    while let Some(mut current) = worklist.pop() {
         for (position, Invocation { pass, settings }) in (first_position..).zip(passes) {
+            // An earlier pass may have deleted or unrolled the loop.
+            if cx.loops().headed_by(current.header).is_none() {
+                break;
+            }
             let Transform::Loop(transform) = pass.transform else {
                 unreachable!("only loop passes run under an adaptor")
             };
             cx.begin(PassRun { pass: pass.name, position, is_implied: false, header: Some(current.header) });
             current = transform(cx, current, settings);
             watcher(pass.name);
+            let queued = cx.take_queued_loops();
+            let granted = queued.len().min(fuel);
+            fuel -= granted;
+            worklist.extend(queued[..granted].iter().rev());
+            if queued[..granted].contains(&current) {
+                break;
+            }
         }
     }
 }

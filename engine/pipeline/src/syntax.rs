@@ -60,7 +60,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn element(&mut self, depth: usize) -> Result<Element<'a>, PipelineError> {
-        let name = self.take_while(|next| next.is_alphanumeric() || matches!(next, '-' | '_' | '.'));
+        let name = self.take_while(|next| next.is_alphanumeric() || matches!(next, '-' | '_' | '.' | '/'));
         if name.text.is_empty() {
             return Err(self.next_character().error("expected the name of a pass"));
         }

@@ -27,6 +27,8 @@ pub struct ParameterEntry {
     /// What it changes, in a line.
     pub summary: String,
     pub default: Setting,
+    /// The words of a [`Setting::Choice`].
+    pub choices: Vec<String>,
 }
 
 /// The value of a parameter.
@@ -36,6 +38,8 @@ pub enum Setting {
     Flag(bool),
     /// Written `name=3`.
     Number(u32),
+    /// Written `name=word`. It is a position among the parameter's choices.
+    Choice(usize),
 }
 
 /// A target, under the name people know it by.

@@ -43,6 +43,7 @@ pub fn with_setting(entry: &str, parameter: &ParameterEntry, value: Setting) -> 
         Setting::Flag(true) => parameter.name.clone(),
         Setting::Flag(false) => format!("no-{}", parameter.name),
         Setting::Number(number) => format!("{}={number}", parameter.name),
+        Setting::Choice(index) => format!("{}={}", parameter.name, parameter.choices[index]),
     };
     let mut kept: Vec<_> = options(entry).filter(|option| read(option, parameter).is_none()).collect();
     if value != parameter.default {
@@ -58,7 +59,8 @@ fn options(entry: &str) -> impl Iterator<Item = &str> {
 
 fn read(option: &str, parameter: &ParameterEntry) -> Option<Setting> {
     if let Some((name, value)) = option.split_once('=') {
-        return value.parse().ok().filter(|_| name == parameter.name).map(Setting::Number);
+        let chosen = parameter.choices.iter().position(|choice| choice == value).map(Setting::Choice);
+        return chosen.or_else(|| value.parse().ok().map(Setting::Number)).filter(|_| name == parameter.name);
     }
     let negated = option.strip_prefix("no-");
     (negated.unwrap_or(option) == parameter.name).then_some(Setting::Flag(negated.is_none()))
@@ -69,7 +71,7 @@ mod tests {
     use super::*;
 
     fn parameter(name: &str, default: Setting) -> ParameterEntry {
-        ParameterEntry { name: name.into(), summary: String::new(), default }
+        ParameterEntry { name: name.into(), summary: String::new(), default, choices: Vec::new() }
     }
 
     #[test]

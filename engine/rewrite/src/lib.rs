@@ -8,14 +8,16 @@ mod editor;
 mod journal;
 mod log;
 mod names;
+mod options;
 mod pass_context;
 mod reason;
 mod view;
 
-pub use editor::{Editor, HintClash, Rotation, Variable};
+pub use editor::{Cloned, Editor, HintClash, HintPolicy, Rotation, Variable};
 pub use journal::Journal;
 pub use log::{Event, Log, Mark, Outcome, PassRun, STEP_LIMIT};
 pub use names::Derived;
+pub use options::Options;
 pub use pass_context::{Inspector, PassCx};
 pub use reason::{Reason, ReasonKind, Site, Word};
 pub use view::View;

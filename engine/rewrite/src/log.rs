@@ -32,6 +32,12 @@ pub struct PassRun {
     pub header: Option<Block>,
 }
 
+impl PassRun {
+    pub(crate) fn is_on_loops(&self) -> bool {
+        self.header.is_some() || matches!(self.pass, "loop-simplify" | "lcssa")
+    }
+}
+
 /// A step or a decline.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Event {

@@ -5,10 +5,11 @@ use std::{
     ops::{Deref, DerefMut},
 };
 
-use backedge_ir::{Body, Context};
+use backedge_analysis::Loop;
+use backedge_ir::{Block, Body, Context, Meta};
 use rustc_hash::FxHashSet;
 
-use crate::{Editor, Event, Log, Mark, Outcome, PassRun, Reason, Site, View, names::Names};
+use crate::{Editor, Event, Log, Mark, Options, Outcome, PassRun, Reason, Site, View, names::Names};
 
 /// Looks at the function after every step.
 pub type Inspector<'a> = &'a mut dyn FnMut(&View<'_>, &PassRun, &Reason);
@@ -22,7 +23,12 @@ pub struct PassCx<'a> {
     pub(crate) marks: Vec<Mark>,
     pub(crate) keeps_lcssa: bool,
     inspector: Option<Inspector<'a>>,
-    run: PassRun,
+    pub(crate) run: PassRun,
+    /// Whether a pass that works on loops has run before the current one.
+    pub(crate) follows_loop_pass: bool,
+    /// Hints to put on the latches of these headers when the step ends.
+    pub(crate) pending_hints: Vec<(Block, Option<Meta>)>,
+    queued_loops: Vec<Loop>,
     /// Whether `run` is the last of the log's runs. An implied run that has nothing to say is not recorded.
     is_run_logged: bool,
     declined: FxHashSet<(Site, &'static str)>,
@@ -45,6 +51,7 @@ impl<'a> PassCx<'a> {
                 loops: OnceCell::new(),
                 target: OnceCell::new(),
                 has_hints: OnceCell::new(),
+                options: Options::default(),
             },
             names: None,
             log,
@@ -52,6 +59,9 @@ impl<'a> PassCx<'a> {
             keeps_lcssa: false,
             inspector,
             run: PassRun { pass: "", position: 0, is_implied: false, header: None },
+            follows_loop_pass: false,
+            pending_hints: Vec::new(),
+            queued_loops: Vec::new(),
             is_run_logged: false,
             declined: FxHashSet::default(),
             step_count: 0,
@@ -60,6 +70,7 @@ impl<'a> PassCx<'a> {
 
     /// Puts what follows down to `run`. A loop pass is given LCSSA form, and the editor then keeps it.
     pub fn begin(&mut self, run: PassRun) {
+        self.follows_loop_pass |= self.run.is_on_loops();
         self.run = run;
         self.is_run_logged = false;
         self.keeps_lcssa = run.header.is_some();
@@ -67,6 +78,22 @@ impl<'a> PassCx<'a> {
         if !run.is_implied {
             self.log_run();
         }
+    }
+
+    /// Sets the options for all that follows.
+    pub fn set_options(&mut self, options: Options) {
+        self.view.options = options;
+    }
+
+    /// Asks the loop adaptor to run all its passes on a new or much changed loop, before it goes on to the next.
+    /// Queue a loop after those inside it.
+    pub fn queue_loop(&mut self, of: Loop) {
+        self.queued_loops.push(of);
+    }
+
+    /// The loops queued since the last call.
+    pub fn take_queued_loops(&mut self) -> Vec<Loop> {
+        std::mem::take(&mut self.queued_loops)
     }
 
     /// How many steps have been applied to this function.
@@ -84,7 +111,9 @@ impl<'a> PassCx<'a> {
         if let Some(log) = self.log.take_if(|log| log.steps_left == 0) {
             log.is_cut_short = true;
         }
-        let result = edit(&mut Editor::new(self));
+        let mut editor = Editor::new(self);
+        let result = edit(&mut editor);
+        editor.place_pending_hints();
         self.finish_step(site.into(), reason);
         result
     }

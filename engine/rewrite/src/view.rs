@@ -6,6 +6,8 @@ use backedge_analysis::{Dominators, LoopForest};
 use backedge_ir::{Body, Context, Symbol, Type, Value};
 use backedge_targets::Target;
 
+use crate::Options;
+
 /// A function with its analyses. Each is computed when first asked for, and kept up to date from then on.
 pub struct View<'a> {
     pub(crate) context: &'a mut Context,
@@ -14,6 +16,7 @@ pub struct View<'a> {
     pub(crate) loops: OnceCell<LoopForest>,
     pub(crate) target: OnceCell<Target>,
     pub(crate) has_hints: OnceCell<bool>,
+    pub(crate) options: Options,
 }
 
 impl View<'_> {
@@ -56,9 +59,14 @@ impl View<'_> {
         (self.context, self.body, self.dominators.get_or_init(|| Dominators::new(self.body)))
     }
 
+    /// The options of the whole pipeline.
+    pub fn options(&self) -> Options {
+        self.options
+    }
+
     /// What the function is optimised for.
     pub fn target(&self) -> Target {
-        *self.target.get_or_init(|| Target::of(self.context, self.body.function()))
+        *self.target.get_or_init(|| Target::of(self.context, self.body.function()).with_costs(self.options.costs))
     }
 
     /// Whether the function has the keyword attribute `key`.

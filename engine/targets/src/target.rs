@@ -1,7 +1,7 @@
 //! From the module's triple and a function's attributes to its target.
 
 use backedge_ir::{AttrValue, Context, Global, Symbol, sym};
-use strum::{EnumString, IntoStaticStr, VariantArray};
+use strum::{EnumString, IntoStaticStr, VariantArray, VariantNames};
 
 use crate::cpus::{Cpu, Features};
 
@@ -39,7 +39,7 @@ impl Architecture {
 }
 
 /// How x86's `ctlz` and `cttz` are priced, which is what D89479 argues about.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray, VariantNames)]
 #[strum(serialize_all = "kebab-case")]
 pub enum CostModel {
     /// As in LLVM 22.

@@ -83,10 +83,12 @@ fn option(props: &Props, parameter: &ParameterEntry) -> Html {
     let onchange = when(&props.on_change, {
         let (entry, index, parameter) = (props.entry.clone(), props.index, parameter.clone());
         move |event: Event| {
+            // A select has a value just as an input does.
             let input: HtmlInputElement = event.target_unchecked_into();
             let value = match parameter.default {
                 Setting::Flag(_) => Setting::Flag(input.checked()),
                 Setting::Number(_) => Setting::Number(input.value().parse().ok()?),
+                Setting::Choice(_) => Setting::Choice(input.value().parse().ok()?),
             };
             Some(Change::Replace(index, pipeline_text::with_setting(&entry, &parameter, value)))
         }
@@ -94,6 +96,13 @@ fn option(props: &Props, parameter: &ParameterEntry) -> Html {
     let input = match pipeline_text::setting(&props.entry, parameter) {
         Setting::Flag(checked) => html! { <input type="checkbox" {checked} {onchange} /> },
         Setting::Number(number) => html! { <input type="number" min="0" value={number.to_string()} {onchange} /> },
+        Setting::Choice(chosen) => html! {
+            <select {onchange}>
+                for (index, choice) in parameter.choices.iter().enumerate() {
+                    <option value={index.to_string()} selected={index == chosen}>{ choice }</option>
+                }
+            </select>
+        },
     };
     html! { <label class="option"><code>{ &parameter.name }</code>{ input }<span>{ &parameter.summary }</span></label> }
 }

@@ -4,6 +4,13 @@ use backedge_ir::{Block, Body};
 
 use super::Dominators;
 
+/// Which way in the tree blocks can move.
+#[derive(Clone, Copy, PartialEq)]
+enum Direction {
+    Up,
+    Down,
+}
+
 impl Dominators {
     /// Some edges into `target` now pass through the new block `between`.
     pub fn inserted_before(&mut self, body: &Body, between: Block, target: Block) {
@@ -36,7 +43,7 @@ impl Dominators {
             return Vec::new();
         }
         if body.predecessors(to).any(|other| !self.dominates(to, other)) {
-            self.settle(body, vec![to]);
+            self.settle(body, vec![to], Direction::Down);
             return Vec::new();
         }
         let lost: Vec<_> = self.subtree(to).collect();
@@ -44,19 +51,32 @@ impl Dominators {
             self.tree.set_parent(block, None);
         }
         let bereft = lost.iter().flat_map(|&block| body.successors(block)).filter(|&block| self.is_reachable(block));
-        self.settle(body, bereft.collect());
+        self.settle(body, bereft.collect(), Direction::Down);
         lost
     }
 
-    /// Finds the new dominators of blocks that lost a predecessor. A block that sinks in the tree can take with it only
-    /// former siblings that it leads to.
-    fn settle(&mut self, body: &Body, mut worklist: Vec<Block>) {
+    /// A new edge to `to` skips a block that is no header, in a reducible function.
+    pub fn added_shortcut(&mut self, body: &Body, to: Block) {
+        self.settle(body, vec![to], Direction::Up);
+    }
+
+    /// The end of `head` is now the new block `tail`.
+    pub fn split(&mut self, head: Block, tail: Block) {
+        if self.is_reachable(head) {
+            self.tree.move_children(head, tail);
+            self.tree.set_parent(tail, Some(head));
+        }
+    }
+
+    /// Finds the new dominators of blocks whose predecessors changed. A block that moves can take with it only former
+    /// siblings that it leads to.
+    fn settle(&mut self, body: &Body, mut worklist: Vec<Block>, direction: Direction) {
         while let Some(block) = worklist.pop() {
             let old = self.parent(block).expect("the entry has no predecessors");
             let mut new = None;
             for from in body.predecessors(block).filter(|&from| !self.dominates(block, from)) {
                 new = Some(new.map_or(from, |others| self.common(others, from)));
-                if new == Some(old) {
+                if direction == Direction::Down && new == Some(old) {
                     break;
                 }
             }

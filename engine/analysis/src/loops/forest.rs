@@ -156,6 +156,13 @@ impl LoopForest {
         self.tree.set_parent(gone, None);
     }
 
+    /// The end of `head` is now the new block `tail`.
+    pub fn split(&mut self, head: Block, tail: Block) {
+        let around =
+            self.innermost(head).map(|around| around.header).or(self.tree.contains(head).then_some(self.tree.root()));
+        self.tree.set_parent(tail, around);
+    }
+
     /// The loop `old` has the same blocks, but is now entered at `new_header`.
     pub fn rotated(&mut self, old: Loop, new_header: Block) {
         let outside = self.tree.parent(old.header);

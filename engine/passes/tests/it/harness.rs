@@ -1,8 +1,9 @@
 //! Runs a pipeline with every check on.
 
 use backedge_ir::{Module, Printer, print};
+use backedge_passes::options_from;
 use backedge_pipeline::{Pipeline, audit};
-use backedge_rewrite::{PassCx, PassRun, Reason, View};
+use backedge_rewrite::{HintPolicy, PassCx, PassRun, Reason, View};
 use backedge_timeline::{Recording, Timeline};
 use backedge_verify::read_verified;
 use expect_test::Expect;
@@ -21,7 +22,7 @@ pub fn check_output(pipeline: &str, ir: &str, expected: Expect) {
     expected.assert_eq(&recording.timelines().map(show).collect::<String>());
 }
 
-/// Audits every step, holds it to the rules for hints, and requires that the recorded run, its replay and a run that
+/// Audits every step, holds it to the rules for hints unless a historic policy is on, and requires that the recorded run, its replay and a run that
 /// records nothing end alike.
 pub fn run(pipeline: &str, ir: &str) -> Recording {
     let parsed = Pipeline::parse(pipeline).unwrap();
@@ -45,7 +46,8 @@ pub fn run(pipeline: &str, ir: &str) -> Recording {
     assert_eq!(recorded, print(&unrecorded), "{pipeline}: recording changed the result");
     assert_eq!(recorded, replayed, "{pipeline}: the replay differs");
 
-    for timeline in recording.timelines() {
+    let keeps_hints = options_from(&parsed.options).hints == HintPolicy::Keep;
+    for timeline in recording.timelines().filter(|_| keeps_hints) {
         for frame in (1..=timeline.step_count()).map(|step| timeline.frame(step)) {
             if let Err(problem) = hint_rules::check(&frame) {
                 let [before, after] =

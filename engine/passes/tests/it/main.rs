@@ -1,12 +1,14 @@
 //! IR in, the story out.
 
 mod break_critical_edges;
+mod d5539;
 mod harness;
 mod hint_rules;
 mod lcssa;
 mod loop_rotate;
 mod loop_simplify;
 mod mem2reg;
+mod outcome;
 mod properties;
 mod scalar;
 mod simplifycfg;

@@ -1,4 +1,4 @@
-//! The one place that writes `!llvm.loop`.
+//! The one place that writes `!llvm.loop`, together with `historic_hints`.
 //!
 //! A hint that was on a loop's latches before an operation is on all of that loop's latches after it, and on nothing
 //! else. If that cannot be, the step is marked. A hint that is on no latch stays on its branch for as long as that lives.
@@ -12,16 +12,20 @@ use super::Editor;
 use crate::{Mark, View};
 
 /// Some blocks as they were just before their edges changed. It is empty if none of them has a hint.
-pub(super) struct WatchedHints(Vec<Watched>);
+pub(super) struct WatchedHints(pub(super) Vec<Watched>);
 
-struct Watched {
-    block: Block,
-    hint: Option<Meta>,
+pub(super) struct Watched {
+    pub block: Block,
+    pub hint: Option<Meta>,
     /// The loops that it was a latch of.
-    headers: SmallVec<[Block; 2]>,
+    pub headers: SmallVec<[Block; 2]>,
 }
 
 impl WatchedHints {
+    pub fn forgotten(self) -> Self {
+        Self(Vec::new())
+    }
+
     pub fn with_header_moved(mut self, from: Block, to: Block) -> Self {
         self.0
             .iter_mut()
@@ -41,7 +45,7 @@ pub struct HintClash {
 }
 
 impl View<'_> {
-    /// No pass invents a hint, so this is looked up once.
+    /// This is looked up once, and set when a pass gives a loop a hint.
     fn has_hints(&self) -> bool {
         *self
             .has_hints
@@ -94,6 +98,19 @@ impl Editor<'_, '_> {
         )
     }
 
+    /// For an operation that changes where `block` goes. It may become one more latch of any of `targets`, so a latch
+    /// that each has already is watched too.
+    pub(super) fn watch_hints_around(&self, block: Block, targets: impl Iterator<Item = Block>) -> WatchedHints {
+        if !self.has_hints() {
+            return WatchedHints(Vec::new());
+        }
+        let dominators = self.dominators();
+        let headers = targets.filter(|&target| dominators.is_back_edge(block, target));
+        let latches = headers
+            .filter_map(|header| self.body.predecessors(header).find(|&from| dominators.is_back_edge(from, header)));
+        self.watch_hints_for_removal(latches.chain([block]))
+    }
+
     /// For an operation that takes an edge or a block away. That can turn an edge of an irreducible cycle anywhere
     /// into a new back edge of a loop that has a hint.
     pub(super) fn watch_hints_for_removal(&self, blocks: impl IntoIterator<Item = Block>) -> WatchedHints {
@@ -121,6 +138,49 @@ impl Editor<'_, '_> {
         }
         if self.cx.log.is_some() {
             watched.iter().for_each(|old| self.report_if_gone(old));
+        }
+    }
+
+    /// Gives the loop that `header` heads when this step ends another hint, or none.
+    pub fn set_loop_hint(&mut self, header: Block, hint: Option<Meta>) {
+        self.cx.pending_hints.push((header, hint));
+    }
+
+    /// While a region and its copy are being wired up, their latches come and go. So the hints of the loops inside it
+    /// are lifted off, to be put on the latches that each header and its copy have in the end.
+    pub(super) fn lift_hints(&mut self, blocks: &[Block], copy_of: impl Fn(Block) -> Option<Block>) {
+        let mut lifted: Vec<_> =
+            self.cx.pending_hints.iter().filter_map(|&(header, hint)| Some((copy_of(header)?, hint))).collect();
+        for Watched { block, hint, headers } in self.watch_hints(blocks.iter().copied()).0 {
+            if hint.is_none() {
+                continue;
+            }
+            self.set_hint(copy_of(block).expect("the block was copied"), None);
+            lifted.extend(
+                headers
+                    .iter()
+                    .flat_map(|&header| [Some(header), copy_of(header)])
+                    .flatten()
+                    .map(|header| (header, hint)),
+            );
+            if !headers.is_empty() {
+                self.set_hint(block, None);
+            }
+        }
+        // What a pass has asked for comes last, and wins.
+        lifted.dedup();
+        self.cx.pending_hints.splice(0..0, lifted);
+    }
+
+    pub(crate) fn place_pending_hints(&mut self) {
+        for (header, hint) in std::mem::take(&mut self.cx.pending_hints) {
+            let is_latch = |&from: &Block| self.dominators().is_back_edge(from, header);
+            for latch in self.body.predecessors(header).filter(is_latch).collect::<Vec<_>>() {
+                self.set_hint(latch, hint);
+            }
+            if hint.is_some() {
+                self.has_hints = true.into();
+            }
         }
     }
 
@@ -153,18 +213,18 @@ impl Editor<'_, '_> {
         }
     }
 
-    fn report_dropped(&mut self, hint: Meta, header: Option<Block>) {
+    pub(super) fn report_dropped(&mut self, hint: Meta, header: Option<Block>) {
         let mark = Mark::HintDropped { hint, header };
         if !self.cx.marks.contains(&mark) {
             self.mark(mark);
         }
     }
 
-    fn headers_of(&self, latch: Block) -> SmallVec<[Block; 2]> {
+    pub(super) fn headers_of(&self, latch: Block) -> SmallVec<[Block; 2]> {
         headers_of_latch(self.body, self.dominators(), latch).collect()
     }
 
-    fn set_hint(&mut self, block: Block, hint: Option<Meta>) {
+    pub(super) fn set_hint(&mut self, block: Block, hint: Option<Meta>) {
         let branch = self.body.terminator(block);
         let old = self.body[branch].attachments;
         let attachments = self.context.with_attached(old, sym::LLVM_LOOP, hint);

@@ -1,7 +1,10 @@
 //! The editor. This file has the only code that touches a body; every change is echoed to the journal.
 
+mod clone;
 mod dissolve;
+mod edges;
 mod hints;
+mod historic_hints;
 mod instructions;
 mod phis;
 mod prune;
@@ -14,7 +17,7 @@ use std::ops::{Deref, DerefMut};
 
 use backedge_ir::{Block, Inst, InstData, Name, Position, Value};
 
-pub use self::{hints::HintClash, rotate::Rotation, ssa::Variable};
+pub use self::{clone::Cloned, hints::HintClash, historic_hints::HintPolicy, rotate::Rotation, ssa::Variable};
 use crate::{Derived, Journal, Mark, PassCx, View, journal::Change, names::Names};
 
 /// Changes a function during one step.

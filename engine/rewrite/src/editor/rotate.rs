@@ -43,7 +43,9 @@ impl Editor<'_, '_> {
 
         let (guard, test) = (self.body.terminator(preheader), self.body.terminator(header));
         let mut data = self.body[test];
-        data.attachments = self.context.with_attached(data.attachments, sym::LLVM_LOOP, None);
+        if !self.copies_hints_blindly() {
+            data.attachments = self.context.with_attached(data.attachments, sym::LLVM_LOOP, None);
+        }
         self.truncate_operands(guard, 0);
         self.set_data(guard, data);
         for index in 0..3 {

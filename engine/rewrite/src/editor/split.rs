@@ -17,15 +17,49 @@ impl Editor<'_, '_> {
     /// Routes `edges`, which all lead to one block, through a new block that stands before `next` in the text.
     /// Phis that it needs are named with `phi_suffix`. No edge is an `indirectbr`'s, and the target is no pad.
     pub fn interpose(&mut self, edges: &[Edge], name: Derived<'_>, next: Option<Block>, phi_suffix: &str) -> Block {
-        let target = self.body.target(edges[0]);
         let hints = self.watch_hints(edges.iter().map(|edge| edge.from));
+        let between = self.route(edges, name, next, phi_suffix);
+        self.settle_split_hints(hints, between);
+        between
+    }
+
+    /// Routes all the back edges of a loop through a new latch.
+    pub fn merge_back_edges(&mut self, edges: &[Edge]) -> Block {
+        let hints = self.watch_hints(edges.iter().map(|edge| edge.from));
+        let (header, next) = (self.body.target(edges[0]), self.body.next_block(edges[edges.len() - 1].from));
+        let latch = self.route(edges, Derived::from(header, ".backedge"), next, ".be");
+        self.settle_hints(hints, Some(latch));
+        latch
+    }
+
+    /// Moves `at` and all after it to a new block, to which the old one then jumps. `at` is no phi and no pad.
+    pub fn split_block(&mut self, at: Inst, name: Derived<'_>) -> Block {
+        let head = self.body.block_of(at);
+        let next = self.body.next_block(head);
+        let tail = self.create_block(name, head, next);
+        for inst in self.body.insts_and_debug_records(head).skip_while(|&inst| inst != at).collect::<Vec<_>>() {
+            self.place_inst(inst, Position::End(tail));
+        }
+        for successor in self.body.successors(tail).collect::<SmallVec<[_; 4]>>() {
+            self.relabel_edge(successor, head, tail);
+        }
+        self.end_in_jump(head, tail, at);
+        self.dominators.get_mut().into_iter().for_each(|dominators| dominators.split(head, tail));
+        self.loops.get_mut().into_iter().for_each(|loops| loops.split(head, tail));
+        tail
+    }
+
+    /// The jump has the source location of `like`.
+    fn end_in_jump(&mut self, block: Block, target: Block, like: Inst) {
+        let data = InstData { location: self.body[like].location, ..InstData::new(Opcode::Br, Type::VOID) };
+        self.create_inst(data, &[target.into()], Position::End(block));
+    }
+
+    fn route(&mut self, edges: &[Edge], name: Derived<'_>, next: Option<Block>, phi_suffix: &str) -> Block {
+        let target = self.body.target(edges[0]);
         let between = self.create_block(name, target, next);
-        let location = self.body[self.body.terminator(edges[0].from)].location;
-        self.create_inst(
-            InstData { location, ..InstData::new(Opcode::Br, Type::VOID) },
-            &[target.into()],
-            Position::End(between),
-        );
+        let branch = self.body.terminator(edges[0].from);
+        self.end_in_jump(between, target, branch);
         for &edge in edges {
             let Use { user, index } = self.body.edge_operand(edge);
             self.write_operand(user, index, between);
@@ -41,7 +75,7 @@ impl Editor<'_, '_> {
         for phi in self.phis(target) {
             self.route_inputs(phi, edges, between, phi_suffix);
         }
-        self.settle_hints(hints, Some(between));
+
         between
     }
 

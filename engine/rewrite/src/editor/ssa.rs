@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use backedge_ir::{Block, Inst, Position, Type, Value};
+use backedge_ir::{Block, Inst, Opcode, Position, Type, Use, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -57,7 +57,69 @@ struct LiveRange {
     by_block: FxHashMap<Block, usize>,
 }
 
+/// A value and its copies.
+struct Versions {
+    original: Inst,
+    ty: Type,
+    poison: Value,
+    leaving: FxHashMap<Block, Value>,
+}
+
+impl Variable for Versions {
+    fn ty(&self) -> Type {
+        self.ty
+    }
+
+    fn defined_in(&self, _: &View<'_>, block: Block) -> Option<Value> {
+        self.leaving.get(&block).copied()
+    }
+
+    fn initial(&self) -> Value {
+        self.poison
+    }
+
+    fn phi_name(&self, _: usize) -> Derived<'_> {
+        Derived::from(self.original, "")
+    }
+}
+
 impl Editor<'_, '_> {
+    /// `original` has been copied, and each of `copies` is what stands for it on leaving a block. Makes every use
+    /// outside its own block take the version that reaches it. Gives the new phis.
+    pub fn repair_ssa(&mut self, original: Inst, copies: &[(Block, Value)]) -> Vec<Inst> {
+        let home = self.body.block_of(original);
+        let is_elsewhere = |&operand: &Use| self.body.block_of_use(operand) != home;
+        let (uses, debug_uses): (Vec<_>, Vec<_>) = (
+            self.body.uses(original).filter(is_elsewhere).collect(),
+            self.body.debug_uses(original).filter(is_elsewhere).collect(),
+        );
+        if uses.is_empty() && debug_uses.is_empty() {
+            return Vec::new();
+        }
+        let leaving = copies.iter().copied().chain([(home, original.into())]).collect();
+        let versions = Versions { original, ty: self.body[original].ty, poison: self.poison_like(original), leaving };
+        let mut open = Vec::new();
+        for operand in uses {
+            match versions
+                .leaving
+                .get(&self.body.block_of_use(operand))
+                .filter(|_| self.body.opcode(operand.user) == Opcode::Phi)
+            {
+                Some(&value) => self.set_operand(operand, value),
+                None => open.push(operand),
+            }
+        }
+        for operand in debug_uses {
+            if !self.dominators().dominates(home, self.body.block_of(operand.user)) {
+                self.set_operand(operand, versions.poison);
+            }
+        }
+        let blocks: Vec<_> = open.iter().map(|&operand| self.body.block_of_use(operand)).collect();
+        let (values, phis) = self.values_on_entry(&versions, &blocks);
+        open.into_iter().zip(values).for_each(|(operand, value)| self.set_operand(operand, value));
+        phis
+    }
+
     /// The value of `variable` on entering each of `blocks`, and the phis that were made for that.
     pub fn values_on_entry(&mut self, variable: &dyn Variable, blocks: &[Block]) -> (Vec<Value>, Vec<Inst>) {
         let mut range = LiveRange::default();

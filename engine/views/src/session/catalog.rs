@@ -15,11 +15,13 @@ fn pass(pass: &Pass) -> PassEntry {
 }
 
 fn parameter(parameter: &Parameter) -> ParameterEntry {
-    let default = match parameter.default {
-        backedge_pipeline::Setting::Flag(flag) => Setting::Flag(flag),
-        backedge_pipeline::Setting::Number(number) => Setting::Number(number),
+    let (default, choices) = match parameter.default {
+        backedge_pipeline::Setting::Flag(flag) => (Setting::Flag(flag), &[][..]),
+        backedge_pipeline::Setting::Number(number) => (Setting::Number(number), &[][..]),
+        backedge_pipeline::Setting::Choice { among, .. } => (Setting::Choice(0), among),
     };
-    ParameterEntry { name: parameter.name.into(), summary: parameter.summary.into(), default }
+    let choices = choices.iter().map(|&choice| choice.into()).collect();
+    ParameterEntry { name: parameter.name.into(), summary: parameter.summary.into(), default, choices }
 }
 
 fn target(target: &NamedTarget) -> TargetEntry {

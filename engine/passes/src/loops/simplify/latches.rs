@@ -2,7 +2,7 @@
 
 use backedge_analysis::Loop;
 use backedge_ir::{Block, Edge, Inst, sym};
-use backedge_rewrite::{Derived, PassCx, View, reasons};
+use backedge_rewrite::{PassCx, View, reasons};
 
 use super::{routing, simplify_header_phis};
 
@@ -39,10 +39,7 @@ pub(super) fn unify(cx: &mut PassCx<'_>, of: Loop) -> Option<Loop> {
         cx.decline(of, no_single_latch(of, from, obstacle));
         return None;
     }
-    let next = cx.body().next_block(edges[edges.len() - 1].from);
-    cx.apply(of, many_back_edges(of, edges.len()), |edit| {
-        edit.interpose(&edges, Derived::from(of.header, ".backedge"), next, ".be")
-    });
+    cx.apply(of, many_back_edges(of, edges.len()), |edit| edit.merge_back_edges(&edges));
     None
 }
 

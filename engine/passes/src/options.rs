@@ -1,0 +1,26 @@
+//! The options that hold for a whole pipeline, written `options<name=value;...>`.
+
+use backedge_rewrite::{HintPolicy, Options};
+use backedge_targets::CostModel;
+
+use crate::{Parameter, Setting, Settings};
+
+const HINTS: Parameter = Parameter {
+    name: "hints",
+    summary: "Where a loop hint goes when a pass splits its edge or adds a latch; all but keep are historic",
+    default: Setting::choice_of::<HintPolicy>(),
+};
+
+const COSTS: Parameter = Parameter {
+    name: "costs",
+    summary: "Which table prices the instructions; all but today are historic",
+    default: Setting::choice_of::<CostModel>(),
+};
+
+/// Every option.
+pub const OPTIONS: &[Parameter] = &[HINTS, COSTS];
+
+/// The options that `settings` of [`OPTIONS`] stand for.
+pub fn options_from(settings: &Settings) -> Options {
+    Options { hints: settings.choice(&HINTS), costs: settings.choice(&COSTS) }
+}

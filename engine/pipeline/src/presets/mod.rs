@@ -1,0 +1,22 @@
+//! Pipelines by name. Each variant that an LLVM review weighed is one.
+
+/// A named pipeline. With other passes given, its options and its passes' parameters still hold.
+#[derive(Debug)]
+pub struct Preset {
+    /// `review/variant`
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub pipeline: &'static str,
+}
+
+const FAMILIES: &[&[Preset]] = &[];
+
+/// Every preset, review by review.
+pub fn presets() -> impl Iterator<Item = &'static Preset> {
+    FAMILIES.iter().copied().flatten()
+}
+
+/// The preset called `name`.
+pub fn preset_named(name: &str) -> Option<&'static Preset> {
+    presets().find(|preset| preset.name == name)
+}
