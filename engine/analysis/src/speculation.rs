@@ -1,15 +1,29 @@
 //! Which instructions may run on a path where they did not before.
 
-use backedge_ir::{Body, Context, Inst, Opcode, Traits, sym};
+use backedge_ir::{Body, ConstKind, Context, Inst, Int, Opcode, Traits, Value, sym};
 
-/// Whether `inst` has no effect and no undefined behaviour, whatever its operands that are not constant.
+/// Whether `inst` has no effect and no undefined behaviour, whatever its operands that are not constant. A load never
+/// is: that depends on the place, and `Memory::can_speculate` decides it.
 pub fn is_speculatable(context: &Context, body: &Body, inst: Inst) -> bool {
-    let divisor = || context.as_int(body.operand(inst, 1).as_const()?).filter(|divisor| !divisor.is_zero());
+    let all = |index, test: fn(&Int) -> bool| every_lane(context, body.operand(inst, index), test);
     match body.opcode(inst) {
-        Opcode::UDiv | Opcode::URem => divisor().is_some(),
-        Opcode::SDiv | Opcode::SRem => divisor().is_some_and(|divisor| divisor.to_i64() != Some(-1)),
+        Opcode::UDiv | Opcode::URem => all(1, |divisor| !divisor.is_zero()),
+        Opcode::SDiv | Opcode::SRem => {
+            all(1, |divisor| !divisor.is_zero())
+                && (all(1, |divisor| !divisor.is_ones()) || all(0, |dividend| !dividend.is_signed_min()))
+        }
         Opcode::Call => body.call_has(context, inst, sym::SPECULATABLE),
         Opcode::Phi | Opcode::Alloca | Opcode::Debug => false,
         opcode => !opcode.is(Traits::TERMINATOR | Traits::PAD | Traits::READS | Traits::WRITES | Traits::TRAPS),
     }
+}
+
+fn every_lane(context: &Context, value: Value, test: fn(&Int) -> bool) -> bool {
+    let Value::Const(constant) = value else { return false };
+    let lanes = match &context[constant].kind {
+        ConstKind::Splat(lane) => std::slice::from_ref(lane),
+        ConstKind::Aggregate(lanes) => lanes,
+        _ => std::slice::from_ref(&constant),
+    };
+    lanes.iter().all(|&lane| context.as_int(lane).is_some_and(test))
 }

@@ -18,6 +18,9 @@ pub struct GlobalData {
     pub placement: Placement,
     /// The intrinsic that a function's name stands for, if the function has its type.
     pub intrinsic: Option<Intrinsic>,
+    /// Whether it is an internal variable whose address is only ever accessed, never stored or passed on. It is
+    /// false until an analysis of the whole module has run.
+    pub is_hidden: bool,
     /// Where the text defines it, in bytes; `u32::MAX` if it does not. Globals are printed in this order.
     pub position: u32,
 }
@@ -89,6 +92,7 @@ impl GlobalData {
             kind,
             placement: Placement::default(),
             intrinsic: None,
+            is_hidden: false,
             position: u32::MAX,
         }
     }

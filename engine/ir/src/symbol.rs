@@ -60,6 +60,28 @@ known_symbols! {
     TBAA = "tbaa",
     DI_EXPRESSION = "DIExpression",
     DI_LOCATION = "DILocation",
+    // Memory
+    ALIAS_SCOPE = "alias.scope",
+    ALLOCKIND = "allockind",
+    BYREF = "byref",
+    CAPTURES = "captures",
+    DEAD_ON_UNWIND = "dead_on_unwind",
+    DEREFERENCEABLE_OR_NULL = "dereferenceable_or_null",
+    FPMATH = "fpmath",
+    INVARIANT_LOAD = "invariant.load",
+    NOFPCLASS = "nofpclass",
+    NOFREE = "nofree",
+    NOSYNC = "nosync",
+    READNONE = "readnone",
+    READONLY = "readonly",
+    RETURNED = "returned",
+    RETURNS_TWICE = "returns_twice",
+    SANITIZE_ADDRESS = "sanitize_address",
+    SANITIZE_HWADDRESS = "sanitize_hwaddress",
+    SANITIZE_THREAD = "sanitize_thread",
+    SRET = "sret",
+    WRITABLE = "writable",
+    WRITEONLY = "writeonly",
 }
 
 /// All strings of a module, end to end in one buffer.

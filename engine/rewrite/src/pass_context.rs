@@ -50,6 +50,7 @@ impl<'a> PassCx<'a> {
                 dominators: OnceCell::new(),
                 loops: OnceCell::new(),
                 target: OnceCell::new(),
+                escapes: Default::default(),
                 has_hints: OnceCell::new(),
                 options: Options::default(),
             },
@@ -128,6 +129,7 @@ impl<'a> PassCx<'a> {
 
     fn finish_step(&mut self, site: Site, reason: Reason) {
         self.step_count += 1;
+        self.view.escapes.forget();
         if let Some(inspect) = &mut self.inspector {
             inspect(&self.view, &self.run, &reason);
         }

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use backedge_analysis::{Dominators, LoopForest};
 use backedge_ir::{Body, Context, Symbol, Type, Value};
+use backedge_memory::{Escapes, Memory};
 use backedge_targets::Target;
 
 use crate::Options;
@@ -15,6 +16,7 @@ pub struct View<'a> {
     pub(crate) dominators: OnceCell<Dominators>,
     pub(crate) loops: OnceCell<LoopForest>,
     pub(crate) target: OnceCell<Target>,
+    pub(crate) escapes: Escapes,
     pub(crate) has_hints: OnceCell<bool>,
     pub(crate) options: Options,
 }
@@ -47,6 +49,12 @@ impl View<'_> {
     #[inline]
     pub fn loops(&self) -> &LoopForest {
         self.loops.get_or_init(|| LoopForest::new(self.body, self.dominators()))
+    }
+
+    /// Alias analysis, memory dependence and dereferenceability. Ask between steps: it remembers until a step ends.
+    #[inline]
+    pub fn memory(&self) -> Memory<'_> {
+        Memory { context: self.context, body: self.body, dominators: self.dominators(), escapes: &self.escapes }
     }
 
     /// The analyses that have been computed, without computing any.

@@ -10,7 +10,7 @@ use crate::{
 
 /// What one index of a `getelementptr` adds to the address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Step {
+pub enum Step {
     /// This many bytes: it picks a field.
     Field(u64),
     /// This many bytes times the index.
@@ -18,7 +18,7 @@ pub(crate) enum Step {
 }
 
 /// The step of each index into `source`, given those indices that are constant. `None` if a size is not fixed.
-pub(crate) fn steps(
+pub fn steps(
     context: &Context,
     source: Type,
     indices: impl Iterator<Item = Option<Const>>,

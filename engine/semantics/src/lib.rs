@@ -15,6 +15,7 @@ mod intrinsic;
 mod load;
 mod operation;
 
+pub use address::{Step, steps};
 pub use datum::{Datum, MAX_ELEMENTS, Pointer, Provenance};
 pub use eval::{Environment, Fault};
 pub use float::{float_from_f64, float_to_f64};

@@ -3,6 +3,7 @@
 //! The mutators here are primitives that keep only the use lists and the order right. Passes never see them: they go
 //! through the editor, which also keeps phis, analyses and metadata right.
 
+mod attributes;
 mod control_flow;
 mod effects;
 mod operands;

@@ -7,6 +7,7 @@ mod hints;
 mod historic_hints;
 mod instructions;
 mod phis;
+mod promises;
 mod prune;
 mod rotate;
 mod split;

@@ -21,17 +21,7 @@ const BREADTH: usize = 20;
 impl Simplifier<'_> {
     /// The attribute `key` of a parameter, or of the result of a call.
     fn attribute(&self, value: Value, key: Symbol) -> Option<&AttrValue> {
-        let context = &*self.context;
-        let signature = |function| Some(&context[context.function(function)?.signature]);
-        match value {
-            Value::Arg(arg) => {
-                context.attribute(*signature(self.body.function())?.param_attrs.get(arg.as_u32() as usize)?, key)
-            }
-            Value::Inst(call) => context
-                .attribute(self.body.call_signature(context, call)?.result_attrs, key)
-                .or_else(|| context.attribute(signature(self.body.callee(context, call)?)?.result_attrs, key)),
-            _ => None,
-        }
+        self.body.value_attribute(self.context, value, key)
     }
 
     /// The metadata `!key` of a load or call.

@@ -1,0 +1,168 @@
+//! Where the value that a load reads comes from.
+
+use std::collections::hash_map::Entry;
+
+use backedge_ir::{AtomicOrdering, Block, Inst, Intrinsic, Opcode, Traits, sym};
+use rustc_hash::FxHashMap;
+
+use crate::{Alias, Location, Memory};
+
+/// How many instructions of one block are searched.
+pub const SCAN_BUDGET: usize = 100;
+
+/// How many blocks are searched for one load.
+pub const BLOCK_BUDGET: usize = 200;
+
+/// The nearest thing that decides what a location holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dependence {
+    /// A load, store, `memset`, `memcpy` or `memmove` of all of it, which lies `offset` bytes into that access.
+    Covered { by: Inst, offset: u64 },
+    /// The allocation of its object, or the start of that object's life.
+    Allocated(Inst),
+    /// The `select` that picks its address.
+    Selected(Inst),
+    /// Something that may write to it.
+    Clobbered(Inst),
+    /// The function starts, the address cannot be followed, or the budget ran out.
+    Unknown,
+}
+
+/// What decides a location at the end of one block.
+#[derive(Clone, Debug)]
+pub struct Reaching {
+    pub block: Block,
+    pub dependence: Dependence,
+    /// The location, in terms of the values of that block.
+    pub location: Location,
+}
+
+impl Memory<'_> {
+    /// What the unordered `load` depends on in its own block. `None` if that block leaves its location alone.
+    pub fn local_dependence(&self, load: Inst) -> Option<Dependence> {
+        self.scan(load, &self.accessed(load)?, self.body.insts_before(load))
+    }
+
+    /// What `load` would depend on if it read `location` after `insts`, which are given last first.
+    pub fn scan(&self, load: Inst, location: &Location, insts: impl Iterator<Item = Inst>) -> Option<Dependence> {
+        let base = location.address.base.as_inst();
+        for (count, inst) in insts.enumerate() {
+            if count == SCAN_BUDGET {
+                return Some(Dependence::Unknown);
+            }
+            let opcode = self.body.opcode(inst);
+            if Some(inst) == base {
+                if self.fresh_contents(inst).is_some() {
+                    return Some(Dependence::Allocated(inst));
+                }
+                if opcode == Opcode::Select && location.address.is_constant() && location.address.offset == 0 {
+                    return Some(Dependence::Selected(inst));
+                }
+            }
+            if opcode.is(Traits::READS | Traits::WRITES)
+                && let Some(found) = self.dependence_on(inst, load, location)
+            {
+                return Some(found);
+            }
+        }
+        None
+    }
+
+    fn dependence_on(&self, inst: Inst, load: Inst, location: &Location) -> Option<Dependence> {
+        let covered = |own: &Location| {
+            let same_type = || self.access(inst).is_some_and(|(_, ty)| ty == self.body[load].ty);
+            let whole = || (own.address.distance_from(&location.address) == Some(0) && same_type()).then_some(0);
+            own.offset_of(location).or_else(whole).map(|offset| Dependence::Covered { by: inst, offset })
+        };
+        let ordering = self.ordering(inst);
+        // Plain accesses may move up past a release, but not past an acquire.
+        let is_passable = match ordering {
+            None | Some(AtomicOrdering::Unordered) => true,
+            Some(AtomicOrdering::Monotonic | AtomicOrdering::Release) => self.is_plain(load),
+            Some(_) => self.is_plain(load) && self.body.opcode(inst) == Opcode::Store,
+        };
+        let may_write = match self.body.opcode(inst) {
+            Opcode::Load if is_passable => return covered(&self.accessed(inst)?),
+            Opcode::Store if is_passable => {
+                let own = self.accessed(inst)?;
+                match self.alias(&own, location) {
+                    Alias::No => false,
+                    Alias::At(_) if covered(&own).is_some() => return covered(&own),
+                    _ => !self.is_immutable(location),
+                }
+            }
+            Opcode::Fence if ordering == Some(AtomicOrdering::Release) => false,
+            Opcode::Call if self.marked_object(inst, Intrinsic::LifetimeStart) == Some(location.address.base) => {
+                return Some(Dependence::Allocated(inst));
+            }
+            Opcode::Call if self.may_write(inst, location) => {
+                let is_plain = self.transfer(inst).is_some_and(|transfer| !transfer.is_volatile);
+                if let Some(found) = self.written(inst).filter(|_| is_plain).and_then(|own| covered(&own)) {
+                    return Some(found);
+                }
+                true
+            }
+            Opcode::Call => false,
+            _ => self.may_write(inst, location),
+        };
+        let is_invariant = || self.context.attached(self.body[load].attachments, sym::INVARIANT_LOAD).is_some();
+        (may_write && !is_invariant()).then_some(Dependence::Clobbered(inst))
+    }
+
+    /// For a load that has no local dependence: what decides its location on each path to its block. The address is
+    /// followed through phis. `None` if nothing can be said, or the budget runs out.
+    pub fn dependences(&self, load: Inst) -> Option<Vec<Reaching>> {
+        let mut search = Search { memory: *self, seen: FxHashMap::default(), pending: Vec::new(), found: Vec::new() };
+        if !search.enter_predecessors(self.body.block_of(load), &self.accessed(load)?) {
+            return None;
+        }
+        while let Some((block, location)) = search.pending.pop() {
+            if search.seen.len() > BLOCK_BUDGET {
+                return None;
+            }
+            let last = self.body.terminator(block);
+            let dependence = match self.scan(load, &location, [last].into_iter().chain(self.body.insts_before(last))) {
+                Some(dependence) => dependence,
+                None if search.enter_predecessors(block, &location) => continue,
+                None => Dependence::Unknown,
+            };
+            search.found.push(Reaching { block, dependence, location });
+        }
+        Some(search.found)
+    }
+}
+
+struct Search<'a> {
+    memory: Memory<'a>,
+    /// The address that is asked about at the end of each block.
+    seen: FxHashMap<Block, crate::Address>,
+    pending: Vec<(Block, Location)>,
+    found: Vec<Reaching>,
+}
+
+impl Search<'_> {
+    /// Fails, and changes nothing, if the address is lost here, or if a block would be asked about two addresses.
+    fn enter_predecessors(&mut self, block: Block, location: &Location) -> bool {
+        let Memory { body, dominators, .. } = self.memory;
+        if block == body.entry() || body.predecessors(block).len() > BLOCK_BUDGET {
+            return false;
+        }
+        let kept = self.pending.len();
+        for from in body.predecessors(block).filter(|&from| dominators.is_reachable(from)) {
+            let address = self.memory.translate(&location.address, block, from);
+            let agrees = address.is_some_and(|address| match self.seen.entry(from) {
+                Entry::Occupied(asked) => asked.get().distance_from(&address) == Some(0),
+                Entry::Vacant(slot) => {
+                    slot.insert(address.clone());
+                    self.pending.push((from, Location { address, ..*location }));
+                    true
+                }
+            });
+            if !agrees {
+                self.pending.drain(kept..).for_each(|(entered, _)| drop(self.seen.remove(&entered)));
+                return false;
+            }
+        }
+        true
+    }
+}
