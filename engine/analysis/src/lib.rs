@@ -4,9 +4,11 @@
 
 mod cycles;
 mod dominators;
+mod frequency;
 mod hints;
 mod loops;
 mod post_dominators;
+mod probability;
 mod speculation;
 mod traversal;
 mod tree;
@@ -14,9 +16,11 @@ mod weights;
 
 pub use cycles::*;
 pub use dominators::Dominators;
+pub use frequency::BlockFrequencies;
 pub use hints::*;
 pub use loops::*;
 pub use post_dominators::PostDominators;
+pub use probability::*;
 pub use speculation::*;
 pub use traversal::*;
 pub use weights::*;

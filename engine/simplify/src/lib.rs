@@ -6,10 +6,17 @@
 
 mod facts;
 mod pattern;
+mod questions;
+mod ranges;
 mod rules;
 
 use backedge_analysis::Dominators;
 use backedge_ir::{Body, Context, Inst, Value};
+
+pub use self::{
+    facts::Range,
+    ranges::{Fact, ValueRanges, checked_operation},
+};
 
 /// A function to ask about.
 pub struct Query<'a> {

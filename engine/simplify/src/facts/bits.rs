@@ -26,7 +26,7 @@ impl KnownBits {
     }
 
     /// The leading bits that all of `range` shares.
-    fn of_range(range: &Range) -> Self {
+    pub(crate) fn of_range(range: &Range) -> Self {
         let (low, high) = range.bounds(false);
         let shared = Int::high_mask(low.width(), low.xor(&high).leading_zeros());
         Self::exactly(low).map(|bits| bits.and(&shared))

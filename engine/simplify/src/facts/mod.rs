@@ -7,8 +7,9 @@ mod poison;
 mod range;
 
 use backedge_ir::{AttrValue, Meta, Opcode, Symbol, Value};
+pub(crate) use bits::KnownBits;
 pub(crate) use implication::predicate_implies;
-pub(crate) use range::Range;
+pub use range::Range;
 
 use crate::Simplifier;
 

@@ -22,7 +22,7 @@ impl Simplifier<'_> {
     }
 
     /// Whether no object can lie at the null of `pointer`'s address space.
-    fn null_is_invalid(&self, pointer: Value) -> bool {
+    pub fn null_is_invalid(&self, pointer: Value) -> bool {
         self.context.address_space(self.context.scalar_type(self.type_of(pointer))) == Some(0)
             && !self.context.function_has(self.body.function(), sym::NULL_POINTER_IS_VALID)
     }

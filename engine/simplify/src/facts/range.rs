@@ -7,18 +7,20 @@ use backedge_ir::{AttrValue, Int, IntPredicate, Intrinsic, Opcode, Value, sym};
 use crate::{Simplifier, pattern::extremum_order};
 
 /// The integers from `first` up to and including `last`, wrapping around if need be. It is never empty.
-#[derive(Clone)]
-pub(crate) struct Range {
-    first: Int,
-    last: Int,
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Range {
+    pub first: Int,
+    pub last: Int,
 }
 
 impl Range {
+    /// From `first` up to and including `last`.
     pub fn new(first: Int, last: Int) -> Self {
         Self { first, last }
     }
 
-    fn full(width: u32) -> Self {
+    /// Every integer of `width` bits.
+    pub fn full(width: u32) -> Self {
         Self::new(Int::new(width, 0), Int::ones(width))
     }
 
@@ -42,11 +44,12 @@ impl Range {
         Self::new(self.first.add(amount), self.last.add(amount))
     }
 
-    fn contains(&self, value: &Int) -> bool {
+    /// Whether `value` is one of them.
+    pub fn contains(&self, value: &Int) -> bool {
         IntPredicate::Ule.holds(&value.sub(&self.first), &self.last.sub(&self.first))
     }
 
-    fn overlaps(&self, other: &Self) -> bool {
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
         self.contains(&other.first) || other.contains(&self.first)
     }
 
@@ -61,8 +64,7 @@ impl Range {
 
     /// The outcome of `x predicate constant`, if it is the same for every `x` here.
     pub fn decides(&self, predicate: IntPredicate, constant: &Int) -> Option<bool> {
-        let can_hold = |predicate| Self::satisfying(predicate, constant).is_some_and(|range| range.overlaps(self));
-        if can_hold(predicate) { (!can_hold(predicate.inverse())).then_some(true) } else { Some(false) }
+        self.compared_with(predicate, &Self::single(constant.clone()))
     }
 }
 
