@@ -34,7 +34,7 @@ install_tools() {
   fi
   command -v trunk >/dev/null || run cargo install trunk --version $TRUNK --locked --debug --root "$TOOLS"
 
-  cargo fetch --locked --quiet
+  cargo fetch --quiet ${CI:+--locked}
   local bindgen
   bindgen=$(cargo pkgid wasm-bindgen)
   bindgen=${bindgen##*@}

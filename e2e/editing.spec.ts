@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { CANONICALIZE, fixture, test } from "./playground";
+import { fixture, test } from "./playground";
 
 const BROKEN = "define i32 @f(i32 %x) {\n  %y = add i32 %x, %nope\n  ret i32 %y\n}\n";
 
@@ -37,9 +37,10 @@ test("an unknown pass gets the nearest name", async ({ app }) => {
 });
 
 test("optnone is explained, and its removal can be undone", async ({ app, page }) => {
-  await app.paste(fixture("clang-O0-optnone.ll"), CANONICALIZE);
+  await app.paste(fixture("clang-O0-optnone.ll"), "lcssa");
   await expect(app.position).toContainText("0 steps");
-  await app.press("Remove optnone");
+  await app.press("Remove it and run mem2reg");
+  await expect(app.pipeline).toHaveValue("mem2reg,lcssa");
   await expect(app.position).toContainText("Step 1 of");
   await app.editor.press("ControlOrMeta+z");
   await expect(page.getByText("blocks the passes")).toBeVisible();

@@ -23,8 +23,9 @@ function withSettings(link: string, change: (settings: Settings) => void): strin
 test("a link holds the function, target, step and view", async ({ app, stranger, context }) => {
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   await app.open();
-  await app.paste(fixture("rustc-debug.ll"), CANONICALIZE);
-  await app.picker("Function").selectOption({ index: 2 });
+  const spin = "define void @spin() {\n  br label %again\nagain:\n  br label %again\n}\n";
+  await app.paste(fixture("rustc-debug.ll").replace(/^define/m, `${spin}$&`), CANONICALIZE);
+  await app.picker("Function").selectOption("dot::dot · 1 loop");
   await app.picker("Target").selectOption({ index: 3 });
   await app.press("Next step");
   await app.page.getByRole("tab", { name: "Diff" }).click();
@@ -41,9 +42,9 @@ test("a link holds the function, target, step and view", async ({ app, stranger,
   await expect(stranger.page.getByRole("region", { name: "Text diff" })).toBeVisible();
 });
 
-test("the page and the command line open each other's links", async ({ app, baseURL = "" }) => {
+test("the page and the command line open each other's links", async ({ app, baseURL }) => {
   const ir = fixture("rustc-debug.ll");
-  await app.open(backedge(["link", "-", `-passes=${CANONICALIZE}`, "--step", "3", "--base", baseURL], ir).trim());
+  await app.open(backedge(["link", "-", `-passes=${CANONICALIZE}`, "--step", "3", `--base=${baseURL}`], ir).trim());
   await expect(app.position).toHaveText(/Step 3 of/);
   await expect(app.page.getByText("no longer the result")).toBeHidden();
   expect(backedge(["link", "--open", await app.share()])).toContain(ir);
@@ -84,7 +85,7 @@ test("a draft survives opening a link, and editing what the link held", async ({
   await app.page.goto("about:blank");
   await app.open(link);
   await expect(app.editor).toContainText("@countdown");
-  await app.editor.pressSequentially("; theirs, edited");
+  await app.editor.pressSequentially("; theirs, edited\n");
   await app.press("Return to my draft");
   await expect(app.editor).toContainText("@mine");
   await app.openExample(/^@countdown/);

@@ -47,13 +47,13 @@ test("buttons, keys and the scrubber move through the steps", async ({ app, page
 test("a decline is listed with its reason, and has a link of its own", async ({ app, stranger }) => {
   await app.openExample("cannot be repaired");
   await app.stepList
-    .getByRole("button", { name: /⊘.*indirectbr/ })
-    .first()
+    .getByRole("button", { name: /indirectbr/ })
+    .last()
     .click();
   await expect(app.position).toContainText("Declined");
   await app.settled();
   await stranger.open(await app.share());
-  await expect(stranger.stepList.locator("[aria-current]")).toContainText("indirectbr");
+  await expect(stranger.stepList.locator("[aria-current]")).toContainText([/⊘/, /indirectbr/]);
 });
 
 test("the diff shows what the step added and removed", async ({ page }) => {

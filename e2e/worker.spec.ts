@@ -67,7 +67,7 @@ test("a failed download is reported, and can be tried again", async ({ app, page
   await expect(app.after.locator("svg")).toBeVisible();
 });
 
-test("the page asks for nothing but its own files", async ({ app, context, baseURL = "" }) => {
+test("the page asks for nothing but its own files", async ({ app, context, baseURL }) => {
   const requests: string[] = [];
   context.on("request", (request) => requests.push(`${request.method()} ${request.url()}`));
   await app.open();

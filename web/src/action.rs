@@ -20,7 +20,9 @@ pub enum Action {
     OpenExample(usize),
     OpenDraft(String),
     OpenFile(web_sys::File),
-    RemoveOptnone,
+    RemoveOptnone {
+        add_mem2reg: bool,
+    },
     /// Reduce the case to the function that is shown.
     Isolate,
     Share,

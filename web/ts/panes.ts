@@ -18,7 +18,8 @@ interface Picture {
 }
 
 /** Below this scale instructions cannot be read, so a large graph opens on its change instead of whole. */
-const READABLE_SCALE = 0.7;
+const READABLE_SCALE = 0.6;
+const CLOSE_UP_SCALE = 0.8;
 const LARGEST_AUTOMATIC_SCALE = 1.1;
 const LARGEST_SCALE = 4;
 
@@ -85,12 +86,19 @@ export class LinkedPanes {
     return Math.min(width / this.canvas.width, height / this.canvas.height, LARGEST_AUTOMATIC_SCALE);
   }
 
+  /** The whole graph if that can be read; otherwise as close as the change allows. */
+  private automaticScale(): number {
+    if (this.wholeScale() >= READABLE_SCALE) return this.wholeScale();
+    const { width, height } = this.viewport();
+    return Math.max(READABLE_SCALE, Math.min(width / this.focus.width, height / this.focus.height, CLOSE_UP_SCALE));
+  }
+
   /** Moves no more than it takes to show the change. */
   private follow(): void {
     const { width, height } = this.viewport();
     const { camera, focus } = this;
     this.zoom.scaleExtent([Math.min(this.wholeScale(), READABLE_SCALE) / 2, LARGEST_SCALE]);
-    const scale = this.userChoseScale ? camera.k : Math.max(this.wholeScale(), READABLE_SCALE);
+    const scale = this.userChoseScale ? camera.k : this.automaticScale();
     this.look(
       scale,
       startShowing(camera.invertX(0), width / scale, focus.x, focus.width),

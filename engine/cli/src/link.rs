@@ -2,12 +2,12 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use backedge_link::{MAX_ADDRESS_LENGTH, Permalink};
 use backedge_protocol::{Case, TargetChoice, View};
-use backedge_views::session::Session;
+use backedge_views::session::{self, Session};
 
-use crate::{files, job::Job};
+use crate::{files, function, job::Job};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -38,20 +38,19 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 }
 
 fn make(Arguments { job, function, step, base, .. }: &Arguments) -> Result<String> {
-    // The errors of these two are worded as in the other commands.
+    // The errors of these lines are worded as in the other commands.
     job.pipeline()?;
     let ir = job.text()?;
-    let module = files::parse(&job.file, &ir)?;
-    ensure!(!module.bodies.is_empty(), "{} defines no function", files::label(&job.file));
+    let mut module = files::parse(&job.file, &ir)?;
+    function::keep_only(&mut module, function.as_deref())?;
+    let first = module.bodies.first().with_context(|| format!("{} defines no function", files::label(&job.file)))?;
+    let function = function.as_ref().map(|_| session::function_name(&module.context, first));
 
     let backedge_targets::TargetChoice { triple, cpu, features } = job.target();
-    let function = function.as_ref().map(|name| name.trim_start_matches('@').to_owned());
     let mut case = Case { ir, pipeline: job.passes.clone(), target: TargetChoice { triple, cpu, features }, function };
     let mut session = Session::default();
     let outcome = session.run(case.clone(), None).map_err(|problem| anyhow!(problem.message))?;
-    if let Some(wanted) = case.function.replace(outcome.function.clone()) {
-        ensure!(wanted == outcome.function, "{} defines no function @{wanted}", files::label(&job.file));
-    }
+    case.function = Some(outcome.function.clone());
     let step = step.unwrap_or(outcome.cursor.step);
     let bookmark = (session.bookmark(step))
         .with_context(|| format!("there is no step {step}: the last of @{} is {}", outcome.function, outcome.steps))?;

@@ -137,6 +137,11 @@ pub enum Row {
         cursor: Cursor,
         title: String,
     },
+    /// Why the decline in the row above was made.
+    Reason {
+        cursor: Cursor,
+        sentence: String,
+    },
 }
 
 /// Why a case does not run.

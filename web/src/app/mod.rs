@@ -22,13 +22,15 @@ use crate::widgets::Editor;
 
 /// A pause in typing after which the case is run.
 const TYPING_PAUSE_MS: u32 = 150;
-/// Safari allows 100 history writes in 30 seconds.
-const ADDRESS_INTERVAL_MS: u32 = 320;
+/// Safari allows 100 history writes in 30 seconds. So many go at once, and then one in each interval.
+const ADDRESS_BURST: u32 = 20;
+const ADDRESS_INTERVAL_MS: u32 = 400;
 
 pub enum Message {
     User(Action),
     Engine(Answer),
     TypingPaused,
+    /// A write to the history no longer counts as recent.
     AddressRested,
     /// The browser moved to another history entry.
     Navigated,
@@ -52,7 +54,7 @@ pub struct App {
     draft: Option<Version>,
     sharing: Sharing,
     typing: Option<Timeout>,
-    address_rest: Option<Timeout>,
+    recent_address_writes: u32,
     file_reader: Option<FileReader>,
     _listeners: Vec<EventListener>,
 }
@@ -81,7 +83,7 @@ impl Component for App {
             draft: None,
             sharing: Sharing::default(),
             typing: None,
-            address_rest: None,
+            recent_address_writes: 0,
             file_reader: None,
             _listeners: listeners,
         }
@@ -102,13 +104,13 @@ impl Component for App {
             Message::Engine(Ok(reply)) => self.receive(reply),
             Message::Engine(Err(reason)) => self.lose_engine(reason),
             Message::TypingPaused => self.typing = None,
-            Message::AddressRested => self.address_rest = None,
+            Message::AddressRested => self.recent_address_writes -= 1,
             Message::Navigated => self.arrive(),
             Message::FileRead { name, text } => self.open_text(&name, text),
             Message::Copied(copied) => self.sharing.copied = Some(copied),
         }
         self.feed_engine();
-        if self.state.is_settled() && self.address_rest.is_none() {
+        if self.state.is_settled() && self.recent_address_writes < ADDRESS_BURST {
             self.write_address();
         }
         true
@@ -143,7 +145,14 @@ impl App {
             Action::OpenExample(index) => self.open_example(index),
             Action::OpenDraft(id) => self.open_draft(&id),
             Action::OpenFile(file) => self.read_file(file.into()),
-            Action::RemoveOptnone => self.state.errand = Some(Request::RemoveOptnone),
+            Action::RemoveOptnone { add_mem2reg } => {
+                if add_mem2reg {
+                    self.edit_settings(|case| {
+                        case.pipeline = format!("mem2reg,{}", case.pipeline).trim_end_matches(',').into()
+                    });
+                }
+                self.state.errand = Some(Request::RemoveOptnone);
+            }
             Action::Isolate => self.state.errand = Some(Request::Isolate),
             Action::Share => self.share(),
             Action::SaveFile => self.save_file(),
@@ -192,7 +201,8 @@ impl App {
 
     fn write_address(&mut self) {
         if self.address.write(self.state.link_without_ir(), &self.state.case.ir, self.draft.as_ref()) {
-            self.address_rest = Some(self.after(ADDRESS_INTERVAL_MS, Message::AddressRested));
+            self.recent_address_writes += 1;
+            self.after(self.recent_address_writes * ADDRESS_INTERVAL_MS, Message::AddressRested).forget();
         }
     }
 

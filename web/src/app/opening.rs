@@ -114,7 +114,6 @@ impl App {
         self.address.forget_ir();
         self.state.open(link);
         self.draft = draft;
-        self.address_rest = None;
     }
 
     pub(super) fn push_history(&mut self) {

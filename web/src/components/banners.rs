@@ -58,10 +58,18 @@ fn outcome_banners(outcome: &Outcome, dispatch: &Dispatch) -> Html {
             { "Clang adds it at -O0, and opt skips such functions without a word." }
         </>
     };
+    let offers = html! {
+        <>
+            { button("Remove optnone", Action::RemoveOptnone { add_mem2reg: false }, dispatch) }
+            if !outcome.expanded_pipeline.contains("mem2reg") {
+                { button("Remove it and run mem2reg", Action::RemoveOptnone { add_mem2reg: true }, dispatch) }
+            }
+        </>
+    };
     html! {
         <>
             if outcome.optnone {
-                { banner(Tone::Warning, optnone, button("Remove optnone", Action::RemoveOptnone, dispatch)) }
+                { banner(Tone::Warning, optnone, offers) }
             }
             if let Some(reason) = &outcome.cut_short {
                 { banner(Tone::Warning, prose(reason), Html::default()) }

@@ -8,6 +8,9 @@ use yew::prelude::*;
 use super::prose::{count, prose};
 use crate::action::{Action, Dispatch, Move, on};
 
+/// With more, a column has room for its step's number only.
+const MOST_TITLED_COLUMNS: usize = 5;
+
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub scene: Rc<Scene>,
@@ -43,8 +46,7 @@ fn table(checklist: &Checklist, columns: &[FormColumn], current: Option<usize>, 
                     for (index, column) in columns.iter().enumerate() {
                         <th scope="col" class={classes!("state", is_current(index))}>
                             <button tabindex="-1" title={column.title.clone()} onclick={go_to(column)}>
-                                if column.step > 0 { { column.step }{ " " } }
-                                { &column.title }
+                                { heading(column, columns.len() <= MOST_TITLED_COLUMNS) }
                             </button>
                         </th>
                     }
@@ -66,11 +68,21 @@ fn table(checklist: &Checklist, columns: &[FormColumn], current: Option<usize>, 
     }
 }
 
+fn heading(column: &FormColumn, has_room: bool) -> String {
+    match column.step {
+        0 => column.title.clone(),
+        step if has_room => format!("{step} {}", column.title),
+        step => step.to_string(),
+    }
+}
+
 fn cell(row: &ChecklistRow, index: usize, current: Option<&'static str>, onclick: Callback<MouseEvent>) -> Html {
     let earlier = index.checked_sub(1).and_then(|earlier| row.cells[earlier]);
     let (class, text) = match (earlier, row.cells[index]) {
         (_, None) => ("absent", "–"),
-        (Some(false), Some(true)) => ("holds changed", if current.is_some() { "✓ restored" } else { "✓" }),
+        (Some(false), Some(true)) if current.is_none() => ("holds changed", "✓"),
+        (Some(false), Some(true)) if row.cells[..index].contains(&Some(true)) => ("holds changed", "✓ restored"),
+        (Some(false), Some(true)) => ("holds changed", "✓ gained"),
         (Some(true), Some(false)) => ("fails changed", if current.is_some() { "✕ broken" } else { "✕" }),
         (_, Some(true)) => ("holds", "✓"),
         (_, Some(false)) => ("fails", "✕"),

@@ -2,8 +2,22 @@
 
 use yew::prelude::*;
 
-/// `text` with its IR names (`%x`, `@f`, `!prof`) set as code.
+/// `text` with its IR names (`%x`, `@f`, `!prof`) and what it has in backquotes set as code.
 pub fn prose(text: &str) -> Html {
+    if !text.matches('`').count().is_multiple_of(2) {
+        return with_names(text);
+    }
+    let part = |(index, part)| {
+        if index % 2 == 0 {
+            with_names(part)
+        } else {
+            html! { <code>{ part }</code> }
+        }
+    };
+    text.split('`').enumerate().map(part).collect()
+}
+
+fn with_names(text: &str) -> Html {
     text.split_inclusive(' ')
         .map(|word| match word.trim_start_matches('(') {
             rest if rest.len() > 1 && rest.starts_with(['%', '@', '!']) => {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use backedge_protocol::{Cursor, Row, RowWindow};
+use gloo::events::EventListener;
 use web_sys::Element;
 use yew::prelude::*;
 
@@ -41,6 +42,13 @@ pub fn StepList(Props { window, length, cursor, current_row, dispatch }: &Props)
             report_rows.emit(());
         }
     });
+    use_effect_with((), {
+        let report_rows = report_rows.clone();
+        move |()| {
+            let listener = EventListener::new(&gloo::utils::window(), "resize", move |_| report_rows.emit(()));
+            move || drop(listener)
+        }
+    });
     let style = format!(
         "--row-height: {ROW_HEIGHT}px; height: {}px; padding-top: {}px",
         length * ROW_HEIGHT,
@@ -60,7 +68,7 @@ pub fn StepList(Props { window, length, cursor, current_row, dispatch }: &Props)
 /// Scrolls as little as it takes to show `row` and its neighbours.
 fn reveal(list: &Element, row: u32) {
     let highest = (row.saturating_sub(1) * ROW_HEIGHT) as i32;
-    let lowest = ((row + 2) * ROW_HEIGHT) as i32 - list.client_height();
+    let lowest = ((row + 3) * ROW_HEIGHT) as i32 - list.client_height();
     list.set_scroll_top(list.scroll_top().max(lowest).min(highest));
 }
 
@@ -88,6 +96,7 @@ fn row(row: &Row, current: Cursor, dispatch: &Dispatch) -> Html {
             let marks = html! { <>{ mark("broke", "✕", *broke) }{ mark("restored", "✓", *restored) }</> };
             button("step", *cursor, title.clone(), marks)
         }
+        Row::Reason { cursor, sentence } => button("reason", *cursor, sentence.clone(), Html::default()),
         Row::Decline { cursor, title } => button("decline", *cursor, format!("⊘ {title}"), Html::default()),
     }
 }

@@ -15,6 +15,7 @@ use backedge_protocol::{Bookmark, Case, Cursor, Outcome, Problem, Reply, Request
 
 pub use catalog::catalog;
 use program::Program;
+pub use program::function_name;
 use run::Run;
 
 /// The last case that ran.

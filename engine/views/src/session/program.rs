@@ -59,11 +59,16 @@ impl Program {
     }
 }
 
-fn entry(context: &Context, body: &Body) -> FunctionEntry {
-    let name = match context[body.function()].name {
+/// The name by which a case picks the function of `body`.
+pub fn function_name(context: &Context, body: &Body) -> String {
+    match context[body.function()].name {
         Name::Text(symbol) => context[symbol].to_owned(),
         _ => context.global_text(body.function()).split_off(1),
-    };
+    }
+}
+
+fn entry(context: &Context, body: &Body) -> FunctionEntry {
+    let name = function_name(context, body);
     let mut label = demangle(&name).unwrap_or_else(|| format!("@{name}"));
     if label.len() > LONGEST_LABEL {
         label.replace_range(label.floor_char_boundary(LONGEST_LABEL).., "…");

@@ -121,18 +121,18 @@ impl Run {
     }
 
     fn row(&self, line: Line) -> Row {
+        let cursor = |entry: usize| self.list.cursor(entry + 1).expect("each entry is a stop");
+        let remark = |entry| self.timeline().remark(self.timeline().entry(entry));
         match line {
             Line::Input => Row::Input,
             Line::Pass { name, is_implied, steps } => Row::Pass { name: name.into(), is_implied, steps },
-            Line::Entry(index) => {
-                let cursor = self.list.cursor(index + 1).expect("each entry is a stop");
-                let title = self.timeline().remark(self.timeline().entry(index)).title;
-                if cursor.is_decline() {
-                    Row::Decline { cursor, title }
-                } else {
-                    Row::Step { cursor, title, broke: 0, restored: 0 }
-                }
+            Line::Entry(entry) if cursor(entry).is_decline() => {
+                Row::Decline { cursor: cursor(entry), title: remark(entry).title }
             }
+            Line::Entry(entry) => {
+                Row::Step { cursor: cursor(entry), title: remark(entry).title, broke: 0, restored: 0 }
+            }
+            Line::Reason(entry) => Row::Reason { cursor: cursor(entry), sentence: remark(entry).sentence },
         }
     }
 }

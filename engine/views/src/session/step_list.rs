@@ -15,6 +15,8 @@ pub(super) enum Line {
     },
     /// A step or a decline, by its position among the timeline's entries.
     Entry(usize),
+    /// The second row of a decline.
+    Reason(usize),
 }
 
 pub(super) struct StepList {
@@ -47,6 +49,7 @@ impl StepList {
             }
             list.stops.push((cursor, list.lines.len() as u32));
             list.lines.push(Line::Entry(entry.index));
+            list.lines.extend(cursor.is_decline().then_some(Line::Reason(entry.index)));
         }
         // After the limit on steps, silence proves nothing.
         if !timeline.is_cut_short() {

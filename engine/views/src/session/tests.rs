@@ -67,6 +67,7 @@ fn the_list_groups_steps_by_pass_and_keeps_the_passes_that_did_nothing() {
         Row::Pass { name, is_implied, steps } => format!("{name}{}: {steps}\n", if *is_implied { "*" } else { "" }),
         Row::Step { cursor, broke, restored, .. } => format!("  step {} -{broke} +{restored}\n", cursor.step),
         Row::Decline { cursor, .. } => format!("  decline {}.{}\n", cursor.step, cursor.decline),
+        Row::Reason { .. } => "    because\n".into(),
     };
     expect![[r#"
         input
@@ -78,6 +79,7 @@ fn the_list_groups_steps_by_pass_and_keeps_the_passes_that_did_nothing() {
         loop-rotate: 1
           step 3 -0 +1
           decline 3.1
+            because
         dce: 0
     "#]]
     .assert_eq(&all.iter().map(in_words).collect::<String>());
