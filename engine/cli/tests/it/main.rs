@@ -1,4 +1,5 @@
 mod command;
 mod draw;
 mod loops;
+mod opt;
 mod trace;
