@@ -1,6 +1,6 @@
 //! Audits and times the pictures of real functions, and counts their crossings beside those of Graphviz's `dot`.
 //!
-//! `cargo run --release -p backedge-views --example measure -- FILE.ll...`
+//! `cargo run --profile quick -p backedge-views --example measure -- FILE.ll...`
 
 use std::{
     error::Error,

@@ -22,6 +22,7 @@ pub(super) fn relax(layers: &Layers, spacings: &[Spacing], offsets: &[[i32; 2]],
         packed[item] = leftmost(&packed, item).unwrap_or(0);
     }
     let least_width = packed.iter().zip(&layers.items).map(|(x, item)| x + item.width).max().unwrap_or(0);
+    squeeze(layers, least_width + least_width / 4, x, leftmost, rightmost);
     let reach = ports::reach(layers);
     let exact: Vec<_> = offsets.iter().map(|ends| ends.map(|offset| (offset, offset))).collect();
 
@@ -50,6 +51,29 @@ pub(super) fn relax(layers: &Layers, spacings: &[Spacing], offsets: &[[i32; 2]],
             };
             x[item] = wish.clamp(least.unwrap_or(i32::MIN), most.unwrap_or(i32::MAX));
         }
+    }
+}
+
+/// Pushes in whatever sticks out of `width` columns around the centre. Aligned chains are rigid, and a few long
+/// ones can hold a region open to several times the width that it needs.
+fn squeeze(
+    layers: &Layers,
+    width: i32,
+    x: &mut [i32],
+    leftmost: impl Fn(&[i32], usize) -> Option<i32>,
+    rightmost: impl Fn(&[i32], usize) -> Option<i32>,
+) {
+    let (first, last) = (layers.items.iter().zip(&*x))
+        .fold((i32::MAX, i32::MIN), |(first, last), (item, &x)| (first.min(x), last.max(x + item.width)));
+    if last.saturating_sub(first) <= width {
+        return;
+    }
+    let left = (centre(layers, x) - width / 2).clamp(first, last - width);
+    for &item in &layers.order {
+        x[item] = x[item].max(leftmost(x, item).unwrap_or(left));
+    }
+    for &item in layers.order.iter().rev() {
+        x[item] = x[item].min(rightmost(x, item).unwrap_or(left + width - layers.items[item].width));
     }
 }
 
