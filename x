@@ -6,6 +6,7 @@
 #   ./x test                    every lint and every test
 #   ./x lint                    the lints alone
 #   ./x e2e [PLAYWRIGHT ARGS]   the browser tests alone
+#   ./x bench FILE... [OPTIONS] time the command line beside opt-22
 #   ./x COMMAND...              any command, with the wasm toolchain on PATH
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -67,6 +68,7 @@ browser_tests() {
 
 case "${1:-help}" in
   help | -h | --help) sed -n '2,/^set /s/^# \{0,1\}//p' x && exit ;;
+  bench) cargo build --release --locked && exec target/release/backedge-bench "${@:2}" ;;
 esac
 install_tools
 case "$1" in
