@@ -1,0 +1,192 @@
+//! How values lie in memory.
+
+use backedge_ir::{Context, Int, Type, TypeData};
+use backedge_semantics::{Datum, Environment, Fault, Pointer, Scalar};
+
+use crate::Byte;
+
+/// How the values of one type are turned into bytes and back.
+#[derive(Clone)]
+pub(crate) struct Encoding {
+    /// The bytes that a store writes.
+    pub size: usize,
+    big_endian: bool,
+    form: Form,
+}
+
+#[derive(Clone)]
+enum Form {
+    Scalar(Scalar),
+    Fields(Box<[(usize, Encoding)]>),
+    Repeated { count: usize, stride: usize, element: Box<Encoding> },
+    /// A vector whose lanes do not fill whole bytes.
+    Packed { count: u32, width: u32 },
+}
+
+const UNKNOWN: Fault = Fault::Unsupported("a value that has no known form in memory");
+
+impl Encoding {
+    pub fn of(context: &Context, ty: Type) -> Result<Self, Fault> {
+        if context.element_count(ty).is_some() {
+            // Refuses what is too large to be a value.
+            Datum::zero(context, ty)?;
+        }
+        Self::of_small(context, ty).ok_or(UNKNOWN)
+    }
+
+    fn of_small(context: &Context, ty: Type) -> Option<Self> {
+        let size = |size: Option<u64>| usize::try_from(size?).ok();
+        let repeated = |count: u64, stride: Option<u64>, element| {
+            let element = Box::new(Self::of_small(context, if count == 0 { Type::I8 } else { element })?);
+            Some(Form::Repeated { count: count as usize, stride: size(stride)?, element })
+        };
+        let form = match context[ty] {
+            TypeData::Array { len, element } => repeated(len, context.alloc_size(element), element)?,
+            TypeData::Vector { len, element, .. } => match context.size_in_bits(element)? {
+                width if width % 8 == 0 => repeated(len.into(), Some(width / 8), element)?,
+                width => Form::Packed { count: len, width: width as u32 },
+            },
+            _ if let Some(body) = context.struct_body(ty) => {
+                let fields = context.field_offsets(ty)?.iter().zip(&body.fields);
+                Form::Fields(fields.map(|(&at, &field)| Some((at as usize, Self::of_small(context, field)?))).collect::<Option<_>>()?)
+            }
+            _ => Form::Scalar(Some(Scalar::of(context, ty)).filter(|&scalar| scalar != Scalar::Other)?),
+        };
+        Some(Self { size: size(context.store_size(ty))?, big_endian: context.layout.big_endian, form })
+    }
+
+    /// Writes `value` over `bytes`, which are as many as [`size`](Self::size).
+    pub fn encode(&self, value: &Datum, bytes: &mut [Byte], environment: &mut impl Environment) -> Result<(), Fault> {
+        match (value, &self.form) {
+            (Datum::Bits(bits), _) => self.encode_bits(bits, bytes),
+            (Datum::Pointer(pointer), _) => self.spread(pointer.address, bytes, |value| Byte::of_pointer(value, pointer.provenance)),
+            (Datum::Undef, _) => bytes.fill(Byte::UNDEF),
+            (Datum::Opaque(_), _) | (Datum::Elements(_), Form::Scalar(_)) => return Err(UNKNOWN),
+            (Datum::Poison, Form::Scalar(_) | Form::Packed { .. }) => bytes.fill(Byte::POISON),
+            (_, &Form::Packed { count, width }) => {
+                let mut whole = Int::new(count * width, 0);
+                for lane in 0..count {
+                    let bits = match value.element(lane as usize) {
+                        Datum::Bits(bits) => bits.clone(),
+                        _ => environment.choose(Int::new(width, 0)),
+                    };
+                    whole = whole.or(&bits.resize(count * width, false).shl(self.lane_shift(lane, count, width)));
+                }
+                self.encode_bits(&whole, bytes);
+            }
+            _ => {
+                bytes.fill(Byte::UNDEF);
+                for (index, (at, part)) in self.parts().enumerate() {
+                    part.encode(value.element(index), &mut bytes[at..][..part.size], environment)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn encode_bits(&self, bits: &Int, bytes: &mut [Byte]) {
+        if self.size <= 8 {
+            return self.spread(bits.low_u64(), bytes, Byte::plain);
+        }
+        bytes.iter_mut().zip(bits.to_le_bytes()).for_each(|(byte, value)| *byte = Byte::plain(value));
+        if self.big_endian {
+            bytes.reverse();
+        }
+    }
+
+    #[inline]
+    fn spread(&self, word: u64, bytes: &mut [Byte], make: impl Fn(u8) -> Byte) {
+        bytes.iter_mut().zip(word.to_le_bytes()).for_each(|(byte, value)| *byte = make(value));
+        if self.big_endian {
+            bytes.reverse();
+        }
+    }
+
+    /// The value that `bytes` hold.
+    #[inline]
+    pub fn decode(&self, bytes: &[Byte], environment: &mut impl Environment) -> Datum {
+        match self.form {
+            Form::Scalar(scalar) => self.decode_scalar(scalar, bytes, environment),
+            _ => self.decode_aggregate(bytes, environment),
+        }
+    }
+
+    fn decode_aggregate(&self, bytes: &[Byte], environment: &mut impl Environment) -> Datum {
+        let Form::Packed { count, width } = self.form else {
+            return self.parts().map(|(at, part)| part.decode(&bytes[at..][..part.size], environment)).collect();
+        };
+        match self.decode_scalar(Scalar::Int(count * width), bytes, environment) {
+            Datum::Bits(whole) => {
+                (0..count).map(|lane| Datum::Bits(whole.lshr(self.lane_shift(lane, count, width)).resize(width, false))).collect()
+            }
+            other => other,
+        }
+    }
+
+    #[inline]
+    fn decode_scalar(&self, scalar: Scalar, bytes: &[Byte], environment: &mut impl Environment) -> Datum {
+        if !bytes.iter().all(|byte| byte.is_plain()) {
+            if let (Scalar::Pointer(_), Some(provenance)) = (scalar, bytes[0].provenance())
+                && bytes.iter().all(|byte| byte.provenance() == Some(provenance))
+            {
+                return Datum::Pointer(Pointer { address: gather(bytes, self.big_endian), provenance });
+            }
+            if let Some(special) = special_value(bytes, environment) {
+                return special;
+            }
+        }
+        let width = scalar.width();
+        if self.size > 8 {
+            let mut values: Vec<u8> = bytes.iter().map(|byte| byte.value()).collect();
+            if self.big_endian {
+                values.reverse();
+            }
+            return Datum::Bits(Int::from_le_bytes(width, &values));
+        }
+        let word = gather(bytes, self.big_endian);
+        if word.unbounded_shr(width) != 0 {
+            // No store of this type wrote these bytes, so what the load gives is open.
+            environment.note_freedom();
+        }
+        if let Scalar::Pointer(_) = scalar { Datum::Pointer(environment.pointer_at(word)) } else { Datum::int(width, word) }
+    }
+
+    fn lane_shift(&self, lane: u32, count: u32, width: u32) -> u32 {
+        width * if self.big_endian { count - 1 - lane } else { lane }
+    }
+
+    fn parts(&self) -> impl Iterator<Item = (usize, &Encoding)> {
+        (0..).map_while(|index| match &self.form {
+            Form::Fields(fields) => fields.get(index).map(|(at, field)| (*at, field)),
+            Form::Repeated { count, stride, element } => (index < *count).then(|| (index * stride, &**element)),
+            _ => None,
+        })
+    }
+}
+
+/// The number that at most eight bytes spell.
+#[inline]
+pub(crate) fn gather(bytes: &[Byte], big_endian: bool) -> u64 {
+    let push = |word: u64, byte: &Byte| word << 8 | u64::from(byte.value());
+    if big_endian { bytes.iter().fold(0, push) } else { bytes.iter().rev().fold(0, push) }
+}
+
+/// Poison or `undef`, if the bytes make the whole scalar so. Otherwise their values are used, and that is noted.
+#[cold]
+fn special_value(bytes: &[Byte], environment: &mut impl Environment) -> Option<Datum> {
+    if bytes.contains(&Byte::POISON) {
+        return Some(Datum::Poison);
+    }
+    if bytes.iter().all(|&byte| byte == Byte::UNDEF) {
+        return Some(Datum::Undef);
+    }
+    for &byte in bytes {
+        if let Some(provenance) = byte.provenance() {
+            environment.observe_address(Pointer { address: 0, provenance });
+        } else if byte == Byte::UNDEF {
+            environment.note_freedom();
+        }
+    }
+    None
+}
