@@ -21,7 +21,9 @@ impl Change {
             exists(before)
                 && exists(after)
                 && before.insts(block).eq(after.insts(block))
-                && before.insts(block).all(|inst| before[inst] == after[inst] && before.operands(inst) == after.operands(inst))
+                && before
+                    .insts(block)
+                    .all(|inst| before[inst] == after[inst] && before.operands(inst) == after.operands(inst))
         };
         Self { blocks: [before, after].map(|body| reachable_except(body, is_kept)) }
     }
@@ -32,7 +34,8 @@ impl Change {
             let (body, printer) = (side.body(), Printer::new(side.program.context, side.body()).compact());
             let mut texts = vec![String::new(); body.block_id_limit()];
             for block in body.blocks() {
-                texts[block.as_u32() as usize] = body.insts(block).fold(printer.label(block), |text, inst| text + "\n" + &printer.inst(inst));
+                texts[block.as_u32() as usize] =
+                    body.insts(block).fold(printer.label(block), |text, inst| text + "\n" + &printer.inst(inst));
             }
             texts
         });

@@ -19,12 +19,22 @@ pub(crate) struct Coverage<'a> {
 
 impl<'a> Coverage<'a> {
     pub fn new(body: &'a Body, changed: &'a [Block]) -> Self {
-        Self { body, changed, entered_after: vec![None; changed.len()], comparisons: Vec::new(), noted: vec![0; body.inst_id_limit()] }
+        Self {
+            body,
+            changed,
+            entered_after: vec![None; changed.len()],
+            comparisons: Vec::new(),
+            noted: vec![0; body.inst_id_limit()],
+        }
     }
 
     /// The changed blocks that were entered before event number `events`.
     pub fn reached(&self, events: usize) -> impl Iterator<Item = Block> {
-        self.changed.iter().zip(&self.entered_after).filter(move |(_, after)| after.is_some_and(|after| after < events)).map(|(&block, _)| block)
+        self.changed
+            .iter()
+            .zip(&self.entered_after)
+            .filter(move |(_, after)| after.is_some_and(|after| after < events))
+            .map(|(&block, _)| block)
     }
 }
 

@@ -103,9 +103,14 @@ impl Generator {
                 })
             })
         });
-        let arguments = arguments.collect::<Result<_, _>>().map_err(|(Fault::Unsupported(cause) | Fault::Undefined(cause))| cause)?;
+        let arguments = arguments
+            .collect::<Result<_, _>>()
+            .map_err(|(Fault::Unsupported(cause) | Fault::Undefined(cause))| cause)?;
         let (constants, buffers) = (self.constants.clone(), vec![ROOMY; self.buffers as usize]);
-        Ok(Input { arguments, surroundings: Surroundings { style: Style::Small(4), constants, buffers, ..Surroundings::default() } })
+        Ok(Input {
+            arguments,
+            surroundings: Surroundings { style: Style::Small(4), constants, buffers, ..Surroundings::default() },
+        })
     }
 
     /// An input that owes nothing to earlier ones but the shape of `plain`.
@@ -139,11 +144,14 @@ impl Generator {
     }
 
     fn redraw_argument(&mut self, program: &Program<'_>, input: &mut Input, index: usize, is_tame: bool) {
-        let value = Datum::build(program.context, self.parameters[index].ty, &mut |ty| match Scalar::of(program.context, ty) {
-            _ if !is_tame && self.chance(24) => Ok(Datum::Poison),
-            Scalar::Pointer(width) => Scalar::Pointer(width).datum(Int::new(width, self.argument_address(program, index, is_tame))),
-            scalar => scalar.datum(self.scalar(program, scalar, is_tame)),
-        });
+        let value =
+            Datum::build(program.context, self.parameters[index].ty, &mut |ty| match Scalar::of(program.context, ty) {
+                _ if !is_tame && self.chance(24) => Ok(Datum::Poison),
+                Scalar::Pointer(width) => {
+                    Scalar::Pointer(width).datum(Int::new(width, self.argument_address(program, index, is_tame)))
+                }
+                scalar => scalar.datum(self.scalar(program, scalar, is_tame)),
+            });
         input.arguments[index] = value.expect("the plain input has a value of this type");
     }
 
@@ -151,7 +159,8 @@ impl Generator {
         let other = self.index(self.parameters.len()).unwrap_or(index);
         let (own, other) = (&self.parameters[index], &self.parameters[other]);
         let is_pointer = program.context.address_space(other.ty).is_some();
-        let (own, other, may_alias) = (own.own_buffer, other.own_buffer, own.may_alias && other.may_alias && is_pointer);
+        let (own, other, may_alias) =
+            (own.own_buffer, other.own_buffer, own.may_alias && other.may_alias && is_pointer);
         match self.rng.u32(..if is_tame { 4 } else { 8 }) {
             0 | 4 if may_alias => program.buffer_address(other) + self.pick(&[0, 0, 0, 4, 8, 16, 32, 48]),
             5 if may_alias => self.shared_address(program),
@@ -196,7 +205,8 @@ impl Generator {
                 (1..=3, Some(knob)) if let Some(index) = self.index(parent.comparisons.len()) => {
                     self.flip_comparison(&mut input, parent, knob, parent.comparisons[index]);
                 }
-                (choice, Some(knob)) => match knob.checked_sub(input.arguments.len()).map(|index| &parent.reads[index]) {
+                (choice, Some(knob)) => match knob.checked_sub(input.arguments.len()).map(|index| &parent.reads[index])
+                {
                     None => self.redraw_argument(program, &mut input, knob, choice == 4),
                     Some(read) => {
                         let bits = self.scalar(program, Scalar::of(program.context, read.ty), choice == 4);
@@ -211,7 +221,8 @@ impl Generator {
     /// Moves a number by the distance between the sides of a comparison. A number that equals one side is likely to
     /// be that side; failing such a one, `knob` says which argument or read is moved.
     fn flip_comparison(&mut self, input: &mut Input, parent: &Specimen, knob: usize, [left, right]: [i64; 2]) {
-        let values: Vec<&Datum> = parent.input.arguments.iter().chain(parent.reads.iter().map(|read| &read.value)).collect();
+        let values: Vec<&Datum> =
+            parent.input.arguments.iter().chain(parent.reads.iter().map(|read| &read.value)).collect();
         let (from, to) = self.pick(&[(left, right), (left, right), (right, left)]);
         let mut around = (0..values.len()).map(|step| (knob + step) % values.len());
         let equal = around.find(|&index| values[index].as_bits().and_then(Int::to_i64) == Some(from));
@@ -229,7 +240,9 @@ impl Generator {
     pub fn repair(&mut self, program: &Program<'_>, broken: &Specimen) -> Option<Input> {
         let mut input = broken.input.clone();
         let is_suspect = |read: &&Read| match &read.value {
-            Datum::Pointer(pointer) => pointer.address == 0 || !(0..self.buffers).any(|index| program.buffer_address(index) == pointer.address),
+            Datum::Pointer(pointer) => {
+                pointer.address == 0 || !(0..self.buffers).any(|index| program.buffer_address(index) == pointer.address)
+            }
             Datum::Bits(bits) => program.context.int_width(read.ty).is_some() && bits.low_u64() > 64,
             _ => false,
         };

@@ -43,7 +43,10 @@ impl<'a> Step<'a> {
     /// Calls run the bodies in `others`, which may be in any state and may include this function's own. A function
     /// that has none there is taken as unknown.
     pub fn new(context: &'a Context, before: &'a Body, after: &'a Body, others: &'a [Body]) -> Self {
-        Self { programs: [before, after].map(|body| Program::new(context, others.iter().chain([body]))), function: before.function() }
+        Self {
+            programs: [before, after].map(|body| Program::new(context, others.iter().chain([body]))),
+            function: before.function(),
+        }
     }
 
     /// Before and after.

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Cause, Change, Check, Effort, Side, Verdict};
 
-/// The verdict on one function that both modules define.
+/// The verdict on one function of a module.
 pub struct FunctionVerdict {
     /// Such as `@main`.
     pub name: String,
@@ -15,32 +15,57 @@ pub struct FunctionVerdict {
     pub verdict: Verdict,
 }
 
-/// Checks each function that both modules define and that `is_wanted` by name, in the order of `before`.
-pub fn check_modules(before: &Module, after: &Module, effort: Effort, is_wanted: impl Fn(&str) -> bool) -> Vec<FunctionVerdict> {
+/// Checks each function of `before` that `is_wanted`, in order. One that `after` was free to drop is passed over.
+pub fn check_modules(
+    before: &Module,
+    after: &Module,
+    effort: Effort,
+    is_wanted: impl Fn(Global) -> bool,
+) -> Vec<FunctionVerdict> {
+    use Linkage::*;
     let programs = [Program::of(before), Program::of(after)];
-    let counterparts: FxHashMap<String, Global> = after.bodies.iter().map(|body| (after.context.global_text(body.function()), body.function())).collect();
+    let counterparts: FxHashMap<String, Global> =
+        after.bodies.iter().map(|body| (after.context.global_text(body.function()), body.function())).collect();
     let used = used_globals(before);
-    let check = |body: &Body| {
-        let (function, name) = (body.function(), before.context.global_text(body.function()));
-        let counterpart = *counterparts.get(&name).filter(|_| is_wanted(&name))?;
+    let check = |function: Global| {
+        let (name, linkage) = (before.context.global_text(function), before.context[function].linkage);
+        let Some(&counterpart) = counterparts.get(&name) else {
+            let verdict = Verdict::Inconclusive(Cause::Missing);
+            return matches!(linkage, External | Weak | WeakOdr).then_some(FunctionVerdict {
+                name,
+                is_changed: true,
+                verdict,
+            });
+        };
         let sides = [Side { program: &programs[0], function }, Side { program: &programs[1], function: counterpart }];
         let change = Change::between_texts(sides);
         let is_changed = change.size() > 0;
         let effort = Effort { inputs: if is_changed { effort.inputs } else { effort.inputs.div_ceil(16) }, ..effort };
-        let is_internal = matches!(before.context[function].linkage, Linkage::Internal | Linkage::Private) && used.contains(&function);
         let verdict = match Check::new(sides, change, effort).finish(sides) {
-            Verdict::Counterexample(difference) if is_internal => {
-                Verdict::Inconclusive(Cause::Excused { difference, excuse: "the function is internal, and its callers may never call it so" })
+            Verdict::Counterexample(difference)
+                if matches!(linkage, Internal | Private) && used.contains(&function) =>
+            {
+                Verdict::Inconclusive(Cause::Excused {
+                    difference,
+                    excuse: "the function is internal, and its callers may never call it so",
+                })
             }
             verdict => verdict,
         };
         Some(FunctionVerdict { name, is_changed, verdict })
     };
-    before.bodies.iter().filter_map(check).collect()
+    before.bodies.iter().map(Body::function).filter(|&function| is_wanted(function)).filter_map(check).collect()
 }
 
 /// The globals that instructions name. A pass may have specialised an internal function to those uses.
 fn used_globals(module: &Module) -> FxHashSet<Global> {
-    let operands = module.bodies.iter().flat_map(|body| body.blocks().flat_map(|block| body.insts(block)).flat_map(|inst| body.operands(inst)));
-    operands.filter_map(|operand| if let ConstKind::Global(global) = module.context[operand.as_const()?].kind { Some(global) } else { None }).collect()
+    let operands = module
+        .bodies
+        .iter()
+        .flat_map(|body| body.blocks().flat_map(|block| body.insts(block)).flat_map(|inst| body.operands(inst)));
+    operands
+        .filter_map(|operand| {
+            if let ConstKind::Global(global) = module.context[operand.as_const()?].kind { Some(global) } else { None }
+        })
+        .collect()
 }

@@ -14,7 +14,9 @@ pub(crate) struct Ran<'a> {
 /// What two runs on one input show.
 pub(crate) enum Finding {
     /// The second did all that the first was sure to do: this many events, or `usize::MAX` if it was sure to the end.
-    Refines { events: usize },
+    Refines {
+        events: usize,
+    },
     /// The first was not sure to do anything.
     Vacuous,
     /// The second could not be followed far enough.
@@ -38,7 +40,9 @@ fn is_cut_short(ending: &Ending) -> bool {
 ///
 /// Undefined behaviour excuses everything back to the last call that might not have returned.
 pub(crate) fn sure_events(outcome: &Outcome) -> usize {
-    if is_cut_short(&outcome.ending) || matches!(outcome.ending, Ending::Undefined(_) | Ending::Endless { promised_progress: true }) {
+    if is_cut_short(&outcome.ending)
+        || matches!(outcome.ending, Ending::Undefined(_) | Ending::Endless { promised_progress: true })
+    {
         outcome.events.iter().rposition(|event| event.may_not_return).map_or(0, |last| last + 1)
     } else {
         usize::MAX
@@ -94,7 +98,10 @@ impl Ran<'_> {
     fn pointer_in(self, bytes: &[Byte]) -> Option<(Pointer, usize)> {
         let (provenance, layout) = (bytes.first()?.provenance()?, &self.program.context.layout);
         let bytes = bytes.get(..layout.pointer_width(0).div_ceil(8) as usize)?;
-        let mut values = bytes.iter().map(|byte| (byte.provenance() == Some(provenance)).then(|| byte.value())).collect::<Option<Vec<_>>>()?;
+        let mut values = bytes
+            .iter()
+            .map(|byte| (byte.provenance() == Some(provenance)).then(|| byte.value()))
+            .collect::<Option<Vec<_>>>()?;
         if layout.big_endian {
             values.reverse();
         }
@@ -136,7 +143,11 @@ impl Comparer<'_> {
         self.locals.clear();
         before.name == after.name
             && before.arguments.len() == after.arguments.len()
-            && before.arguments.iter().zip(&after.arguments).all(|((ty, before), (_, after))| self.refines(*ty, before, after))
+            && before
+                .arguments
+                .iter()
+                .zip(&after.arguments)
+                .all(|((ty, before), (_, after))| self.refines(*ty, before, after))
     }
 
     fn is_same_ending(&mut self, return_type: Type) -> bool {
@@ -155,12 +166,15 @@ impl Comparer<'_> {
             (Datum::Elements(elements), _) | (_, Datum::Elements(elements)) => {
                 let is_mismatched = matches!(after, Datum::Elements(others) if others.len() != elements.len());
                 let element_type = |index: usize| context.element_type(ty, index as u64).unwrap_or(ty);
-                !is_mismatched && (0..elements.len()).all(|index| self.refines(element_type(index), before.element(index), after.element(index)))
+                !is_mismatched
+                    && (0..elements.len())
+                        .all(|index| self.refines(element_type(index), before.element(index), after.element(index)))
             }
             (Datum::Undef, _) => *after != Datum::Poison,
             (&Datum::Pointer(before), &Datum::Pointer(after)) => self.is_same_pointer([before, after]),
             (Datum::Bits(before), Datum::Bits(after)) => {
-                let is_nan = |bits| context.float_kind(ty).is_some_and(|kind| float_to_f64(kind, bits).is_ok_and(f64::is_nan));
+                let is_nan =
+                    |bits| context.float_kind(ty).is_some_and(|kind| float_to_f64(kind, bits).is_ok_and(f64::is_nan));
                 before == after || is_nan(before) && is_nan(after)
             }
             _ => false,
@@ -172,7 +186,9 @@ impl Comparer<'_> {
         if !(before.0.is_local() && after.0.is_local()) {
             // A block's address is an offset from its function that depends on how the blocks were numbered.
             let is_label = |side: usize| self.runs[side].program.is_block_address(pointers[side]);
-            return before == after || pointers[0].address == pointers[1].address && !before.0.is_local() || is_label(0) && is_label(1);
+            return before == after
+                || pointers[0].address == pointers[1].address && !before.0.is_local()
+                || is_label(0) && is_label(1);
         }
         let objects = pointers.map(|pointer| pointer.provenance);
         if !self.locals.iter().any(|pair| pair[0] == objects[0]) {
@@ -185,14 +201,22 @@ impl Comparer<'_> {
         let texts = [0, 1].map(|side| &self.runs[side].outcome.output[..lengths[side]]);
         (texts[0] != texts[1]).then(|| {
             let same = texts[0].iter().zip(texts[1]).take_while(|(before, after)| before == after).count();
-            let line = texts[0][..same].iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1).max(same.saturating_sub(40));
-            Difference::of(texts.map(|text| format!("prints \"{}\"", text[line..text.len().min(same + 20)].escape_ascii())))
+            let line = texts[0][..same]
+                .iter()
+                .rposition(|&byte| byte == b'\n')
+                .map_or(0, |end| end + 1)
+                .max(same.saturating_sub(40));
+            Difference::of(
+                texts.map(|text| format!("prints \"{}\"", text[line..text.len().min(same + 20)].escape_ascii())),
+            )
         })
     }
 
     fn memory(&mut self, memory: [&[Contents]; 2]) -> Option<Difference> {
         let runs = self.runs;
-        let region = |side: usize, contents: &Contents| runs[side].outcome.locate(runs[side].outcome.start_of(contents.object)).0;
+        let region = |side: usize, contents: &Contents| {
+            runs[side].outcome.locate(runs[side].outcome.start_of(contents.object)).0
+        };
         for side in [0, 1] {
             for contents in memory[side] {
                 let (Some(initial), own) = (&contents.initial, region(side, contents)) else { continue };
@@ -214,7 +238,8 @@ impl Comparer<'_> {
         let mut next = 0;
         while let Some(&objects) = self.locals.get(next) {
             next += 1;
-            if let [Some(before), Some(after)] = [0, 1].map(|side| memory[side].iter().find(|contents| contents.object == objects[side]))
+            if let [Some(before), Some(after)] =
+                [0, 1].map(|side| memory[side].iter().find(|contents| contents.object == objects[side]))
                 && let Some(difference) = self.bytes([(0, &before.bytes), (1, &after.bytes)], 0, objects[0])
             {
                 return Some(difference);
@@ -224,12 +249,19 @@ impl Comparer<'_> {
     }
 
     /// Each string of bytes comes with the side whose objects it names. `object` is of `side`.
-    fn bytes(&mut self, [(first, before), (second, after)]: [(usize, &[Byte]); 2], side: usize, object: Provenance) -> Option<Difference> {
+    fn bytes(
+        &mut self,
+        [(first, before), (second, after)]: [(usize, &[Byte]); 2],
+        side: usize,
+        object: Provenance,
+    ) -> Option<Difference> {
         let mut at = 0;
         while let (Some(&old), Some(&new)) = (before.get(at), after.get(at)) {
             let pointers = self.runs[first].pointer_in(&before[at..]).zip(self.runs[second].pointer_in(&after[at..]));
             let (is_same, size) = match pointers {
-                Some(((old, size), (new, _))) => (if first == second { old == new } else { self.is_same_pointer([old, new]) }, size),
+                Some(((old, size), (new, _))) => {
+                    (if first == second { old == new } else { self.is_same_pointer([old, new]) }, size)
+                }
                 None if old == Byte::POISON => (true, 1),
                 None if old == Byte::UNDEF => (new != Byte::POISON, 1),
                 // Fragments of pointers cannot be told apart by address.
@@ -238,9 +270,15 @@ impl Comparer<'_> {
             };
             if !is_same {
                 let start = if size == 1 { at & !3 } else { at };
-                let (outcome, place) = (self.runs[side].outcome, self.runs[side].outcome.start_of(object).plus(start as u64));
-                let text = |(side, bytes): (usize, &[Byte])| format!("leaves {} at {}", self.runs[side].bytes_text(&bytes[start..]), outcome.pointer_text(place));
-                return Some(Difference { region: Some(outcome.locate(place).0.clone()), ..Difference::of([(first, before), (second, after)].map(text)) });
+                let (outcome, place) =
+                    (self.runs[side].outcome, self.runs[side].outcome.start_of(object).plus(start as u64));
+                let text = |(side, bytes): (usize, &[Byte])| {
+                    format!("leaves {} at {}", self.runs[side].bytes_text(&bytes[start..]), outcome.pointer_text(place))
+                };
+                return Some(Difference {
+                    region: Some(outcome.locate(place).0.clone()),
+                    ..Difference::of([(first, before), (second, after)].map(text))
+                });
             }
             at += size;
         }

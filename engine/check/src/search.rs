@@ -39,10 +39,16 @@ const PICKS: [Option<i64>; 5] = [None, Some(0), Some(1), Some(-1), Some(2)];
 
 const EXCUSES: [(Doubts, &str); 5] = [
     (Doubts::UNKNOWN_INTRINSIC, "an intrinsic or inline assembly ran whose meaning is not known"),
-    (Doubts::FREE_CHOICE, "the original made a free choice (undef, freeze, a NaN or fast-math), and might have chosen so too"),
+    (
+        Doubts::FREE_CHOICE,
+        "the original made a free choice (undef, freeze, a NaN or fast-math), and might have chosen so too",
+    ),
     (Doubts::LOCAL_ADDRESS, "the original looked at the address of a stack slot or heap block, which is a free choice"),
     (Doubts::GLOBAL_ADDRESS, "the address of a global was looked at, and the globals have moved"),
-    (Doubts::UNCHECKED_PROMISE, "the input may break a promise of the original that is not checked, such as type-based aliasing"),
+    (
+        Doubts::UNCHECKED_PROMISE,
+        "the input may break a promise of the original that is not checked, such as type-based aliasing",
+    ),
 ];
 
 /// A check under way.
@@ -79,7 +85,8 @@ impl Check {
     pub fn new(sides: [Side<'_>; 2], change: Change, effort: Effort) -> Self {
         let spans_modules = !std::ptr::eq(sides[0].program.context, sides[1].program.context);
         let generator = Generator::new(&sides, !spans_modules);
-        let [before, after] = sides.map(|side| side.program.context.type_text(side.program.context[side.function].value_type));
+        let [before, after] =
+            sides.map(|side| side.program.context.type_text(side.program.context[side.function].value_type));
         let plain = generator.plain(sides[0].program).map_err(|what| Cause::Unsupported(what.into()));
         Self {
             change,
@@ -146,7 +153,9 @@ impl Check {
         let skipped = if self.generator.chance(2) { self.corpus.len() / 2 } else { 0 };
         let input = match self.generator.index(self.corpus.len() - skipped) {
             _ if self.attempts == 0 => plain.clone(),
-            Some(index) if self.attempts > 12 && !self.generator.chance(3) => self.generator.variation(side.program, &self.corpus[skipped + index]),
+            Some(index) if self.attempts > 12 && !self.generator.chance(3) => {
+                self.generator.variation(side.program, &self.corpus[skipped + index])
+            }
             _ => self.generator.fresh(side.program, plain),
         };
         (input, 0)
@@ -157,20 +166,35 @@ impl Check {
         let change = std::mem::take(&mut self.change);
         let mut coverage = [0, 1].map(|side| Coverage::new(sides[side].body(), &change.blocks[side]));
         let before = self.run(sides[0], &input, fuel, Some(&mut coverage[0]));
-        let after = (sure_events(&before) > 0).then(|| self.run(sides[1], &input, fuel * HEADROOM, Some(&mut coverage[1])));
+        let after =
+            (sure_events(&before) > 0).then(|| self.run(sides[1], &input, fuel * HEADROOM, Some(&mut coverage[1])));
         let finding = after.as_ref().map_or(Finding::Vacuous, |after| self.judge(sides, &input, fuel, &before, after));
-        let reached = |events| [0, 1].into_iter().flat_map(|side| coverage[side].reached(events).map(move |block| (side, block))).collect::<Vec<_>>();
+        let reached = |events| {
+            [0, 1]
+                .into_iter()
+                .flat_map(|side| coverage[side].reached(events).map(move |block| (side, block)))
+                .collect::<Vec<_>>()
+        };
         let is_at_change = change.blocks[0].is_empty() || !reached(usize::MAX).is_empty();
         let mut counterexample = None;
         match (&finding, &after) {
-            (&Finding::Refines { events }, _) if change.size() == 0 || !reached(events).is_empty() => self.note_agreement(&input, &before, reached(events)),
+            (&Finding::Refines { events }, _) if change.size() == 0 || !reached(events).is_empty() => {
+                self.note_agreement(&input, &before, reached(events))
+            }
             (Finding::Differs(difference), Some(after)) => match self.excuse(sides, &before, after, difference) {
                 Some(excuse) => {
-                    self.suspicion.get_or_insert_with(|| Cause::Excused { difference: describe(sides[0], &input, &before, difference), excuse });
+                    self.suspicion.get_or_insert_with(|| Cause::Excused {
+                        difference: describe(sides[0], &input, &before, difference),
+                        excuse,
+                    });
                 }
-                None => counterexample = Some(self.shrink(sides, describe(sides[0], &input, &before, difference), fuel)),
+                None => {
+                    counterexample = Some(self.shrink(sides, describe(sides[0], &input, &before, difference), fuel))
+                }
             },
-            (Finding::Unfinished, Some(after)) if matches!(before.ending, Ending::Returned(_)) && after.ending == Ending::OutOfFuel => {
+            (Finding::Unfinished, Some(after))
+                if matches!(before.ending, Ending::Returned(_)) && after.ending == Ending::OutOfFuel =>
+            {
                 self.suspicion.get_or_insert(Cause::Fuel);
             }
             (Finding::Unfinished, Some(after)) => self.note_obstacle(sides[1], after, true),
@@ -178,11 +202,18 @@ impl Check {
         }
         let is_of_use = matches!(finding, Finding::Refines { events: usize::MAX });
         let outcomes = [Some(&before), after.as_ref()].into_iter().enumerate();
-        let news = outcomes.filter_map(|(side, outcome)| Some(self.note_edges(side, sides[side], outcome?, is_of_use))).sum::<usize>();
-        self.is_varied |= !(input.arguments.is_empty() && before.reads.is_empty() && before.events.is_empty() && before.doubts.is_empty());
+        let news = outcomes
+            .filter_map(|(side, outcome)| Some(self.note_edges(side, sides[side], outcome?, is_of_use)))
+            .sum::<usize>();
+        self.is_varied |= !(input.arguments.is_empty()
+            && before.reads.is_empty()
+            && before.events.is_empty()
+            && before.doubts.is_empty());
         let comparisons = coverage.into_iter().flat_map(|coverage| coverage.comparisons).collect();
         let specimen = Specimen { input, reads: before.reads, comparisons };
-        if matches!(before.ending, Ending::Undefined(_)) && (repairs == 0 && self.generator.chance(2) || (1..8).contains(&repairs)) {
+        if matches!(before.ending, Ending::Undefined(_))
+            && (repairs == 0 && self.generator.chance(2) || (1..8).contains(&repairs))
+        {
             self.repaired = self.generator.repair(sides[0].program, &specimen).map(|input| (input, repairs + 1));
         }
         if news > 0 || is_of_use && self.corpus.len() < 8 {
@@ -201,8 +232,15 @@ impl Check {
     /// Compares two runs. If the original made free choices, others are tried before a difference is believed.
     fn judge(&mut self, sides: [Side<'_>; 2], input: &Input, fuel: u64, before: &Outcome, after: &Outcome) -> Finding {
         let context = sides[0].program.context;
-        let return_type = context.function_type(context[sides[0].function].value_type).map_or(Type::VOID, |ty| ty.result);
-        let against = |before: &Outcome| compare(Ran { program: sides[0].program, outcome: before }, Ran { program: sides[1].program, outcome: after }, return_type);
+        let return_type =
+            context.function_type(context[sides[0].function].value_type).map_or(Type::VOID, |ty| ty.result);
+        let against = |before: &Outcome| {
+            compare(
+                Ran { program: sides[0].program, outcome: before },
+                Ran { program: sides[1].program, outcome: after },
+                return_type,
+            )
+        };
         let finding = against(before);
         if matches!(finding, Finding::Differs(_)) && before.doubts.contains(Doubts::FREE_CHOICE) {
             for pick in PICKS.into_iter().filter(|&pick| pick != input.surroundings.pick) {
@@ -217,24 +255,36 @@ impl Check {
         finding
     }
 
-    fn excuse(&self, sides: [Side<'_>; 2], before: &Outcome, after: &Outcome, difference: &Difference) -> Option<&'static str> {
+    fn excuse(
+        &self,
+        sides: [Side<'_>; 2],
+        before: &Outcome,
+        after: &Outcome,
+        difference: &Difference,
+    ) -> Option<&'static str> {
         let mut doubts = before.doubts | after.doubts & (Doubts::UNKNOWN_INTRINSIC | Doubts::GLOBAL_ADDRESS);
         if sides[0].program.has_layout_of(sides[1].program) {
             doubts -= Doubts::GLOBAL_ADDRESS;
         }
         let is_internal = |region: &Region| self.spans_modules && sides[0].program.is_internal(region);
         let by_doubt = EXCUSES.iter().find(|(doubt, _)| doubts.contains(*doubt)).map(|&(_, excuse)| excuse);
-        by_doubt.or(difference.region.as_ref().is_some_and(is_internal).then_some("only in an internal global, which the module may no longer read"))
+        by_doubt.or(difference
+            .region
+            .as_ref()
+            .is_some_and(is_internal)
+            .then_some("only in an internal global, which the module may no longer read"))
     }
 
     /// Tries simpler arguments, so that the counterexample is easy to follow.
     fn shrink(&mut self, sides: [Side<'_>; 2], mut best: Box<Counterexample>, fuel: u64) -> Box<Counterexample> {
-        for index in 0..best.input.arguments.len().min(8) {
+        let is_plain = self.attempts == 1;
+        for index in 0..if is_plain { 0 } else { best.input.arguments.len().min(8) } {
             let Datum::Bits(bits) = best.input.arguments[index].clone() else { continue };
             for smaller in (0..bits.low_u64()).take(4) {
                 let mut input = best.input.clone();
                 input.arguments[index] = Datum::Bits(Int::new(bits.width(), smaller));
-                let (before, after) = (self.run(sides[0], &input, fuel, None), self.run(sides[1], &input, fuel * HEADROOM, None));
+                let (before, after) =
+                    (self.run(sides[0], &input, fuel, None), self.run(sides[1], &input, fuel * HEADROOM, None));
                 if let Finding::Differs(difference) = self.judge(sides, &input, fuel, &before, &after)
                     && self.excuse(sides, &before, &after, &difference).is_none()
                 {
@@ -260,7 +310,9 @@ impl Check {
     fn note_obstacle(&mut self, side: Side<'_>, outcome: &Outcome, is_at_change: bool) {
         match &outcome.ending {
             Ending::Unsupported(what) => self.obstacle = Some(Cause::Unsupported(what.clone())),
-            Ending::OutOfFuel | Ending::OutOfMemory if !matches!(self.obstacle, Some(Cause::Unsupported(_))) => self.obstacle = Some(Cause::Fuel),
+            Ending::OutOfFuel | Ending::OutOfMemory if !matches!(self.obstacle, Some(Cause::Unsupported(_))) => {
+                self.obstacle = Some(Cause::Fuel)
+            }
             Ending::Undefined(_) | Ending::Endless { promised_progress: true } if is_at_change => {
                 self.obstacle.get_or_insert_with(|| Cause::Undefined(outcome.ending_text(side.program)));
             }
@@ -291,7 +343,9 @@ impl Check {
 fn describe(side: Side<'_>, input: &Input, before: &Outcome, difference: &Difference) -> Box<Counterexample> {
     const SHOWN: usize = 8;
     let (context, body) = (side.program.context, side.body());
-    let arguments = body.args().zip(&input.arguments).map(|(arg, value)| format!("{} {}", context.type_text(body[arg].ty), side.program.argument_text(body[arg].ty, value)));
+    let arguments = body.args().zip(&input.arguments).map(|(arg, value)| {
+        format!("{} {}", context.type_text(body[arg].ty), side.program.argument_text(body[arg].ty, value))
+    });
     let mut given: Vec<String> = before.reads.iter().take(SHOWN).map(|read| before.read_text(context, read)).collect();
     given.extend((before.reads.len() > SHOWN).then(|| "and more".into()));
     let unwinding = input.surroundings.unwinding_call.filter(|&call| (call as usize) < before.events.len());

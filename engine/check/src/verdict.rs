@@ -49,6 +49,8 @@ pub enum Cause {
     Excused { difference: Box<Counterexample>, excuse: &'static str },
     /// The versions take or return different types.
     Signature,
+    /// The new module does not define the function.
+    Missing,
 }
 
 impl fmt::Display for Verdict {
@@ -56,7 +58,11 @@ impl fmt::Display for Verdict {
         match self {
             Self::Agreed { inputs, reached, changed, .. } => {
                 write!(f, "agreed on {inputs} input{} (tested, not proved)", if *inputs == 1 { "" } else { "s" })?;
-                if reached < changed { write!(f, ", which reached {reached} of the {changed} changed blocks") } else { Ok(()) }
+                if reached < changed {
+                    write!(f, ", which reached {reached} of the {changed} changed blocks")
+                } else {
+                    Ok(())
+                }
             }
             Self::Counterexample(counterexample) => write!(f, "counterexample\n{counterexample}"),
             Self::Inconclusive(cause) => write!(f, "inconclusive: {cause}"),
@@ -83,6 +89,7 @@ impl fmt::Display for Cause {
             Self::Undefined(ending) => write!(f, "on every input that reached the change, the original {ending}"),
             Self::Excused { difference, excuse } => write!(f, "the versions differ, but {excuse}\n{difference}"),
             Self::Signature => f.write_str("the function's type has changed"),
+            Self::Missing => f.write_str("the function is no longer defined"),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod check;
 mod draw;
 mod files;
 mod function;
@@ -7,6 +8,7 @@ mod job;
 mod link;
 mod loops;
 mod opt;
+mod run;
 mod spelling;
 mod trace;
 
@@ -30,6 +32,10 @@ enum Command {
     Loops(loops::Arguments),
     /// Draw the control-flow graph before and after a step, as SVG or DOT
     Draw(draw::Arguments),
+    /// Interpret @main, as lli does, and report any undefined behaviour
+    Run(run::Arguments),
+    /// Run two versions of a module on the same inputs, and report where the second does what the first may not
+    Check(check::Arguments),
     /// Make a permalink to the playground, or print the case inside one
     Link(link::Arguments),
 }
@@ -40,6 +46,8 @@ fn main() -> ExitCode {
         Command::Trace(arguments) => trace::run(&arguments),
         Command::Loops(arguments) => loops::run(&arguments),
         Command::Draw(arguments) => draw::run(&arguments),
+        Command::Run(arguments) => run::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
         Command::Link(arguments) => link::run(&arguments),
     };
     outcome.unwrap_or_else(|error| {

@@ -18,9 +18,16 @@ pub(crate) struct Encoding {
 enum Form {
     Scalar(Scalar),
     Fields(Box<[(usize, Encoding)]>),
-    Repeated { count: usize, stride: usize, element: Box<Encoding> },
+    Repeated {
+        count: usize,
+        stride: usize,
+        element: Box<Encoding>,
+    },
     /// A vector whose lanes do not fill whole bytes.
-    Packed { count: u32, width: u32 },
+    Packed {
+        count: u32,
+        width: u32,
+    },
 }
 
 const UNKNOWN: Fault = Fault::Unsupported("a value that has no known form in memory");
@@ -48,7 +55,11 @@ impl Encoding {
             },
             _ if let Some(body) = context.struct_body(ty) => {
                 let fields = context.field_offsets(ty)?.iter().zip(&body.fields);
-                Form::Fields(fields.map(|(&at, &field)| Some((at as usize, Self::of_small(context, field)?))).collect::<Option<_>>()?)
+                Form::Fields(
+                    fields
+                        .map(|(&at, &field)| Some((at as usize, Self::of_small(context, field)?)))
+                        .collect::<Option<_>>()?,
+                )
             }
             _ => Form::Scalar(Some(Scalar::of(context, ty)).filter(|&scalar| scalar != Scalar::Other)?),
         };
@@ -59,7 +70,9 @@ impl Encoding {
     pub fn encode(&self, value: &Datum, bytes: &mut [Byte], environment: &mut impl Environment) -> Result<(), Fault> {
         match (value, &self.form) {
             (Datum::Bits(bits), _) => self.encode_bits(bits, bytes),
-            (Datum::Pointer(pointer), _) => self.spread(pointer.address, bytes, |value| Byte::of_pointer(value, pointer.provenance)),
+            (Datum::Pointer(pointer), _) => {
+                self.spread(pointer.address, bytes, |value| Byte::of_pointer(value, pointer.provenance))
+            }
             (Datum::Undef, _) => bytes.fill(Byte::UNDEF),
             (Datum::Opaque(_), _) | (Datum::Elements(_), Form::Scalar(_)) => return Err(UNKNOWN),
             (Datum::Poison, Form::Scalar(_) | Form::Packed { .. }) => bytes.fill(Byte::POISON),
@@ -117,9 +130,9 @@ impl Encoding {
             return self.parts().map(|(at, part)| part.decode(&bytes[at..][..part.size], environment)).collect();
         };
         match self.decode_scalar(Scalar::Int(count * width), bytes, environment) {
-            Datum::Bits(whole) => {
-                (0..count).map(|lane| Datum::Bits(whole.lshr(self.lane_shift(lane, count, width)).resize(width, false))).collect()
-            }
+            Datum::Bits(whole) => (0..count)
+                .map(|lane| Datum::Bits(whole.lshr(self.lane_shift(lane, count, width)).resize(width, false)))
+                .collect(),
             other => other,
         }
     }
@@ -149,7 +162,11 @@ impl Encoding {
             // No store of this type wrote these bytes, so what the load gives is open.
             environment.note_freedom();
         }
-        if let Scalar::Pointer(_) = scalar { Datum::Pointer(environment.pointer_at(word)) } else { Datum::int(width, word) }
+        if let Scalar::Pointer(_) = scalar {
+            Datum::Pointer(environment.pointer_at(word))
+        } else {
+            Datum::int(width, word)
+        }
     }
 
     fn lane_shift(&self, lane: u32, count: u32, width: u32) -> u32 {

@@ -66,9 +66,15 @@ pub enum Style {
 /// Where a value from outside comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
-    Memory { region: Region, offset: u64 },
+    Memory {
+        region: Region,
+        offset: u64,
+    },
     /// `key` tells apart the calls that may give different results.
-    Call { callee: Rc<str>, key: u64 },
+    Call {
+        callee: Rc<str>,
+        key: u64,
+    },
 }
 
 /// A chosen value from outside.
@@ -113,7 +119,9 @@ impl Surroundings {
             Style::Small(_) => dice & 7,
             // Two floats near one, which are also one double.
             Style::Floats => dice & 0x8070_0000_8070_0000 | 0x3f80_0000_4000_0000,
-            Style::Pointers if spacing < 1 << 32 => self.address(dice, spacing) << 32 | self.address(dice >> 24, spacing),
+            Style::Pointers if spacing < 1 << 32 => {
+                self.address(dice, spacing) << 32 | self.address(dice >> 24, spacing)
+            }
             Style::Pointers => self.address(dice, spacing),
             Style::Zeros | Style::Mixed => 0,
         }

@@ -207,7 +207,8 @@ impl Memory {
     fn find(&self, address: u64) -> Pointer {
         let global = self.objects[..self.globals_end].partition_point(|object| object.base <= address) as u32 - 1;
         let exposed = self.exposed.range(..=address).next_back().map(|(_, &object)| object);
-        let holder = exposed.into_iter().chain([Provenance(global)]).find(|&object| self.object(object).holds(address, 0));
+        let holder =
+            exposed.into_iter().chain([Provenance(global)]).find(|&object| self.object(object).holds(address, 0));
         let provenance = if address == 0 { Provenance::NONE } else { holder.unwrap_or(WILD) };
         Pointer { address, provenance }
     }
@@ -217,8 +218,12 @@ impl Memory {
     pub fn refuse<T>(&self, pointer: Pointer, size: u64, verb: &str) -> Run<T> {
         let object = self.object(pointer.provenance);
         let what = match &object.region {
-            Region::Nowhere if pointer.provenance == Provenance::NONE => return Err(undefined(format!("{verb} through a null pointer"))),
-            Region::Nowhere => return Err(undefined(format!("{verb} at address {:#x}, where there is no object", pointer.address))),
+            Region::Nowhere if pointer.provenance == Provenance::NONE => {
+                return Err(undefined(format!("{verb} through a null pointer")));
+            }
+            Region::Nowhere => {
+                return Err(undefined(format!("{verb} at address {:#x}, where there is no object", pointer.address)));
+            }
             Region::Global(name) => name,
             Region::Buffer(_) => "a buffer",
             Region::Stack => "a stack slot",

@@ -5,7 +5,10 @@ use std::rc::Rc;
 use backedge_ir::{Block, Edge, Global, Inst, Type};
 use backedge_semantics::{Datum, Fault, Pointer, Provenance};
 
-use crate::{Byte, Region, Source, memory::{Object, State}};
+use crate::{
+    Byte, Region, Source,
+    memory::{Object, State},
+};
 
 /// How a run ended.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,7 +24,9 @@ pub enum Ending {
     /// Its last event is a call that did not come back.
     LeftInCall,
     /// It came back to a state that it had been in. That is undefined behaviour if it had promised to make progress.
-    Endless { promised_progress: bool },
+    Endless {
+        promised_progress: bool,
+    },
     /// The cause is a clause such as "divides by zero".
     Undefined(String),
     /// The cause is a noun phrase.

@@ -6,7 +6,7 @@ use std::{
     rc::Rc,
 };
 
-use backedge_ir::{Body, Const, ConstKind, Context, Global, GlobalKind, Linkage, Module, Name, Opcode, Type};
+use backedge_ir::{Body, Const, ConstKind, Context, Global, GlobalKind, Linkage, Module, Name, Opcode, Type, TypeData};
 use backedge_semantics::{Datum, Fault, Folder, Operation, Pointer, Provenance};
 
 use crate::{
@@ -60,7 +60,8 @@ impl<'a> Program<'a> {
             let declared = context.alloc_size(data.value_type);
             let (size, state) = match &data.kind {
                 GlobalKind::Variable(variable) => {
-                    let size = declared.filter(|&size| size > 0 || variable.initializer.is_some()).unwrap_or(ASSUMED_SIZE);
+                    let size =
+                        declared.filter(|&size| size > 0 || variable.initializer.is_some()).unwrap_or(ASSUMED_SIZE);
                     (size, if variable.is_constant { State::Constant } else { State::Live })
                 }
                 _ => (1, State::Constant),
@@ -100,12 +101,15 @@ impl<'a> Program<'a> {
     /// Whether `region` is a global that no other module can name.
     pub fn is_internal(&self, region: &Region) -> bool {
         let mut globals = self.context.globals.values().zip(&self.globals[FIRST_OBJECT as usize..]);
-        globals.any(|(data, object)| object.region == *region && matches!(data.linkage, Linkage::Internal | Linkage::Private))
+        globals.any(|(data, object)| {
+            object.region == *region && matches!(data.linkage, Linkage::Internal | Linkage::Private)
+        })
     }
 
     /// Whether `pointer` is what a `blockaddress` gives.
     pub fn is_block_address(&self, pointer: Pointer) -> bool {
-        self.global_at(pointer.provenance).is_some_and(|global| self.context.function(global).is_some() && pointer != self.pointer_to(global))
+        self.global_at(pointer.provenance)
+            .is_some_and(|global| self.context.function(global).is_some() && pointer != self.pointer_to(global))
     }
 
     /// Where stack slots and heap blocks go.
@@ -195,9 +199,13 @@ impl<'a> Program<'a> {
                 ConstKind::Zero => {}
                 ConstKind::Undef => room.fill(Byte::UNDEF),
                 ConstKind::Poison => room.fill(Byte::POISON),
-                ConstKind::Bytes(text) => room.iter_mut().zip(text).for_each(|(byte, &value)| *byte = Byte::plain(value)),
+                ConstKind::Bytes(text) => {
+                    room.iter_mut().zip(text).for_each(|(byte, &value)| *byte = Byte::plain(value))
+                }
                 ConstKind::Aggregate(parts) if !context.is_vector(ty) => {
-                    pending.extend(parts.iter().enumerate().map(|(index, &part)| (part, at + offset_of(context, ty, index))));
+                    pending.extend(
+                        parts.iter().enumerate().map(|(index, &part)| (part, at + offset_of(context, ty, index))),
+                    );
                 }
                 _ => Encoding::of(context, ty)?.encode(&self.constant(constant), room, &mut Folder)?,
             }
@@ -207,6 +215,9 @@ impl<'a> Program<'a> {
 }
 
 fn offset_of(context: &Context, aggregate: Type, index: usize) -> usize {
-    let stride = || context.alloc_size(context.element_type(aggregate, 0)?);
-    context.field_offsets(aggregate).map_or_else(|| stride().unwrap_or(0) as usize * index, |offsets| offsets[index] as usize)
+    let offset = match context[aggregate] {
+        TypeData::Array { element, .. } => context.alloc_size(element).map(|stride| stride * index as u64),
+        _ => context.field_offsets(aggregate).map(|offsets| offsets[index]),
+    };
+    offset.expect("a variable's type has a size") as usize
 }

@@ -37,7 +37,9 @@ fn value_text(context: &Context, ty: Type, value: &Datum, pointer_text: &dyn Fn(
         &Datum::Opaque(constant) => context.const_text(constant),
         Datum::Elements(elements) => {
             let shown = (0..).zip(elements.iter().take(SHOWN));
-            let parts = shown.map(|(index, element)| value_text(context, context.element_type(ty, index).unwrap_or(ty), element, pointer_text));
+            let parts = shown.map(|(index, element)| {
+                value_text(context, context.element_type(ty, index).unwrap_or(ty), element, pointer_text)
+            });
             let list = parts.chain((elements.len() > SHOWN).then(|| "...".into())).collect::<Vec<_>>().join(", ");
             match context[ty] {
                 TypeData::Vector { .. } => format!("<{list}>"),
@@ -62,15 +64,23 @@ impl Outcome {
 
     /// Such as `calls @use(3, buffer0)`.
     pub fn event_text(&self, context: &Context, event: &Event) -> String {
-        let arguments: Vec<_> = event.arguments.iter().map(|(ty, value)| self.value_text(context, *ty, value)).collect();
-        format!("{} {}({})", if event.name.starts_with("volatile") { "makes a" } else { "calls" }, event.name, arguments.join(", "))
+        let arguments: Vec<_> =
+            event.arguments.iter().map(|(ty, value)| self.value_text(context, *ty, value)).collect();
+        format!(
+            "{} {}({})",
+            if event.name.starts_with("volatile") { "makes a" } else { "calls" },
+            event.name,
+            arguments.join(", ")
+        )
     }
 
     /// Such as `i32 at buffer0+4 is 7`.
     pub fn read_text(&self, context: &Context, read: &Read) -> String {
         let value = self.value_text(context, read.ty, &read.value);
         match &read.source {
-            Source::Memory { region, offset } => format!("{} at {} is {value}", context.type_text(read.ty), place_text(region, *offset as i64)),
+            Source::Memory { region, offset } => {
+                format!("{} at {} is {value}", context.type_text(read.ty), place_text(region, *offset as i64))
+            }
             Source::Call { callee, .. } => format!("{callee} returns {value}"),
         }
     }
@@ -81,13 +91,19 @@ impl Outcome {
         let place = self.place.and_then(|(function, inst)| Some((program.body(function)?, inst)));
         let (function, inst, block) = place.map_or_else(Default::default, |(body, inst)| {
             let printer = Printer::new(context, body).compact();
-            (context.global_text(body.function()), printer.inst(inst).trim().to_owned(), printer.value(body.block_of(inst)))
+            (
+                context.global_text(body.function()),
+                printer.inst(inst).trim().to_owned(),
+                printer.value(body.block_of(inst)),
+            )
         });
         match &self.ending {
-            Ending::Returned(value) => match place.and_then(|(body, inst)| Some(body.type_of(context, *body.operands(inst).first()?))) {
-                Some(ty) => format!("returns {}", self.value_text(context, ty, value)),
-                None => "returns".into(),
-            },
+            Ending::Returned(value) => {
+                match place.and_then(|(body, inst)| Some(body.type_of(context, *body.operands(inst).first()?))) {
+                    Some(ty) => format!("returns {}", self.value_text(context, ty, value)),
+                    None => "returns".into(),
+                }
+            }
             Ending::Exited(status) => format!("exits with status {status}"),
             Ending::Aborted => format!("aborts at `{inst}` in {function}"),
             Ending::Unwound => "lets an exception escape".into(),
@@ -96,8 +112,12 @@ impl Outcome {
                 let promise = if *promised_progress { ", although it promised to make progress" } else { "" };
                 format!("never returns: it repeats a state for ever at {block} in {function}{promise}")
             }
-            Ending::Undefined(cause) => format!("has undefined behaviour in {function}, block {block}: `{inst}` {cause}"),
-            Ending::Unsupported(cause) => format!("cannot be run past `{inst}` in {function}: {cause} is not supported"),
+            Ending::Undefined(cause) => {
+                format!("has undefined behaviour in {function}, block {block}: `{inst}` {cause}")
+            }
+            Ending::Unsupported(cause) => {
+                format!("cannot be run past `{inst}` in {function}: {cause} is not supported")
+            }
             Ending::OutOfFuel => format!("runs out of fuel after {} instructions", self.counts.instructions),
             Ending::OutOfMemory => format!("runs out of memory at `{inst}` in {function}"),
         }
@@ -110,7 +130,10 @@ impl Program<'_> {
         value_text(self.context, ty, value, &|pointer| {
             let spacing = self.buffer_address(0);
             match (pointer.address.wrapping_add(spacing / 2) / spacing).checked_sub(1) {
-                Some(index) => place_text(&Region::Buffer(index as u32), pointer.address.wrapping_sub(self.buffer_address(index as u32)) as i64),
+                Some(index) => place_text(
+                    &Region::Buffer(index as u32),
+                    pointer.address.wrapping_sub(self.buffer_address(index as u32)) as i64,
+                ),
                 None => place_text(&Region::Nowhere, pointer.address as i64),
             }
         })
@@ -118,7 +141,8 @@ impl Program<'_> {
 
     /// Reads what [`argument_text`](Self::argument_text) writes. The error says what was expected.
     pub fn parse_argument(&self, ty: Type, text: &str) -> Result<Datum, String> {
-        let mut words = text.split(|character: char| ",<>[]{}".contains(character)).map(str::trim).filter(|word| !word.is_empty());
+        let mut words =
+            text.split(|character: char| ",<>[]{}".contains(character)).map(str::trim).filter(|word| !word.is_empty());
         let mut expected = None;
         let value = Datum::build(self.context, ty, &mut |ty| {
             let scalar = Scalar::of(self.context, ty);
@@ -133,7 +157,9 @@ impl Program<'_> {
         });
         match (value, expected) {
             (Ok(value), None) if words.next().is_none() => Ok(value),
-            (_, Some(Type::PTR)) => Err(format!("expected null or a buffer, such as buffer0 or buffer1+8, but found `{text}`")),
+            (_, Some(Type::PTR)) => {
+                Err(format!("expected null or a buffer, such as buffer0 or buffer1+8, but found `{text}`"))
+            }
             _ => Err(format!("expected a value of type {}, but found `{text}`", self.context.type_text(ty))),
         }
     }
@@ -142,7 +168,9 @@ impl Program<'_> {
         match (scalar, word) {
             (Scalar::Int(1), "true" | "false") => Some((word == "true").into()),
             (Scalar::Int(width), _) => {
-                let value = word.strip_prefix("0x").map_or_else(|| word.parse().ok(), |digits| BigInt::parse_bytes(digits.as_bytes(), 16))?;
+                let value = word
+                    .strip_prefix("0x")
+                    .map_or_else(|| word.parse().ok(), |digits| BigInt::parse_bytes(digits.as_bytes(), 16))?;
                 Some(Int::wrapping(width, &value)).filter(|int| int.value(true) == value || int.value(false) == value)
             }
             (Scalar::Float(kind), _) => float_from_f64(kind, word.parse().ok()?).ok(),
@@ -150,7 +178,9 @@ impl Program<'_> {
             (Scalar::Pointer(width), _) => {
                 let rest = word.strip_prefix("buffer")?;
                 let (index, offset) = rest.find(['+', '-']).map_or((rest, "0"), |sign| rest.split_at(sign));
-                Some(Int::new(width, self.buffer_address(index.parse::<u8>().ok()?.into())).offset(offset.parse().ok()?))
+                Some(
+                    Int::new(width, self.buffer_address(index.parse::<u8>().ok()?.into())).offset(offset.parse().ok()?),
+                )
             }
             (Scalar::Other, _) => None,
         }

@@ -41,14 +41,23 @@ impl Watch for Recorder<'_> {
     fn enter(&mut self, depth: usize, block: Block, edge: Option<Edge>, _: usize) {
         if depth == 0 {
             self.is_cut_short = self.visits.len() == self.most_visits;
-            self.visits.extend((!self.is_cut_short).then(|| Visit { block, edge, phis: Vec::new(), values: Vec::new() }));
+            self.visits.extend((!self.is_cut_short).then(|| Visit {
+                block,
+                edge,
+                phis: Vec::new(),
+                values: Vec::new(),
+            }));
         }
     }
 
     fn value(&mut self, depth: usize, inst: Inst, _: &[&Datum], value: &Datum) {
         let is_shown = depth == 0 && !self.is_cut_short && self.body[inst].ty != Type::VOID;
         let Some(visit) = self.visits.last_mut().filter(|_| is_shown) else { return };
-        match visit.edge.filter(|_| self.body.opcode(inst) == Opcode::Phi).and_then(|edge| self.body.incoming_from(inst, edge.from)) {
+        match visit
+            .edge
+            .filter(|_| self.body.opcode(inst) == Opcode::Phi)
+            .and_then(|edge| self.body.incoming_from(inst, edge.from))
+        {
             Some(operand) => visit.phis.push(PhiInput { phi: inst, operand, value: value.clone() }),
             None => visit.values.push((inst, value.clone())),
         }

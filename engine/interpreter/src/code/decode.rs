@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use backedge_ir::{Block, Body, Const, ConstKind, Context, Detail, Flags, Global, Inst, Intrinsic, Opcode, Traits, Type, Value, sym};
+use backedge_ir::{
+    Block, Body, Const, ConstKind, Context, Detail, Flags, Global, Inst, Intrinsic, Opcode, Traits, Type, Value, sym,
+};
 use backedge_semantics::{Datum, Fault, Operation};
 use rustc_hash::FxHashMap;
 
@@ -60,7 +62,9 @@ impl Code {
             constants: decoder.constants,
             registers: last_register + 1,
             contract,
-            promises_progress: [sym::MUSTPROGRESS, sym::WILLRETURN].iter().any(|&key| context.function_has(function, key)),
+            promises_progress: [sym::MUSTPROGRESS, sym::WILLRETURN]
+                .iter()
+                .any(|&key| context.function_has(function, key)),
         }
     }
 }
@@ -113,7 +117,8 @@ impl Decoder<'_> {
 
     fn promises_progress(&self, terminator: Inst) -> bool {
         let context = self.context;
-        let hints = context.attached(self.body[terminator].attachments, sym::LLVM_LOOP).and_then(|node| context.as_tuple(node));
+        let hints =
+            context.attached(self.body[terminator].attachments, sym::LLVM_LOOP).and_then(|node| context.as_tuple(node));
         let name = |hint: &Option<_>| context.as_meta_string((*context.as_tuple((*hint)?)?.first()?)?);
         hints.unwrap_or_default().iter().filter_map(name).any(|name| &context[name] == "llvm.loop.mustprogress")
     }
@@ -132,14 +137,24 @@ impl Decoder<'_> {
             Action::Load(access) | Action::Store(access) => access.encoding.size as u64 / 8,
             _ => 1,
         };
-        let operands = operands.iter().filter(|operand| operand.as_block().is_none()).map(|&operand| self.slot(operand)).collect();
-        Op { action, inst, result: self.register(inst), operands, first_jump, cost: cost.clamp(1, u32::MAX.into()) as u32 }
+        let operands =
+            operands.iter().filter(|operand| operand.as_block().is_none()).map(|&operand| self.slot(operand)).collect();
+        Op {
+            action,
+            inst,
+            result: self.register(inst),
+            operands,
+            first_jump,
+            cost: cost.clamp(1, u32::MAX.into()) as u32,
+        }
     }
 
     fn action(&mut self, inst: Inst) -> Result<Action, Fault> {
         const UNKNOWN: Fault = Fault::Unsupported("an operation on a scalable, very large or target-specific type");
         let (context, body) = (self.context, self.body);
-        if let Some(operation) = Operation::of(context, body, inst).filter(|_| !body.opcode(inst).is(Traits::TERMINATOR)) {
+        if let Some(operation) =
+            Operation::of(context, body, inst).filter(|_| !body.opcode(inst).is(Traits::TERMINATOR))
+        {
             return Ok(Action::Pure(operation));
         }
         let data = &body[inst];
@@ -148,20 +163,28 @@ impl Decoder<'_> {
             (_, Detail::Alloca { allocated, align }) => Action::Alloca {
                 size: context.alloc_size(allocated).ok_or(UNKNOWN)?,
                 align: align.bytes(),
-                starts_dormant: body.uses(inst).any(|slot| body.intrinsic(context, slot.user) == Some(Intrinsic::LifetimeStart)),
+                starts_dormant: body
+                    .uses(inst)
+                    .any(|slot| body.intrinsic(context, slot.user) == Some(Intrinsic::LifetimeStart)),
             },
             (Opcode::Fence, _) => Action::Nothing,
             (Opcode::Load, _) => Action::Load(self.access(inst, data.ty)?),
             (Opcode::Store, _) => Action::Store(self.access(inst, type_of(0))?),
             (Opcode::CmpXchg, _) => Action::CompareExchange(self.access(inst, type_of(1))?),
-            (_, Detail::Access(access)) => Action::Update(self.access(inst, data.ty)?, access.operation.ok_or(UNKNOWN)?),
-            (_, Detail::Call(signature)) => Action::Call(Box::new(self.call(inst, Contract::of(context, &context[signature])))),
+            (_, Detail::Access(access)) => {
+                Action::Update(self.access(inst, data.ty)?, access.operation.ok_or(UNKNOWN)?)
+            }
+            (_, Detail::Call(signature)) => {
+                Action::Call(Box::new(self.call(inst, Contract::of(context, &context[signature]))))
+            }
             (Opcode::VaArg, _) => Action::VaArg(data.ty),
             (Opcode::Br, _) => Action::Jump,
             (Opcode::CondBr, _) => Action::Branch,
             (Opcode::Switch, _) => {
                 let cases = body.cases(inst).zip(1..);
-                Action::Switch(cases.filter_map(|((case, _), index)| Some((context.as_int(case)?.clone(), index))).collect())
+                Action::Switch(
+                    cases.filter_map(|((case, _), index)| Some((context.as_int(case)?.clone(), index))).collect(),
+                )
             }
             (Opcode::IndirectBr, _) => Action::IndirectJump,
             (Opcode::Ret, _) => Action::Return,
@@ -204,7 +227,9 @@ impl Decoder<'_> {
             (_, Some(ConstKind::InlineAsm(asm))) => Callee::Unknown(format!("asm \"{}\"", &context[asm.text]).into()),
             _ => Callee::Indirect,
         };
-        if let Some(declared) = function.filter(|_| !matches!(callee, Callee::Defined(_))).and_then(|function| context.function(function)) {
+        if let Some(declared) =
+            function.filter(|_| !matches!(callee, Callee::Defined(_))).and_then(|function| context.function(function))
+        {
             contract.add(Contract::of(context, &context[declared.signature]));
         }
         contract.result = contract.result.take().or_else(|| Promises::of_metadata(context, body[inst].attachments));
@@ -214,7 +239,11 @@ impl Decoder<'_> {
             callee,
             contract,
             result_type: body[inst].ty,
-            argument_types: body.call_arguments(context, inst).iter().map(|&argument| body.type_of(context, argument)).collect(),
+            argument_types: body
+                .call_arguments(context, inst)
+                .iter()
+                .map(|&argument| body.type_of(context, argument))
+                .collect(),
             is_terminator: body.opcode(inst) != Opcode::Call,
             catches: body.opcode(inst) == Opcode::Invoke,
             effects: body.memory_effects(context, inst),

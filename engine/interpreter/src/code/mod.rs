@@ -48,7 +48,11 @@ pub(crate) struct Op {
 
 pub(crate) enum Action {
     Pure(Operation),
-    Alloca { size: u64, align: u64, starts_dormant: bool },
+    Alloca {
+        size: u64,
+        align: u64,
+        starts_dormant: bool,
+    },
     Load(Box<Access>),
     Store(Box<Access>),
     Update(Box<Access>, RmwOperation),
@@ -66,7 +70,9 @@ pub(crate) enum Action {
     /// Leaves the function with an exception.
     Resume,
     /// A funclet's entry or exit, which goes on to its first successor if it has one.
-    Funclet { is_terminator: bool },
+    Funclet {
+        is_terminator: bool,
+    },
     Nothing,
     Fail(Fault),
 }

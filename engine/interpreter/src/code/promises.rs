@@ -11,8 +11,16 @@ use crate::{
 };
 
 /// Attributes whose breach we would not notice.
-const UNCHECKED: [&str; 8] =
-    ["nofpclass", "initializes", "dead_on_unwind", "dead_on_return", "allockind", "returns_twice", "strictfp", "denormal-fp-math"];
+const UNCHECKED: [&str; 8] = [
+    "nofpclass",
+    "initializes",
+    "dead_on_unwind",
+    "dead_on_return",
+    "allockind",
+    "returns_twice",
+    "strictfp",
+    "denormal-fp-math",
+];
 
 #[derive(Default, PartialEq)]
 pub(crate) struct Promises {
@@ -28,7 +36,8 @@ pub(crate) struct Promises {
 
 impl Promises {
     fn of_attributes(context: &Context, set: AttrSet) -> Option<Self> {
-        let number = |key| if let Some(&AttrValue::Int(number)) = context.attribute(set, key) { Some(number) } else { None };
+        let number =
+            |key| if let Some(&AttrValue::Int(number)) = context.attribute(set, key) { Some(number) } else { None };
         let align = number(sym::ALIGN);
         let promises = Self {
             noundef: context.has_attribute(set, sym::NOUNDEF),
@@ -40,7 +49,9 @@ impl Promises {
                 _ => Vec::new(),
             },
             by_value: match context.attribute(set, sym::BYVAL) {
-                Some(&AttrValue::Type(ty)) => context.alloc_size(ty).zip(align.or(context.abi_align(ty).map(|align| align.bytes()))),
+                Some(&AttrValue::Type(ty)) => {
+                    context.alloc_size(ty).zip(align.or(context.abi_align(ty).map(|align| align.bytes())))
+                }
                 _ => None,
             },
         };
@@ -57,7 +68,11 @@ impl Promises {
             nonnull: context.attached(attachments, sym::NONNULL).is_some(),
             align: numbers(sym::ALIGN).next().and_then(Int::to_u64),
             dereferenceable: numbers(sym::DEREFERENCEABLE).next().and_then(Int::to_u64),
-            ranges: numbers(sym::RANGE).step_by(2).cloned().zip(numbers(sym::RANGE).skip(1).step_by(2).cloned()).collect(),
+            ranges: numbers(sym::RANGE)
+                .step_by(2)
+                .cloned()
+                .zip(numbers(sym::RANGE).skip(1).step_by(2).cloned())
+                .collect(),
             by_value: None,
         };
         (promises != Self::default()).then_some(promises)
@@ -81,16 +96,22 @@ impl Promises {
 
     fn poison_breaches(&self, value: &mut Datum) -> Option<&'static str> {
         let is_within = |bits: &Int, (first, end): &(Int, Int)| {
-            first.width() != bits.width() || end.width() != bits.width() || IntPredicate::Ult.holds(&bits.sub(first), &end.sub(first))
+            first.width() != bits.width()
+                || end.width() != bits.width()
+                || IntPredicate::Ult.holds(&bits.sub(first), &end.sub(first))
         };
         let breach = match value {
             Datum::Pointer(pointer) if self.nonnull && pointer.address == 0 => "null, against nonnull,",
-            Datum::Pointer(pointer) if self.align.is_some_and(|align| !pointer.address.is_multiple_of(align)) => "a misaligned pointer",
+            Datum::Pointer(pointer) if self.align.is_some_and(|align| !pointer.address.is_multiple_of(align)) => {
+                "a misaligned pointer"
+            }
             Datum::Bits(bits) if !self.ranges.is_empty() && !self.ranges.iter().any(|range| is_within(bits, range)) => {
                 "a value outside its range"
             }
             Datum::Elements(lanes) => {
-                return std::rc::Rc::make_mut(lanes).iter_mut().fold(None, |first, lane| self.poison_breaches(lane).or(first));
+                return std::rc::Rc::make_mut(lanes)
+                    .iter_mut()
+                    .fold(None, |first, lane| self.poison_breaches(lane).or(first));
             }
             _ => return None,
         };
@@ -102,7 +123,8 @@ impl Promises {
 impl Contract {
     pub fn of(context: &Context, signature: &SignatureData) -> Self {
         let sets = signature.param_attrs.iter().chain([&signature.result_attrs, &signature.function_attrs]);
-        let is_unchecked = sets.flat_map(|&set| &context[set]).any(|attribute| UNCHECKED.contains(&&context[attribute.key]));
+        let is_unchecked =
+            sets.flat_map(|&set| &context[set]).any(|attribute| UNCHECKED.contains(&&context[attribute.key]));
         Self {
             ty: signature.ty,
             parameters: signature.param_attrs.iter().map(|&set| Promises::of_attributes(context, set)).collect(),

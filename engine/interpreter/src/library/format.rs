@@ -24,15 +24,24 @@ impl Specification {
     pub fn parse(text: &mut &[u8], mut star: impl FnMut() -> Run<i32>) -> Run<Self> {
         let mut number = |text: &mut &[u8]| {
             let digit = |value: i32, digit: &u8| value.saturating_mul(10).saturating_add((digit - b'0').into());
-            let value = if take_while(text, b"*").is_empty() { take_while(text, b"0123456789").iter().fold(0, digit) } else { star()? };
-            if value.unsigned_abs() as usize > MAX_FIELD { Err(unsupported("a very wide field in a format")) } else { Ok(value) }
+            let value = if take_while(text, b"*").is_empty() {
+                take_while(text, b"0123456789").iter().fold(0, digit)
+            } else {
+                star()?
+            };
+            if value.unsigned_abs() as usize > MAX_FIELD {
+                Err(unsupported("a very wide field in a format"))
+            } else {
+                Ok(value)
+            }
         };
         let mut flags = take_while(text, b"-+ #0'").to_vec();
         let width = number(text)?;
         flags.extend((width < 0).then_some(b'-'));
         let precision = if take_while(text, b".").is_empty() { None } else { usize::try_from(number(text)?).ok() };
         let length = take_while(text, b"hlLqjzt").to_vec();
-        let &conversion = text.split_off_first().ok_or_else(|| undefined("has a format that ends within a conversion"))?;
+        let &conversion =
+            text.split_off_first().ok_or_else(|| undefined("has a format that ends within a conversion"))?;
         Ok(Self { flags, width: width.unsigned_abs() as usize, precision, length, conversion })
     }
 
@@ -52,7 +61,10 @@ impl Specification {
     }
 
     fn sign(&self, is_negative: bool) -> &'static str {
-        [(is_negative, "-"), (self.has(b'+'), "+"), (self.has(b' '), " ")].iter().find(|choice| choice.0).map_or("", |choice| choice.1)
+        [(is_negative, "-"), (self.has(b'+'), "+"), (self.has(b' '), " ")]
+            .iter()
+            .find(|choice| choice.0)
+            .map_or("", |choice| choice.1)
     }
 
     /// `text` padded with spaces.
@@ -62,7 +74,11 @@ impl Specification {
     }
 
     fn number(&self, prefix: &str, digits: &str, may_pad_with_zeros: bool) -> Vec<u8> {
-        let width = if may_pad_with_zeros && self.has(b'0') && !self.has(b'-') { self.width.saturating_sub(prefix.len()) } else { 0 };
+        let width = if may_pad_with_zeros && self.has(b'0') && !self.has(b'-') {
+            self.width.saturating_sub(prefix.len())
+        } else {
+            0
+        };
         let text = format!("{prefix}{digits:0>width$}");
         self.text(if self.conversion.is_ascii_uppercase() { text.to_ascii_uppercase() } else { text }.as_bytes())
     }
@@ -83,7 +99,8 @@ impl Specification {
     }
 
     pub fn float(&self, value: f64) -> Vec<u8> {
-        let (sign, magnitude, precision) = (self.sign(value.is_sign_negative()), value.abs(), self.precision.unwrap_or(6));
+        let (sign, magnitude, precision) =
+            (self.sign(value.is_sign_negative()), value.abs(), self.precision.unwrap_or(6));
         if !value.is_finite() {
             return self.number(sign, if value.is_nan() { "nan" } else { "inf" }, false);
         }
@@ -98,7 +115,9 @@ impl Specification {
             b'f' | b'F' => fixed(precision),
             b'e' | b'E' => scientific(precision),
             _ => match scientific(precision.max(1) - 1) {
-                (_, Some(exponent)) if (-4..precision.max(1) as i32).contains(&exponent) => fixed((precision.max(1) as i32 - 1 - exponent) as usize),
+                (_, Some(exponent)) if (-4..precision.max(1) as i32).contains(&exponent) => {
+                    fixed((precision.max(1) as i32 - 1 - exponent) as usize)
+                }
                 short => short,
             },
         };

@@ -52,8 +52,12 @@ impl Machine<'_> {
     fn block_size(&self, pointer: Pointer) -> Run<u64> {
         let object = self.memory.object(pointer.provenance);
         match object.region {
-            Region::Heap | Region::Buffer(_) if object.state == memory::State::Freed => Err(undefined("frees a block twice")),
-            Region::Heap | Region::Buffer(_) if object.origin == pointer.address => Ok(object.base + object.size - object.origin),
+            Region::Heap | Region::Buffer(_) if object.state == memory::State::Freed => {
+                Err(undefined("frees a block twice"))
+            }
+            Region::Heap | Region::Buffer(_) if object.origin == pointer.address => {
+                Ok(object.base + object.size - object.origin)
+            }
             _ => Err(undefined("frees a pointer that is not the start of a heap block")),
         }
     }
@@ -118,7 +122,9 @@ fn end_catch(machine: &mut Machine<'_>, _: Arguments<'_>) -> Run<Reply> {
     let Some(object) = machine.library.caught.pop() else { return NOTHING };
     machine.memory.refund(16);
     let library = &mut machine.library;
-    let is_over = |thrown: &Thrown| thrown.exception.object == object && !thrown.is_in_flight && !library.caught.contains(&object);
+    let is_over = |thrown: &Thrown| {
+        thrown.exception.object == object && !thrown.is_in_flight && !library.caught.contains(&object)
+    };
     let destructor = library.thrown.iter().rposition(is_over).map(|index| library.thrown.remove(index).destructor);
     match destructor.and_then(|destructor| machine.program.global_at(destructor.provenance)) {
         Some(destructor) => Ok(Reply::Forward(destructor, object)),

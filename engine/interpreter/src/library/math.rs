@@ -42,7 +42,9 @@ pub(super) fn find(name: &str) -> Option<Entry> {
             machine.write(arguments.pointer(1)?, Type::I32, &Datum::int(32, exponent as u64))?;
             Ok(Reply::Value(Datum::Bits(float_from_f64(kind, fraction)?)))
         }),
-        "abs" | "labs" | "llabs" => ("ii", |machine, arguments| machine.reply(arguments, arguments.bits(0)?.abs().low_u64() as i64)),
+        "abs" | "labs" | "llabs" => {
+            ("ii", |machine, arguments| machine.reply(arguments, arguments.bits(0)?.abs().low_u64() as i64))
+        }
         _ => return None,
     })
 }
@@ -55,7 +57,11 @@ fn kind(machine: &Machine<'_>, arguments: Arguments<'_>) -> Run<FloatKind> {
 
 fn like(machine: &mut Machine<'_>, arguments: Arguments<'_>, intrinsic: Intrinsic) -> Run<Reply> {
     let ty = arguments.result_type;
-    apply(machine, arguments, Operation::intrinsic(machine.program.context, intrinsic, &InstData::new(Opcode::Call, ty), ty))
+    apply(
+        machine,
+        arguments,
+        Operation::intrinsic(machine.program.context, intrinsic, &InstData::new(Opcode::Call, ty), ty),
+    )
 }
 
 fn apply(machine: &mut Machine<'_>, arguments: Arguments<'_>, operation: Option<Operation>) -> Run<Reply> {

@@ -86,7 +86,10 @@ impl Arguments<'_> {
 impl Machine<'_> {
     /// Returns an integer.
     fn reply(&self, arguments: Arguments<'_>, value: i64) -> Run<Reply> {
-        Ok(Reply::Value(Datum::Bits(Int::signed(Scalar::of(self.program.context, arguments.result_type).width(), value))))
+        Ok(Reply::Value(Datum::Bits(Int::signed(
+            Scalar::of(self.program.context, arguments.result_type).width(),
+            value,
+        ))))
     }
 }
 

@@ -32,7 +32,8 @@ pub(super) fn find(name: &str) -> Option<Entry> {
             machine.reply(arguments, character.into())
         }),
         "fwrite" => ("ipiip", |machine, arguments| {
-            let bytes = machine.bytes(arguments.pointer(0)?, arguments.number(1)?.saturating_mul(arguments.number(2)?))?;
+            let bytes =
+                machine.bytes(arguments.pointer(0)?, arguments.number(1)?.saturating_mul(arguments.number(2)?))?;
             let text: Vec<u8> = bytes.iter().map(|byte| byte.value()).collect();
             machine.emit(arguments.values.get(3), &text)?;
             machine.reply(arguments, arguments.number(2)? as i64)
@@ -87,7 +88,8 @@ impl Machine<'_> {
                 text.push(character);
                 continue;
             }
-            let specification = Specification::parse(&mut rest, || Ok(self.take_number(&mut supply, Type::I32)? as i32))?;
+            let specification =
+                Specification::parse(&mut rest, || Ok(self.take_number(&mut supply, Type::I32)? as i32))?;
             self.spend(specification.width.max(specification.precision.unwrap_or(0)) as u64)?;
             let converted = self.convert(&specification, &mut supply)?;
             self.memory.charge((text.len() + converted.len()) as u64)?;
@@ -108,7 +110,9 @@ impl Machine<'_> {
             b'p' => {
                 let pointer = self.take_pointer(supply)?;
                 self.memory.observe_address(pointer);
-                specification.text(if pointer.address == 0 { "(nil)".into() } else { format!("{:#x}", pointer.address) }.as_bytes())
+                specification.text(
+                    if pointer.address == 0 { "(nil)".into() } else { format!("{:#x}", pointer.address) }.as_bytes(),
+                )
             }
             b'd' | b'i' | b'u' | b'o' | b'x' | b'X' => {
                 let bits = specification.bits(self.program.context.layout.pointer_width(0));
@@ -125,7 +129,9 @@ impl Machine<'_> {
 
     fn take(&mut self, supply: &mut Supply<'_>, ty: Type) -> Run<Datum> {
         match supply {
-            Supply::Given(values) => values.next().cloned().ok_or_else(|| undefined("has fewer arguments than its format asks for")),
+            Supply::Given(values) => {
+                values.next().cloned().ok_or_else(|| undefined("has fewer arguments than its format asks for"))
+            }
             Supply::List(list) => self.next_argument(*list, ty),
         }
     }

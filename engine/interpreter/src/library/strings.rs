@@ -156,14 +156,21 @@ fn to_integer(machine: &mut Machine<'_>, arguments: Arguments<'_>, signed: bool)
         machine.write(end, backedge_ir::Type::PTR, &Datum::Pointer(start.plus(used as u64)))?;
     }
     let bits = machine.size_of(arguments.result_type)?.min(8) * 8 - u64::from(signed);
-    let value = if signed { value.clamp(-1 << bits, (1 << bits) - 1) } else if value.abs() >> bits != 0 { -1 } else { value };
+    let value = if signed {
+        value.clamp(-1 << bits, (1 << bits) - 1)
+    } else if value.abs() >> bits != 0 {
+        -1
+    } else {
+        value
+    };
     machine.reply(arguments, value as i64)
 }
 
 /// The number that `text` starts with, saturated beyond 64 bits, and how many bytes it takes.
 fn parse_integer(text: &[u8], base: u32) -> (i128, usize) {
     let rest = text.trim_ascii_start();
-    let (is_negative, rest) = (rest.starts_with(b"-"), rest.strip_prefix(b"-").or(rest.strip_prefix(b"+")).unwrap_or(rest));
+    let (is_negative, rest) =
+        (rest.starts_with(b"-"), rest.strip_prefix(b"-").or(rest.strip_prefix(b"+")).unwrap_or(rest));
     let (base, rest) = match (base, rest) {
         (0 | 16, [b'0', b'x' | b'X', digit, ..]) if digit.is_ascii_hexdigit() => (16, &rest[2..]),
         (0, [b'0', ..]) => (8, rest),
@@ -172,7 +179,8 @@ fn parse_integer(text: &[u8], base: u32) -> (i128, usize) {
         _ => return (0, 0),
     };
     let digits = rest.iter().map_while(|&byte| char::from(byte).to_digit(base));
-    let magnitude = digits.clone().fold(0i128, |value, digit| (value * i128::from(base) + i128::from(digit)).min(1 << 65));
+    let magnitude =
+        digits.clone().fold(0i128, |value, digit| (value * i128::from(base) + i128::from(digit)).min(1 << 65));
     match digits.count() {
         0 => (0, 0),
         count => (if is_negative { -magnitude } else { magnitude }, text.len() - rest.len() + count),

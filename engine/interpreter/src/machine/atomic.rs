@@ -43,7 +43,9 @@ impl Machine<'_> {
             Fminimum => call(Intrinsic::Minimum),
             UsubSat => call(Intrinsic::UsubSat),
             Nand | UincWrap | UdecWrap | UsubCond => match (old, &operand) {
-                (Datum::Bits(old), Datum::Bits(operand)) => return Ok(Datum::Bits(without_instruction(operation, old, operand))),
+                (Datum::Bits(old), Datum::Bits(operand)) => {
+                    return Ok(Datum::Bits(without_instruction(operation, old, operand)));
+                }
                 _ => None,
             },
         };

@@ -69,7 +69,9 @@ impl<'a> Machine<'a> {
         let target = self.memory.resolve(target);
         let object = self.memory.object(target.provenance);
         match (self.program.global_at(target.provenance), &object.region) {
-            (Some(function), _) if self.program.context.function(function).is_some() && target.address == object.base => {
+            (Some(function), _)
+                if self.program.context.function(function).is_some() && target.address == object.base =>
+            {
                 Ok(Callee::of(self.program, function, call.contract.ty))
             }
             // A pointer from outside may as well be a function from outside.
@@ -85,7 +87,8 @@ impl<'a> Machine<'a> {
         self.memory.doubts |= code.contract.doubts;
         let (slots, parameters) = (self.slots.len(), &code.contract.parameters);
         let is_variadic = self.program.context.function_type(code.contract.ty).is_some_and(|ty| ty.variadic);
-        let extra_arguments = is_variadic.then(|| self.lay_out_arguments(&arguments, parameters.len(), call)).transpose()?;
+        let extra_arguments =
+            is_variadic.then(|| self.lay_out_arguments(&arguments, parameters.len(), call)).transpose()?;
         arguments.resize(parameters.len(), Datum::Poison);
         for (argument, promises) in arguments.iter_mut().zip(parameters) {
             let Some(promises) = promises else { continue };
@@ -105,7 +108,8 @@ impl<'a> Machine<'a> {
         if call.is_some() {
             self.callers.push(self.frame);
         }
-        let is_watched = self.watch.is_some() && self.callers.first().is_none_or(|first| first.code.function == code.function);
+        let is_watched =
+            self.watch.is_some() && self.callers.first().is_none_or(|first| first.code.function == code.function);
         let registers = self.registers.len();
         self.frame = Frame { code, position: 0, registers, slots, tallies, extra_arguments, is_watched };
         self.registers.extend(arguments);

@@ -109,7 +109,8 @@ impl<'a> Machine<'a> {
         let (code, target) = (self.frame.code, super::access::pointer(self.operand(op.operands[0]), "jumps")?);
         let from = self.body().block_of(op.inst);
         let mut jumps = code.jumps[op.first_jump as usize..].iter().take_while(|jump| jump.edge.from == from);
-        let successor = jumps.position(|jump| self.program.block_address(code.function, jump.to).address == target.address);
+        let successor =
+            jumps.position(|jump| self.program.block_address(code.function, jump.to).address == target.address);
         self.counts.conditional_branches += 1;
         self.branch(op, successor.ok_or_else(|| undefined("jumps to an address that is not among its targets"))? as u32)
     }
@@ -147,7 +148,10 @@ impl<'a> Machine<'a> {
     }
 
     fn alloca(&mut self, op: &Op, size: u64, align: u64, starts_dormant: bool) -> Run<()> {
-        let count = self.operand(op.operands[0]).as_bits().ok_or_else(|| undefined("allocates an undefined number of elements"))?;
+        let count = self
+            .operand(op.operands[0])
+            .as_bits()
+            .ok_or_else(|| undefined("allocates an undefined number of elements"))?;
         let size = count.to_u64().and_then(|count| count.checked_mul(size)).ok_or(Ending::OutOfMemory)?;
         let pointer = self.new_slot(size, align)?;
         if starts_dormant {

@@ -22,7 +22,9 @@ impl Machine<'_> {
             (Memcpy | MemcpyInline | Memmove | Memset | MemsetInline, [to, source, size, ..]) => {
                 self.transfer(intrinsic, to, source, size)?;
             }
-            (Assume, [condition]) if *condition != true.into() => return Err(undefined("assumes something that is not true")),
+            (Assume, [condition]) if *condition != true.into() => {
+                return Err(undefined("assumes something that is not true"));
+            }
             (Assume, _) if self.body().operands(op.inst).len() == 2 => {}
             // What an assumption's bundles or an invariant promise is not checked.
             (Assume | InvariantStart, _) => self.memory.doubts |= Doubts::UNCHECKED_PROMISE,
@@ -71,7 +73,11 @@ impl Machine<'_> {
     }
 
     fn transfer(&mut self, intrinsic: Intrinsic, to: &Datum, source: &Datum, size: &Datum) -> Run<()> {
-        let size = size.as_bits().ok_or_else(|| undefined("has a length that is undef or poison"))?.to_u64().unwrap_or(u64::MAX);
+        let size = size
+            .as_bits()
+            .ok_or_else(|| undefined("has a length that is undef or poison"))?
+            .to_u64()
+            .unwrap_or(u64::MAX);
         if size == 0 {
             return Ok(());
         }
@@ -88,7 +94,8 @@ impl Machine<'_> {
 
     fn restore_stack(&mut self, mark: Pointer) -> Run<()> {
         let position = self.slots[self.frame.slots..].iter().rposition(|&slot| slot == mark.provenance);
-        let position = position.ok_or_else(|| undefined("restores a state of the stack that was not saved or is gone"))?;
+        let position =
+            position.ok_or_else(|| undefined("restores a state of the stack that was not saved or is gone"))?;
         self.release_slots(self.frame.slots + position + 1);
         Ok(())
     }

@@ -120,7 +120,9 @@ impl<'a> Program<'a> {
     /// The functions that `llvm.global_ctors` lists, in the order to run them.
     fn constructors(&self) -> Vec<Global> {
         let context = self.context;
-        let parts = |constant: backedge_ir::Const| if let ConstKind::Aggregate(parts) = &context[constant].kind { &**parts } else { &[] };
+        let parts = |constant: backedge_ir::Const| {
+            if let ConstKind::Aggregate(parts) = &context[constant].kind { &**parts } else { &[] }
+        };
         let list = self.global_named("llvm.global_ctors").and_then(|list| match &context[list].kind {
             GlobalKind::Variable(variable) => variable.initializer,
             _ => None,
@@ -149,7 +151,12 @@ impl<'a> Machine<'a> {
         memory.pick = surroundings.pick;
         for (index, extent) in (0..).zip(&surroundings.buffers) {
             let (origin, before) = (program.buffer_address(index), u64::from(extent.before));
-            let buffer = Object::new(Region::Buffer(index), origin.saturating_sub(before), before + u64::from(extent.after), State::Live);
+            let buffer = Object::new(
+                Region::Buffer(index),
+                origin.saturating_sub(before),
+                before + u64::from(extent.after),
+                State::Live,
+            );
             memory.add_buffer(Object { origin, ..buffer });
         }
         let code = program.code(function).expect("the function to run has a body");
@@ -160,7 +167,15 @@ impl<'a> Machine<'a> {
             library: library::State::default(),
             limits,
             fuel: limits.fuel,
-            frame: Frame { code, position: 0, registers: 0, slots: 0, tallies: 0, extra_arguments: None, is_watched: false },
+            frame: Frame {
+                code,
+                position: 0,
+                registers: 0,
+                slots: 0,
+                tallies: 0,
+                extra_arguments: None,
+                is_watched: false,
+            },
             callers: Vec::new(),
             registers: Vec::new(),
             slots: Vec::new(),
@@ -219,7 +234,9 @@ impl<'a> Machine<'a> {
         }
         let body = self.program.body(main).expect("the function to run has a body");
         let arguments = body.args().enumerate().map(|(index, arg)| match (index, body[arg].ty) {
-            (0, ty) if let Some(width) = self.program.context.int_width(ty) => Ok(Datum::int(width, command_line.len() as u64)),
+            (0, ty) if let Some(width) = self.program.context.int_width(ty) => {
+                Ok(Datum::int(width, command_line.len() as u64))
+            }
             (1, Type::PTR) => Ok(Datum::Pointer(list)),
             (2, Type::PTR) => Ok(Datum::Pointer(list.plus(step * command_line.len() as u64))),
             _ => Err(unsupported("a @main whose parameters are not those of C")),
@@ -253,12 +270,19 @@ impl<'a> Machine<'a> {
             Ending::Unwound => self.visible_memory(&[], true, false),
             _ => Vec::new(),
         };
-        self.memory.doubts.set(Doubts::GLOBAL_ADDRESS, self.program.has_observed_address.get() || self.memory.doubts.contains(Doubts::GLOBAL_ADDRESS));
-        let starts: BTreeMap<usize, Global> = self.tally_starts.iter().map(|(&function, &start)| (start, function)).collect();
+        self.memory.doubts.set(
+            Doubts::GLOBAL_ADDRESS,
+            self.program.has_observed_address.get() || self.memory.doubts.contains(Doubts::GLOBAL_ADDRESS),
+        );
+        let starts: BTreeMap<usize, Global> =
+            self.tally_starts.iter().map(|(&function, &start)| (start, function)).collect();
         Outcome {
             ending,
             place: self.frame.code.ops.get(self.frame.position).map(|op| (self.frame.code.function, op.inst)),
-            profiles: starts.into_iter().filter_map(|(start, function)| Some(profile(self.program.code(function)?, &self.tallies[start..]))).collect(),
+            profiles: starts
+                .into_iter()
+                .filter_map(|(start, function)| Some(profile(self.program.code(function)?, &self.tallies[start..])))
+                .collect(),
             output: self.library.output,
             error_output: self.library.error_output,
             events: self.events,
@@ -291,5 +315,9 @@ fn profile(code: &Code, tallies: &[u64]) -> Profile {
     for (jump, count) in taken.clone() {
         *blocks.entry(jump.to).or_default() += count;
     }
-    Profile { function: code.function, blocks: blocks.into_iter().collect(), edges: taken.map(|(jump, &count)| (jump.edge, count)).collect() }
+    Profile {
+        function: code.function,
+        blocks: blocks.into_iter().collect(),
+        edges: taken.map(|(jump, &count)| (jump.edge, count)).collect(),
+    }
 }

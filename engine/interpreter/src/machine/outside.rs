@@ -43,9 +43,12 @@ impl Machine<'_> {
         let bytes = match self.program.global_at(provenance).map(|global| (global, &context[global])) {
             None => self.generated_bytes(provenance, None),
             Some((global, data)) => {
-                let GlobalKind::Variable(variable) = &data.kind else { return Err(unsupported("a read of a function's code")) };
+                let GlobalKind::Variable(variable) = &data.kind else {
+                    return Err(unsupported("a read of a function's code"));
+                };
                 let is_internal = matches!(data.linkage, Linkage::Internal | Linkage::Private);
-                let varies = if is_internal { surroundings.varies_internal_globals } else { surroundings.varies_globals };
+                let varies =
+                    if is_internal { surroundings.varies_internal_globals } else { surroundings.varies_globals };
                 match variable.initializer.filter(|_| variable.is_constant || !varies) {
                     Some(initializer) => self.program.initial_bytes(global, initializer, size)?,
                     None => self.generated_bytes(provenance, Some(data.value_type)),
@@ -119,7 +122,8 @@ impl Machine<'_> {
             matches!(&self.program.context[global].kind, GlobalKind::Variable(variable) if variable.is_constant && variable.initializer.is_some())
         });
         if self.reads.len() < MAX_READS && !is_fixed && initial[range.clone()] == bytes[range] {
-            let source = Source::Memory { region: object.region.clone(), offset: pointer.address.wrapping_sub(object.origin) };
+            let source =
+                Source::Memory { region: object.region.clone(), offset: pointer.address.wrapping_sub(object.origin) };
             self.note_source(source, access.ty, value);
         }
     }
@@ -137,11 +141,18 @@ impl Machine<'_> {
         }
         let (name, may_not_return) = if stored.is_some() { ("volatile store", true) } else { ("volatile load", false) };
         // A pass may split or move a stack slot, even one that is accessed so.
-        let place = (!self.memory.object(pointer.provenance).region.is_local()).then_some((Type::PTR, Datum::Pointer(pointer)));
+        let place =
+            (!self.memory.object(pointer.provenance).region.is_local()).then_some((Type::PTR, Datum::Pointer(pointer)));
         self.record(name.into(), stored.into_iter().chain(place).collect(), Vec::new(), may_not_return)
     }
 
-    fn record(&mut self, name: Rc<str>, arguments: Vec<(Type, Datum)>, memory: Vec<Contents>, may_not_return: bool) -> Run<()> {
+    fn record(
+        &mut self,
+        name: Rc<str>,
+        arguments: Vec<(Type, Datum)>,
+        memory: Vec<Contents>,
+        may_not_return: bool,
+    ) -> Run<()> {
         self.note_change();
         if self.events.len() < MAX_EVENTS {
             self.events.push(Event { name, arguments, memory, output_len: self.library.output.len(), may_not_return });
@@ -157,13 +168,17 @@ impl Machine<'_> {
         if self.limits.calls.is_none() {
             return Vec::new();
         }
-        let shared = self.touched.iter().copied().filter(|object| sees_all && !(is_callee && self.private.contains(object)));
+        let shared =
+            self.touched.iter().copied().filter(|object| sees_all && !(is_callee && self.private.contains(object)));
         let mut pending: Vec<Provenance> = shared.collect();
         roots.iter().for_each(|root| collect_objects(root, &mut pending));
         let (mut seen, mut visible) = (FxHashSet::default(), Vec::new());
         while let Some(provenance) = pending.pop() {
             let object = self.memory.object(provenance);
-            let Some(bytes) = object.bytes.as_ref().filter(|_| object.state == State::Live && seen.insert(provenance)) else { continue };
+            let Some(bytes) = object.bytes.as_ref().filter(|_| object.state == State::Live && seen.insert(provenance))
+            else {
+                continue;
+            };
             if object.initial.as_ref().is_some_and(|initial| Rc::ptr_eq(initial, bytes)) {
                 continue;
             }
@@ -176,9 +191,14 @@ impl Machine<'_> {
     /// Whether the call, or its callee's declaration, gives an argument or else the result one of these attributes.
     fn has_attribute(&self, call: Inst, argument: Option<usize>, keys: &[&str]) -> bool {
         let (context, body) = (self.program.context, self.body());
-        let declared = body.callee(context, call).and_then(|callee| context.function(callee)).map(|callee| &context[callee.signature]);
+        let declared = body
+            .callee(context, call)
+            .and_then(|callee| context.function(callee))
+            .map(|callee| &context[callee.signature]);
         let signatures = body.call_signature(context, call).into_iter().chain(declared);
-        let sets = signatures.filter_map(|signature| argument.map_or(Some(&signature.result_attrs), |index| signature.param_attrs.get(index)));
+        let sets = signatures.filter_map(|signature| {
+            argument.map_or(Some(&signature.result_attrs), |index| signature.param_attrs.get(index))
+        });
         sets.flat_map(|&set| &context[set]).any(|attribute| keys.contains(&&context[attribute.key]))
     }
 
@@ -190,7 +210,10 @@ impl Machine<'_> {
         }
         let is_pure = !call.effects.intersects(MemoryEffects::WRITES) && !call.contract.never_returns;
         let key = if is_pure {
-            self.memory.doubts.set(Doubts::FREE_CHOICE, self.memory.doubts.contains(Doubts::FREE_CHOICE) || !arguments.iter().all(Datum::is_defined));
+            self.memory.doubts.set(
+                Doubts::FREE_CHOICE,
+                self.memory.doubts.contains(Doubts::FREE_CHOICE) || !arguments.iter().all(Datum::is_defined),
+            );
             arguments.iter().fold(0, |key, argument| self.mix_value(key, argument))
         } else {
             self.unknown_calls.into()
@@ -201,24 +224,35 @@ impl Machine<'_> {
         if !is_pure {
             if self.surroundings.unwinding_call == Some(self.unknown_calls - 1) && !call.contract.never_unwinds {
                 let object = self.memory.pointer_at(self.spacing() * self.surroundings.buffers.len() as u64);
-return Ok(Reply::Throw(Exception { object, type_info: None }));
+                return Ok(Reply::Throw(Exception { object, type_info: None }));
             }
-            if call.contract.never_returns || call.may_not_return && self.limits.calls.is_some_and(|most| self.unknown_calls > most) {
+            if call.contract.never_returns
+                || call.may_not_return && self.limits.calls.is_some_and(|most| self.unknown_calls > most)
+            {
                 return Err(Ending::LeftInCall.into());
             }
             self.scribble(op, call, arguments)?;
         }
-        self.unknown_result(op, call, Source::Call { callee: name.clone(), key }, mix_text(key, name), arguments).map(Reply::Value)
+        self.unknown_result(op, call, Source::Call { callee: name.clone(), key }, mix_text(key, name), arguments)
+            .map(Reply::Value)
     }
 
     fn record_call(&mut self, op: &Op, call: &Call, name: &Rc<str>, arguments: &[Datum]) -> Run<()> {
         let reads = |location: MemoryEffects| call.effects.intersects(location & MemoryEffects::READS);
-        let is_read = |index| reads(MemoryEffects::ARGUMENT) && !self.has_attribute(op.inst, Some(index), &["readnone", "writeonly"]);
-        let roots: Vec<Datum> = (0..arguments.len()).filter(|&index| is_read(index)).map(|index| arguments[index].clone()).collect();
+        let is_read = |index| {
+            reads(MemoryEffects::ARGUMENT) && !self.has_attribute(op.inst, Some(index), &["readnone", "writeonly"])
+        };
+        let roots: Vec<Datum> =
+            (0..arguments.len()).filter(|&index| is_read(index)).map(|index| arguments[index].clone()).collect();
         let memory = self.visible_memory(&roots, reads(MemoryEffects::OTHER), true);
         self.spend(memory.iter().map(|contents| contents.bytes.len() as u64 / 256).sum())?;
         self.unknown_calls = self.unknown_calls.saturating_add(1);
-        self.record(name.clone(), call.argument_types.iter().copied().zip(arguments.iter().cloned()).collect(), memory, call.may_not_return)
+        self.record(
+            name.clone(),
+            call.argument_types.iter().copied().zip(arguments.iter().cloned()).collect(),
+            memory,
+            call.may_not_return,
+        )
     }
 
     /// Writes a little through each pointer argument that the callee may write through.
@@ -229,8 +263,12 @@ return Ok(Reply::Throw(Exception { object, type_info: None }));
         for (index, argument) in arguments.iter().enumerate() {
             let &Datum::Pointer(pointer) = argument else { continue };
             let object = self.memory.object(pointer.provenance);
-            if object.state == State::Live && object.holds(pointer.address, 1) && !self.has_attribute(op.inst, Some(index), &["readnone", "readonly", "byval"]) {
-                let size = (object.base + object.size - pointer.address).min(if object.region.is_local() { 64 } else { 8 });
+            if object.state == State::Live
+                && object.holds(pointer.address, 1)
+                && !self.has_attribute(op.inst, Some(index), &["readnone", "readonly", "byval"])
+            {
+                let size =
+                    (object.base + object.size - pointer.address).min(if object.region.is_local() { 64 } else { 8 });
                 self.put(pointer, &self.words(mix(self.unknown_calls.into(), index as u64), size))?;
             }
         }
@@ -242,7 +280,9 @@ return Ok(Reply::Throw(Exception { object, type_info: None }));
         if ty == Type::VOID || ty == Type::TOKEN {
             return Ok(Datum::Undef);
         }
-        if let Some(index) = (0..arguments.len()).find(|&index| self.has_attribute(op.inst, Some(index), &["returned"]) && call.argument_types[index] == ty) {
+        if let Some(index) = (0..arguments.len())
+            .find(|&index| self.has_attribute(op.inst, Some(index), &["returned"]) && call.argument_types[index] == ty)
+        {
             return Ok(arguments[index].clone());
         }
         if ty == Type::PTR && self.limits.calls.is_some() && self.has_attribute(op.inst, None, &["noalias"]) {
@@ -250,7 +290,10 @@ return Ok(Reply::Throw(Exception { object, type_info: None }));
             self.put(block, &self.words(key, FRESH_SIZE))?;
             return Ok(Datum::Pointer(block));
         }
-        let patched = self.surroundings.patch(&source).and_then(|bits: &Int| Scalar::of(self.program.context, ty).datum(bits.clone()).ok());
+        let patched = self
+            .surroundings
+            .patch(&source)
+            .and_then(|bits: &Int| Scalar::of(self.program.context, ty).datum(bits.clone()).ok());
         let value = self.adopt(&patched.map_or_else(|| self.generated_value(ty, key), Ok)?);
         if self.limits.calls.is_some() {
             self.note_source(source, ty, &value);
@@ -263,7 +306,10 @@ return Ok(Reply::Throw(Exception { object, type_info: None }));
             Datum::Bits(bits) => mix(key, bits.low_u64()),
             Datum::Pointer(pointer) => {
                 let object = self.memory.object(pointer.provenance);
-                mix(key ^ region_key(&object.region), if object.region.is_local() { 0 } else { pointer.address.wrapping_sub(object.origin) })
+                mix(
+                    key ^ region_key(&object.region),
+                    if object.region.is_local() { 0 } else { pointer.address.wrapping_sub(object.origin) },
+                )
             }
             Datum::Elements(elements) => elements.iter().fold(key, |key, element| self.mix_value(key, element)),
             _ => key,

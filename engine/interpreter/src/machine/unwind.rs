@@ -53,7 +53,9 @@ impl Machine<'_> {
     pub(super) fn resume(&mut self, op: &Op) -> Run<()> {
         // A cleanup may have thrown and caught another exception in the meantime.
         let resumed = match op.operands.first().map(|&slot| self.operand(slot)) {
-            Some(Datum::Elements(parts)) if let Some(&Datum::Pointer(object)) = parts.first() => self.library.exception_at(object),
+            Some(Datum::Elements(parts)) if let Some(&Datum::Pointer(object)) = parts.first() => {
+                self.library.exception_at(object)
+            }
             _ => None,
         };
         self.leave_by_unwinding()?;
@@ -86,7 +88,8 @@ impl Machine<'_> {
 
     /// The number that `llvm.eh.typeid.for` gives a type. It depends on its name alone.
     pub(super) fn type_id(&self, type_info: &Datum) -> i64 {
-        let global = if let Datum::Pointer(pointer) = type_info { self.program.global_at(pointer.provenance) } else { None };
+        let global =
+            if let Datum::Pointer(pointer) = type_info { self.program.global_at(pointer.provenance) } else { None };
         (global.map_or(0, |global| mix_text(0, self.program.name(global)) >> 34) + 1) as i64
     }
 
@@ -95,13 +98,16 @@ impl Machine<'_> {
         match self.exception.type_info {
             _ if wanted.address == 0 => true,
             None => mix(self.surroundings.seed, self.type_id(clause) as u64) & 1 == 0,
-            thrown => std::iter::successors(thrown, |&class| self.base_class(class)).take(ANCESTORS).any(|class| class == wanted),
+            thrown => std::iter::successors(thrown, |&class| self.base_class(class))
+                .take(ANCESTORS)
+                .any(|class| class == wanted),
         }
     }
 
     /// In the Itanium ABI, a class with one base is described by three pointers, the last to that base.
     fn base_class(&mut self, class: Pointer) -> Option<Pointer> {
-        let step = self.size_of(Type::PTR).ok().filter(|&step| self.memory.object(class.provenance).size == 3 * step)?;
+        let step =
+            self.size_of(Type::PTR).ok().filter(|&step| self.memory.object(class.provenance).size == 3 * step)?;
         if let Ok(Datum::Pointer(base)) = self.read(class.plus(2 * step), Type::PTR) { Some(base) } else { None }
     }
 }

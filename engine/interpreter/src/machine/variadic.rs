@@ -61,7 +61,10 @@ impl Machine<'_> {
 
     pub(super) fn start_list(&mut self, list: Pointer) -> Run<()> {
         let layout = self.list_layout()?;
-        let area = self.frame.extra_arguments.ok_or_else(|| undefined("starts a va_list in a function that is not variadic"))?;
+        let area = self
+            .frame
+            .extra_arguments
+            .ok_or_else(|| undefined("starts a va_list in a function that is not variadic"))?;
         self.fill(list, Byte::plain(0), layout.size)?;
         for (index, &counter) in (0..).zip(layout.counters) {
             self.write(list.plus(4 * index), Type::I32, &Datum::int(32, counter))?;

@@ -63,9 +63,10 @@ impl Simplifier<'_> {
     fn binary(&mut self, opcode: Opcode, flags: Flags, mut a: Value, mut b: Value, depth: u32) -> Found {
         use Opcode::*;
         let ty = self.type_of(a);
+        // Like LLVM, this gives the wrapped value where a flag would allow poison.
         if let (Value::Const(a), Value::Const(b)) = (a, b)
             && let Some(result) =
-                fold_operation(self.context, &InstData { flags, ..InstData::new(opcode, ty) }, &[a, b])
+                fold_operation(self.context, &InstData::new(opcode, ty), &[a, b])
         {
             return found(result, CONSTANT);
         }

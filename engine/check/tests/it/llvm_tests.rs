@@ -1,0 +1,74 @@
+//! The check as a referee of `opt-22` on LLVM's own tests.
+
+use std::{collections::BTreeMap, fs};
+
+use backedge_check::{Cause, Effort, Verdict, check_modules};
+use backedge_testing::{Tool, files_under, shared};
+
+/// The loop and CFG folders, each with its pass.
+const FOLDERS: [(&str, &str); 17] = [
+    ("FixIrreducible", "fix-irreducible"),
+    ("IndVarSimplify", "indvars"),
+    ("JumpThreading", "jump-threading"),
+    ("LCSSA", "lcssa"),
+    ("LICM", "loop-mssa(licm)"),
+    ("LoopDeletion", "loop-deletion"),
+    ("LoopIdiom", "loop-idiom"),
+    ("LoopInstSimplify", "loop-instsimplify"),
+    ("LoopInterchange", "loop-interchange"),
+    ("LoopRotate", "loop-rotate"),
+    ("LoopSimplify", "loop-simplify"),
+    ("LoopSimplifyCFG", "loop-simplifycfg"),
+    ("LoopUnroll", "loop-unroll"),
+    ("SimpleLoopUnswitch", "loop-mssa(simple-loop-unswitch<nontrivial>)"),
+    ("SimplifyCFG", "simplifycfg"),
+    ("TailCallElim", "tailcallelim"),
+    ("UnifyLoopExits", "unify-loop-exits"),
+];
+
+/// How many changed functions got each kind of verdict. Prints all but agreements.
+fn referee() -> Option<BTreeMap<&'static str, usize>> {
+    let (opt, root) = (Tool::find("opt-22")?, shared("llvm-tests/modern/Transforms")?);
+    let files = FOLDERS.iter().flat_map(|&(folder, pass)| files_under(&root.join(folder)).into_iter().map(move |file| (file, pass)));
+    let mut tally = BTreeMap::new();
+    for (file, pass) in files {
+        let text = fs::read_to_string(&file).unwrap_or_default();
+        // Both sides go through `opt`, so that what it upgrades on reading is no change.
+        let [Some(before), Some(after)] = ["verify", pass].map(|pass| {
+            let output = opt.run(&["-S", "-passes", pass], &text);
+            backedge_verify::read_verified(std::str::from_utf8(&output.stdout).ok()?).ok().filter(|_| output.status.success())
+        }) else {
+            continue;
+        };
+        for function in check_modules(&before, &after, Effort::THOROUGH, |_| true) {
+            let kind = match &function.verdict {
+                Verdict::Counterexample(_) => "counterexample",
+                _ if !function.is_changed => continue,
+                Verdict::Agreed { .. } => "agreed",
+                Verdict::Inconclusive(Cause::Fuel) => "inconclusive: fuel",
+                Verdict::Inconclusive(Cause::NotReached) => "inconclusive: not reached",
+                Verdict::Inconclusive(Cause::Undefined(_)) => "inconclusive: always undefined",
+                Verdict::Inconclusive(Cause::Excused { .. }) => "inconclusive: free choice",
+                Verdict::Inconclusive(_) => "inconclusive: unsupported",
+            };
+            *tally.entry(kind).or_default() += 1;
+            if kind != "agreed" {
+                println!("{} {}: {}", file.strip_prefix(&root).ok()?.display(), function.name, function.verdict);
+            }
+        }
+    }
+    println!("{tally:#?}");
+    Some(tally)
+}
+
+fn decided_percent(tally: &BTreeMap<&str, usize>) -> usize {
+    let decided: usize = tally.iter().filter(|(kind, _)| !kind.starts_with("inconclusive")).map(|(_, count)| count).sum();
+    100 * decided / tally.values().sum::<usize>()
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn four_fifths_of_what_opt_changes_gets_a_verdict() {
+    let Some(tally) = referee() else { return };
+    assert!(decided_percent(&tally) >= 80);
+}
