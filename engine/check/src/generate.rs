@@ -113,6 +113,38 @@ impl Generator {
         })
     }
 
+    /// `plain` with every integer argument at one boundary, for each boundary.
+    pub fn boundaries(&self, program: &Program<'_>, plain: &Input) -> Vec<Input> {
+        let boundaries: [fn(u32) -> Int; 5] =
+            [Int::signed_min, Int::signed_max, Int::ones, |width| Int::new(width, 1), |width| Int::new(width, 0)];
+        let inputs = boundaries.into_iter().map(|boundary| {
+            let mut input = plain.clone();
+            for (argument, parameter) in input.arguments.iter_mut().zip(&self.parameters) {
+                if let Some(width) = program.context.int_width(parameter.ty) {
+                    *argument = Datum::Bits(boundary(width));
+                }
+            }
+            input
+        });
+        inputs.filter(|input| input != plain).collect()
+    }
+
+    /// Attempts at making the last few comparisons of `parent` come out otherwise.
+    pub fn flips(&mut self, parent: &Specimen) -> Vec<Input> {
+        let Some(last) = (parent.input.arguments.len() + parent.reads.len()).checked_sub(1) else { return Vec::new() };
+        let flips = parent.comparisons.iter().rev().take(2).flat_map(|&sides| [(sides, last), (sides, 0)]).map(
+            |(sides, knob)| {
+                let mut input = parent.input.clone();
+                let miss = if sides[0] == sides[1] { self.pick(&[1, -1]) } else { 0 };
+                flip_comparison(&mut input, parent, knob, sides, miss);
+                input
+            },
+        );
+        let mut flips: Vec<Input> = flips.collect();
+        flips.dedup();
+        flips
+    }
+
     /// An input that owes nothing to earlier ones but the shape of `plain`.
     pub fn fresh(&mut self, program: &Program<'_>, plain: &Input) -> Input {
         let mut input = plain.clone();
@@ -203,7 +235,9 @@ impl Generator {
             match (self.rng.u32(..8), self.index(input.arguments.len() + parent.reads.len())) {
                 (0, _) | (_, None) => self.vary_surroundings(&mut input.surroundings),
                 (1..=3, Some(knob)) if let Some(index) = self.index(parent.comparisons.len()) => {
-                    self.flip_comparison(&mut input, parent, knob, parent.comparisons[index]);
+                    let [left, right] = parent.comparisons[index];
+                    let sides = self.pick(&[[left, right], [left, right], [right, left]]);
+                    flip_comparison(&mut input, parent, knob, sides, self.pick(&[0, 0, 1, -1]));
                 }
                 (choice, Some(knob)) => match knob.checked_sub(input.arguments.len()).map(|index| &parent.reads[index])
                 {
@@ -216,23 +250,6 @@ impl Generator {
             }
         }
         input
-    }
-
-    /// Moves a number by the distance between the sides of a comparison. A number that equals one side is likely to
-    /// be that side; failing such a one, `knob` says which argument or read is moved.
-    fn flip_comparison(&mut self, input: &mut Input, parent: &Specimen, knob: usize, [left, right]: [i64; 2]) {
-        let values: Vec<&Datum> =
-            parent.input.arguments.iter().chain(parent.reads.iter().map(|read| &read.value)).collect();
-        let (from, to) = self.pick(&[(left, right), (left, right), (right, left)]);
-        let mut around = (0..values.len()).map(|step| (knob + step) % values.len());
-        let equal = around.find(|&index| values[index].as_bits().and_then(Int::to_i64) == Some(from));
-        let knob = equal.filter(|_| !self.chance(4)).unwrap_or(knob);
-        let Some(value) = values[knob].as_bits() else { return };
-        let bits = value.offset(to.wrapping_sub(from)).offset(self.pick(&[0, 0, 1, -1]));
-        match knob.checked_sub(input.arguments.len()) {
-            None => input.arguments[knob] = Datum::Bits(bits),
-            Some(index) => input.surroundings.patches.push(Patch { source: parent.reads[index].source.clone(), bits }),
-        }
     }
 
     /// For an input that led to undefined behaviour: the same, without the likeliest cause. That is a bad pointer or
@@ -255,5 +272,22 @@ impl Generator {
             return None;
         }
         Some(input)
+    }
+}
+
+/// Moves a number by the distance between the sides of a comparison, and by `miss` more. A number that equals one side
+/// is likely to be that side; failing such a one, `knob` says which argument or read is moved.
+fn flip_comparison(input: &mut Input, parent: &Specimen, knob: usize, [left, right]: [i64; 2], miss: i64) {
+    let values: Vec<&Datum> =
+        parent.input.arguments.iter().chain(parent.reads.iter().map(|read| &read.value)).collect();
+    let around = (0..values.len()).map(|step| (knob + step) % values.len());
+    let mut candidates = around.flat_map(|index| [(index, left, right), (index, right, left)]);
+    let equal = candidates.find(|&(index, from, _)| values[index].as_bits().and_then(Int::to_i64) == Some(from));
+    let (knob, from, to) = equal.unwrap_or((knob, left, right));
+    let Some(value) = values[knob].as_bits() else { return };
+    let bits = value.offset(to.wrapping_sub(from)).offset(miss);
+    match knob.checked_sub(input.arguments.len()) {
+        None => input.arguments[knob] = Datum::Bits(bits),
+        Some(index) => input.surroundings.patches.push(Patch { source: parent.reads[index].source.clone(), bits }),
     }
 }

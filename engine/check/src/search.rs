@@ -59,6 +59,8 @@ pub struct Check {
     /// The first input, or why there is none.
     plain: Result<Input, Cause>,
     corpus: Vec<Specimen>,
+    /// Inputs that were made with an aim. They take turns with the others, the newest first.
+    aimed: Vec<Input>,
     /// An input to try next, and how many repairs in a row have led to it.
     repaired: Option<(Input, u32)>,
     /// Each side's edges, with the rough number of times that one run has taken them and whether it was of use.
@@ -91,6 +93,7 @@ impl Check {
         Self {
             change,
             effort,
+            aimed: plain.as_ref().map_or(Vec::new(), |plain| generator.boundaries(sides[0].program, plain)),
             generator,
             plain: if before == after { plain } else { Err(Cause::Signature) },
             corpus: Vec::new(),
@@ -153,6 +156,11 @@ impl Check {
         let skipped = if self.generator.chance(2) { self.corpus.len() / 2 } else { 0 };
         let input = match self.generator.index(self.corpus.len() - skipped) {
             _ if self.attempts == 0 => plain.clone(),
+            _ if (self.attempts < 8 || self.generator.chance(2))
+                && let Some(aimed) = self.aimed.pop() =>
+            {
+                aimed
+            }
             Some(index) if self.attempts > 12 && !self.generator.chance(3) => {
                 self.generator.variation(side.program, &self.corpus[skipped + index])
             }
@@ -212,9 +220,12 @@ impl Check {
         let comparisons = coverage.into_iter().flat_map(|coverage| coverage.comparisons).collect();
         let specimen = Specimen { input, reads: before.reads, comparisons };
         if matches!(before.ending, Ending::Undefined(_))
-            && (repairs == 0 && self.generator.chance(2) || (1..8).contains(&repairs))
+            && (repairs == 0 && (news > 0 || self.generator.chance(2)) || (1..8).contains(&repairs))
         {
             self.repaired = self.generator.repair(sides[0].program, &specimen).map(|input| (input, repairs + 1));
+        }
+        if news > 0 && self.reached.len() < change.size() {
+            self.aimed.extend(self.generator.flips(&specimen));
         }
         if news > 0 || is_of_use && self.corpus.len() < 8 {
             self.corpus.push(specimen);

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, fs};
 
 use backedge_check::{Cause, Effort, Verdict, check_modules};
-use backedge_testing::{Tool, files_under, shared};
+use backedge_testing::{Tool, ir_files, shared};
 
 /// The loop and CFG folders, each with its pass.
 const FOLDERS: [(&str, &str); 17] = [
@@ -29,14 +29,18 @@ const FOLDERS: [(&str, &str); 17] = [
 /// How many changed functions got each kind of verdict. Prints all but agreements.
 fn referee() -> Option<BTreeMap<&'static str, usize>> {
     let (opt, root) = (Tool::find("opt-22")?, shared("llvm-tests/modern/Transforms")?);
-    let files = FOLDERS.iter().flat_map(|&(folder, pass)| files_under(&root.join(folder)).into_iter().map(move |file| (file, pass)));
+    let files = FOLDERS
+        .iter()
+        .flat_map(|&(folder, pass)| ir_files(root.join(folder)).into_iter().map(move |file| (file, pass)));
     let mut tally = BTreeMap::new();
     for (file, pass) in files {
         let text = fs::read_to_string(&file).unwrap_or_default();
         // Both sides go through `opt`, so that what it upgrades on reading is no change.
         let [Some(before), Some(after)] = ["verify", pass].map(|pass| {
             let output = opt.run(&["-S", "-passes", pass], &text);
-            backedge_verify::read_verified(std::str::from_utf8(&output.stdout).ok()?).ok().filter(|_| output.status.success())
+            backedge_verify::read_verified(std::str::from_utf8(&output.stdout).ok()?)
+                .ok()
+                .filter(|_| output.status.success())
         }) else {
             continue;
         };
@@ -62,7 +66,8 @@ fn referee() -> Option<BTreeMap<&'static str, usize>> {
 }
 
 fn decided_percent(tally: &BTreeMap<&str, usize>) -> usize {
-    let decided: usize = tally.iter().filter(|(kind, _)| !kind.starts_with("inconclusive")).map(|(_, count)| count).sum();
+    let decided: usize =
+        tally.iter().filter(|(kind, _)| !kind.starts_with("inconclusive")).map(|(_, count)| count).sum();
     100 * decided / tally.values().sum::<usize>()
 }
 

@@ -9,7 +9,7 @@ use backedge_analysis::{Dominators, LoopForest};
 use backedge_check::{Effort, Step, Verdict};
 use backedge_interpreter::{Ending, Limits, Program};
 use backedge_ir::{Body, Context, Detail, Flags, Inst, InstData, IntPredicate, Module, Opcode, Position};
-use backedge_testing::{Tool, files_under, shape, shared, workload_programs};
+use backedge_testing::{Tool, c_programs, ir_files, shape, shared};
 
 use crate::read;
 
@@ -100,30 +100,46 @@ fn plant(label: &str, module: &mut Module, tries: usize, quota: usize, tally: &m
         let mut sites = Vec::new();
         for (index, body) in module.bodies.iter().enumerate().filter(|(_, body)| body.function() != main) {
             let blocks = original.profile(body.function()).into_iter().flat_map(|profile| &profile.blocks);
-            sites.extend(blocks.flat_map(|&(block, _)| body.insts(block)).filter(|&inst| opcodes.contains(&body.opcode(inst))).map(|inst| (index, inst)));
+            sites.extend(
+                blocks
+                    .flat_map(|&(block, _)| body.insts(block))
+                    .filter(|&inst| opcodes.contains(&body.opcode(inst)))
+                    .map(|inst| (index, inst)),
+            );
         }
         rng.shuffle(&mut sites);
         let (mut tried, mut kept) = (0, 0);
         for (index, inst) in sites {
             let mut mutant = module.bodies[index].clone();
-            if tried == tries || kept == quota || mutate(&mut module.context, &mut mutant, inst).is_none() || backedge_verify::verify_body(&module.context, &mutant).is_err() {
+            if tried == tries
+                || kept == quota
+                || mutate(&mut module.context, &mut mutant, inst).is_none()
+                || backedge_verify::verify_body(&module.context, &mutant).is_err()
+            {
                 continue;
             }
             tried += 1;
             let limits = Limits { fuel: 2 * original.fuel_used + 10_000, ..Limits::default() };
-            let run = Program::new(&module.context, module.bodies.iter().chain([&mutant])).run_main(main, &["main"], limits);
-            if matches!(run.ending, Ending::OutOfFuel | Ending::OutOfMemory) || run.ending == original.ending && run.output == original.output {
+            let run =
+                Program::new(&module.context, module.bodies.iter().chain([&mutant])).run_main(main, &["main"], limits);
+            if matches!(run.ending, Ending::OutOfFuel | Ending::OutOfMemory)
+                || run.ending == original.ending && run.output == original.output
+            {
                 continue;
             }
             kept += 1;
-            let verdict = Step::new(&module.context, &module.bodies[index], &mutant, &module.bodies).check(Effort::THOROUGH);
+            let verdict =
+                Step::new(&module.context, &module.bodies[index], &mutant, &module.bodies).check(Effort::THOROUGH);
             let (caught, all) = tally.entry(kind).or_default();
             *all += 1;
             match verdict {
                 Verdict::Counterexample(_) => *caught += 1,
                 _ => {
                     let site = backedge_ir::Printer::new(&module.context, &module.bodies[index]).compact().inst(inst);
-                    println!("missed in {label} {}: {kind} at `{site}`: {verdict}", module.context.global_text(mutant.function()));
+                    println!(
+                        "missed in {label} {}: {kind} at `{site}`: {verdict}",
+                        module.context.global_text(mutant.function())
+                    );
                 }
             }
         }
@@ -145,7 +161,9 @@ fn every_kind_of_miscompile_is_caught() {
 #[test]
 #[ignore = "takes minutes"]
 fn nineteen_in_twenty_miscompiles_are_caught() {
-    let (Some(opt), Some(cases), Some(reports)) = (Tool::find("opt-22"), shared("cases"), shared("reports")) else { return };
+    let (Some(opt), Some(cases), Some(reports)) = (Tool::find("opt-22"), shared("cases"), shared("reports")) else {
+        return;
+    };
     let mut tally = Tally::new();
     let mut measure = |group: &str, texts: Vec<(String, String)>, tries, quota| {
         let earlier = totals(&tally);
@@ -155,11 +173,24 @@ fn nineteen_in_twenty_miscompiles_are_caught() {
         let now = totals(&tally);
         println!("{group}: caught {} of {}", now.0 - earlier.0, now.1 - earlier.1);
     };
-    let inputs = [cases, reports].into_iter().flat_map(|folder| files_under(&folder)).filter(|file| !file.to_string_lossy().ends_with(".out.ll"));
-    measure("cases and reports", inputs.map(|file| (file.display().to_string(), fs::read_to_string(file).expect("it is text"))).collect(), 8, 2);
-    measure("random shapes", (0..10).filter_map(|seed| Some((format!("random {seed}"), shape("random", 30, seed)?))).collect(), 12, 3);
-    let in_ssa_form = |(name, text): (String, String)| (name, String::from_utf8(opt.run(&["-S", "-passes=sroa"], &text).stdout).expect("IR is text"));
-    measure("C programs", workload_programs().into_iter().map(in_ssa_form).collect(), 24, 4);
+    let inputs =
+        [cases, reports].into_iter().flat_map(ir_files).filter(|file| !file.to_string_lossy().ends_with(".out.ll"));
+    measure(
+        "cases and reports",
+        inputs.map(|file| (file.display().to_string(), fs::read_to_string(file).expect("it is text"))).collect(),
+        8,
+        2,
+    );
+    measure(
+        "random shapes",
+        (0..10).filter_map(|seed| Some((format!("random {seed}"), shape("random", 30, seed)?))).collect(),
+        12,
+        3,
+    );
+    let in_ssa_form = |(name, text): (String, String)| {
+        (name, String::from_utf8(opt.run(&["-S", "-passes=sroa"], &text).stdout).expect("IR is text"))
+    };
+    measure("C programs", c_programs().into_iter().map(in_ssa_form).collect(), 24, 4);
     let (caught, all) = totals(&tally);
     println!("{tally:#?}\ncaught {caught} of {all}");
     assert!(all >= 300 && 100 * caught >= 95 * all);

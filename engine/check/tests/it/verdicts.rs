@@ -18,8 +18,23 @@ const ADD: &str = "define i8 @f(i8 %x) {\n %r = add nsw i8 %x, 1\n ret i8 %r\n}"
 
 #[test]
 fn dropping_a_flag_refines_and_adding_one_does_not() {
-    check(ADD, ("nsw", ""), expect![]);
-    check(ADD, ("nsw", "nsw nuw"), expect![]);
+    check(
+        ADD,
+        ("nsw", ""),
+        expect![[r#"
+            agreed on 24 inputs (tested, not proved)
+        "#]],
+    );
+    check(
+        ADD,
+        ("nsw", "nsw nuw"),
+        expect![[r#"
+            counterexample
+              call:   @f(i8 -1)
+              before: returns 0
+              after:  returns poison
+        "#]],
+    );
 }
 
 #[test]
@@ -39,7 +54,17 @@ fn inputs_are_steered_past_a_narrow_condition() {
         out:
           ret i32 0
         }";
-    check(ir, ("ret i32 1", "ret i32 2"), expect![]);
+    check(
+        ir,
+        ("ret i32 1", "ret i32 2"),
+        expect![[r#"
+            counterexample
+              call:   @f(i32 123386788, ptr buffer0)
+              given:  ptr at buffer0 is buffer5; i32 at buffer5 is 424242
+              before: returns 1
+              after:  returns 2
+        "#]],
+    );
 }
 
 const TWO_POINTERS: &str = "define i32 @f(ptr %p, ptr %q) {
@@ -51,8 +76,23 @@ const TWO_POINTERS: &str = "define i32 @f(ptr %p, ptr %q) {
 
 #[test]
 fn pointers_alias_unless_they_promise_not_to() {
-    check(TWO_POINTERS, ("ret i32 %v", "ret i32 1"), expect![]);
-    check(&TWO_POINTERS.replace("(ptr %p", "(ptr noalias %p"), ("ret i32 %v", "ret i32 1"), expect![]);
+    check(
+        TWO_POINTERS,
+        ("ret i32 %v", "ret i32 1"),
+        expect![[r#"
+            counterexample
+              call:   @f(ptr buffer4, ptr buffer4)
+              before: returns 2
+              after:  returns 1
+        "#]],
+    );
+    check(
+        &TWO_POINTERS.replace("(ptr %p", "(ptr noalias %p"),
+        ("ret i32 %v", "ret i32 1"),
+        expect![[r#"
+            agreed on 4 inputs (tested, not proved)
+        "#]],
+    );
 }
 
 #[test]
@@ -65,15 +105,45 @@ fn a_callee_sees_the_stores_before_it_unless_it_reads_nothing() {
           store i32 2, ptr @g
           ret void
         }";
-    check(ir, ("store i32 1, ptr @g", ""), expect![]);
-    check(&ir.replace("declare void @use()", "declare void @use() nounwind memory(inaccessiblemem: write)"), ("store i32 1, ptr @g", ""), expect![]);
+    check(
+        ir,
+        ("store i32 1, ptr @g", ""),
+        expect![[r#"
+        counterexample
+          call:   @f()
+          before: leaves the bytes 01 00 00 00 at @g when it calls @use()
+          after:  leaves the bytes 00 00 00 00 at @g then
+    "#]],
+    );
+    check(
+        &ir.replace("declare void @use()", "declare void @use() nounwind memory(inaccessiblemem: write)"),
+        ("store i32 1, ptr @g", ""),
+        expect![[r#"
+            agreed on 1 input (tested, not proved)
+        "#]],
+    );
 }
 
 #[test]
 fn a_call_may_not_be_lost_even_if_undefined_behaviour_follows() {
     let ir = "declare void @stop()\ndefine void @f() {\n call void @stop()\n unreachable\n}";
-    check(ir, ("call void @stop()", ""), expect![]);
-    check(&ir.replace("declare void @stop()", "declare void @stop() nounwind willreturn"), ("call void @stop()", ""), expect![]);
+    check(
+        ir,
+        ("call void @stop()", ""),
+        expect![[r#"
+        counterexample
+          call:   @f()
+          before: calls @stop()
+          after:  has undefined behaviour in @f, block %0: `unreachable` is reached
+    "#]],
+    );
+    check(
+        &ir.replace("declare void @stop()", "declare void @stop() nounwind willreturn"),
+        ("call void @stop()", ""),
+        expect![[r#"
+            inconclusive: on every input that reached the change, the original has undefined behaviour in @f, block %0: `unreachable` is reached
+        "#]],
+    );
 }
 
 #[test]
@@ -87,15 +157,45 @@ fn only_a_loop_that_promised_progress_may_be_deleted() {
           ret void
         }";
     let deletion = ("br i1 %spin, label %loop, label %out", "br label %out");
-    check(ir, deletion, expect![]);
-    check(&ir.replace("%spin) {", "%spin) mustprogress {"), deletion, expect![]);
+    check(
+        ir,
+        deletion,
+        expect![[r#"
+        counterexample
+          call:   @f(i1 true)
+          before: never returns: it repeats a state for ever at %loop in @f
+          after:  returns
+    "#]],
+    );
+    check(
+        &ir.replace("%spin) {", "%spin) mustprogress {"),
+        deletion,
+        expect![[r#"
+        agreed on 1 input (tested, not proved)
+    "#]],
+    );
 }
 
 #[test]
 fn a_free_choice_is_never_a_counterexample() {
     let ir = "define i32 @f() {\n %r = freeze i32 poison\n ret i32 %r\n}";
-    check(ir, ("ret i32 %r", "ret i32 1"), expect![]);
-    check(ir, ("ret i32 %r", "ret i32 77"), expect![]);
+    check(
+        ir,
+        ("ret i32 %r", "ret i32 1"),
+        expect![[r#"
+        agreed on 1 input (tested, not proved)
+    "#]],
+    );
+    check(
+        ir,
+        ("ret i32 %r", "ret i32 77"),
+        expect![[r#"
+        inconclusive: the versions differ, but the original made a free choice (undef, freeze, a NaN or fast-math), and might have chosen so too
+          call:   @f()
+          before: returns 0
+          after:  returns 77
+    "#]],
+    );
 }
 
 #[test]
@@ -109,7 +209,13 @@ fn a_change_that_no_input_reaches_is_not_called_tested() {
         out:
           ret i32 0
         }";
-    check(ir, ("ret i32 1", "ret i32 2"), expect![]);
+    check(
+        ir,
+        ("ret i32 1", "ret i32 2"),
+        expect![[r#"
+        inconclusive: no input reached the change
+    "#]],
+    );
 }
 
 #[test]
@@ -125,7 +231,13 @@ fn a_run_that_is_too_long_is_inconclusive() {
         out:
           ret i64 %i
         }";
-    check(ir, ("ret i64 %i", "ret i64 0"), expect![]);
+    check(
+        ir,
+        ("ret i64 %i", "ret i64 0"),
+        expect![[r#"
+        inconclusive: a run did not finish within its fuel and memory
+    "#]],
+    );
 }
 
 #[test]
@@ -141,10 +253,17 @@ fn slices_give_the_verdict_of_one_go() {
 
 #[test]
 fn indvars_is_caught_skipping_an_endless_loop() {
-    let (Some(opt), Some(file)) = (Tool::find("opt-22"), shared("reports/indvars-skips-endless-inner-loop.ll")) else { return };
+    let (Some(opt), Some(file)) = (Tool::find("opt-22"), shared("reports/indvars-skips-endless-inner-loop.ll")) else {
+        return;
+    };
     let text = std::fs::read_to_string(file).expect("it is text");
     let after = String::from_utf8(opt.run(&["-S", "-passes=indvars"], &text).stdout).expect("IR is text");
     let verdicts = check_modules(&read(&text), &read(&after), Effort::QUICK, |_| true);
     assert!(matches!(verdicts[0].verdict, Verdict::Counterexample(_)));
-    expect![].assert_eq(&verdicts[0].verdict.to_string());
+    expect![[r#"
+        counterexample
+          call:   @wait_at(i32 3)
+          before: never returns: it repeats a state for ever at %park in @wait_at
+          after:  returns"#]]
+    .assert_eq(&verdicts[0].verdict.to_string());
 }

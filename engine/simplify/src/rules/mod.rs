@@ -65,8 +65,7 @@ impl Simplifier<'_> {
         let ty = self.type_of(a);
         // Like LLVM, this gives the wrapped value where a flag would allow poison.
         if let (Value::Const(a), Value::Const(b)) = (a, b)
-            && let Some(result) =
-                fold_operation(self.context, &InstData::new(opcode, ty), &[a, b])
+            && let Some(result) = fold_operation(self.context, &InstData::new(opcode, ty), &[a, b])
         {
             return found(result, CONSTANT);
         }

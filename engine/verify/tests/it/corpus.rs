@@ -1,25 +1,10 @@
 //! LLVM's own tests and real compiler output.
 
-use std::{fs, path::PathBuf};
+use std::fs;
 
 use backedge_ir::print;
-use backedge_testing::{Tool, shared};
+use backedge_testing::{Tool, ir_files, shared};
 use backedge_verify::read_verified;
-
-fn ir_files(folder: PathBuf) -> Vec<PathBuf> {
-    let (mut folders, mut files) = (vec![folder], Vec::new());
-    while let Some(folder) = folders.pop() {
-        for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-            if path.is_dir() {
-                folders.push(path);
-            } else if path.extension().is_some_and(|extension| extension == "ll") {
-                files.push(path);
-            }
-        }
-    }
-    files.sort();
-    files
-}
 
 #[test]
 fn we_refuse_only_what_opt_refuses() {
