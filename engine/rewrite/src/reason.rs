@@ -1,6 +1,6 @@
 //! Why a step was taken or declined. A reason is data until somebody looks at it.
 
-use backedge_analysis::Loop;
+use backedge_analysis::{Loop, Property};
 use backedge_ir::{Block, Inst, Meta, Value};
 use smallvec::SmallVec;
 
@@ -46,6 +46,22 @@ pub struct Reason {
     pub words: SmallVec<[Word; 3]>,
 }
 
+impl Reason {
+    /// Says that the transform is declined because the loop `of` lacks `property`, so that the timeline can name the
+    /// step that took it away.
+    pub fn for_want_of(mut self, property: Property, of: Loop) -> Self {
+        self.words.push(Word::Want(property, of));
+        self
+    }
+
+    /// What was given to [`for_want_of`](Self::for_want_of).
+    pub fn want(&self) -> Option<(Property, Loop)> {
+        self.words
+            .iter()
+            .find_map(|&word| if let Word::Want(property, of) = word { Some((property, of)) } else { None })
+    }
+}
+
 /// What fills a gap in a reason.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Word {
@@ -53,6 +69,8 @@ pub enum Word {
     Hint(Meta),
     Number(u64),
     Text(&'static str),
+    /// A property that a loop lacks.
+    Want(Property, Loop),
 }
 
 macro_rules! words {

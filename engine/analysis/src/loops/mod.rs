@@ -2,7 +2,9 @@
 
 mod forest;
 mod form;
+mod property;
 mod roles;
 
 pub use forest::{Loop, LoopForest};
 pub use form::LoopForm;
+pub use property::Property;

@@ -38,7 +38,8 @@ fn a_bad_pipeline_and_bad_ir_are_shown_in_place() {
         backedge: <stdin>:2:11: error: `%x` is not defined
           ret i32 %x
                   ^~
-    "#]].assert_eq(&messages);
+    "#]]
+    .assert_eq(&messages);
 }
 
 #[test]

@@ -9,7 +9,7 @@
 mod header_cost;
 mod latch;
 
-use backedge_analysis::{Loop, LoopHint, decode_hints, loop_hint};
+use backedge_analysis::{Loop, LoopHint, Property, decode_hints, loop_hint};
 use backedge_ir::{Block, Const, Edge, Opcode, Value, sym};
 use backedge_rewrite::{Derived, PassCx, Reason, Rotation, Site, View, reasons};
 use backedge_simplify::Query;
@@ -56,7 +56,8 @@ pub(crate) fn run(cx: &mut PassCx<'_>, of: Loop, settings: &Settings) -> Loop {
 
 fn judge(view: &View<'_>, of: Loop, settings: &Settings, has_folded_latch: bool) -> Result<(Rotation, Reason), Reason> {
     let (body, loops, header) = (view.body(), view.loops(), of.header);
-    let latch = loops.single_latch(body, of).ok_or_else(|| lacks_form(of, "single latch"))?;
+    let lacks = |property: Property| lacks_form(of, property.noun()).for_want_of(property, of);
+    let latch = loops.single_latch(body, of).ok_or_else(|| lacks(Property::SingleLatch))?;
     let test = exit_test(view, of).filter(|_| latch != header);
     let is_worth_another_turn = |(_, exit)| has_folded_latch || has_phi_only_for_exit(view, header, exit);
     if loops.is_exiting(body, of, latch) && !test.is_some_and(is_worth_another_turn) {
@@ -72,9 +73,9 @@ fn judge(view: &View<'_>, of: Loop, settings: &Settings, has_folded_latch: bool)
     }
     let preheader =
         loops.preheader(body, of).filter(|&block| body.opcode(body.terminator(block)) != Opcode::IndirectBr);
-    let preheader = preheader.ok_or_else(|| lacks_form(of, "preheader"))?;
+    let preheader = preheader.ok_or_else(|| lacks(Property::Preheader))?;
     if !loops.exits(body, of).into_iter().all(|exit| loops.is_dedicated_exit(body, of, exit)) {
-        return Err(lacks_form(of, "dedicated exits"));
+        return Err(lacks(Property::DedicatedExits));
     }
     if body.predecessors(new_header).len() > 1 {
         return Err(lacks_form(of, "block after the header that only the header reaches"));

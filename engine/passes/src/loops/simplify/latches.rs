@@ -1,6 +1,6 @@
 //! Leaves a loop with one back edge, by merging its back edges or by finding that it is really two loops.
 
-use backedge_analysis::Loop;
+use backedge_analysis::{Loop, Property};
 use backedge_ir::{Block, Edge, Inst, sym};
 use backedge_rewrite::{PassCx, View, reasons};
 
@@ -24,7 +24,7 @@ pub(super) fn unify(cx: &mut PassCx<'_>, of: Loop) -> Option<Loop> {
         return None;
     }
     if cx.loops().preheader(cx.body(), of).is_none() {
-        cx.decline(of, needs_preheader(of));
+        cx.decline(of, needs_preheader(of).for_want_of(Property::Preheader, of));
         return None;
     }
     let edges: Vec<_> = cx.loops().back_edges(cx.body(), of).collect();
