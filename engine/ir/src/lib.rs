@@ -8,6 +8,7 @@ mod body;
 mod constant;
 mod context;
 mod data_layout;
+mod declare;
 mod diagnostic;
 mod entities;
 mod global;

@@ -20,6 +20,22 @@ impl Query<'_> {
         self.at(place).is_defined(value)
     }
 
+    /// The bits of the integer `value` that are certainly clear just before `place`, and those that are certainly set.
+    pub fn known_bits(&mut self, value: Value, place: Inst) -> [backedge_ir::Int; 2] {
+        let known = self.at(place).known_bits(value);
+        [known.zeros, known.ones]
+    }
+
+    /// How many of the top bits of the integer `value` are certainly the same just before `place`.
+    pub fn sign_bits(&mut self, value: Value, place: Inst) -> u32 {
+        self.at(place).sign_bits(value)
+    }
+
+    /// Whether the integer `value` is never zero just before `place`.
+    pub fn is_nonzero(&mut self, value: Value, place: Inst) -> bool {
+        self.at(place).is_nonzero(value)
+    }
+
     /// The two sides of `inst`, if it is an `and` (or an `or`, if not `is_and`), be it written as a `select`.
     pub fn logical(&mut self, inst: Inst, is_and: bool) -> Option<[Value; 2]> {
         self.at(inst).logical(inst.into(), is_and)

@@ -1,5 +1,6 @@
 //! The editor. This file has the only code that touches a body; every change is echoed to the journal.
 
+mod build;
 mod clone;
 mod dissolve;
 mod edges;
