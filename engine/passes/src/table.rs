@@ -74,6 +74,30 @@ pub static PASSES: &[Pass] = &[
     LOOP_SIMPLIFY,
     LCSSA,
     Pass {
+        name: "fix-irreducible",
+        summary: "Turns each irreducible cycle into a natural loop",
+        parameters: &[],
+        transform: Transform::Function(cfg::fix_irreducible::run),
+    },
+    Pass {
+        name: "unify-loop-exits",
+        summary: "Gives each loop a single exit block",
+        parameters: &[],
+        transform: Transform::Function(loops::unify_exits::run),
+    },
+    Pass {
+        name: "loop-instsimplify",
+        summary: "instsimplify on one loop, keeping LCSSA form",
+        parameters: &[],
+        transform: Transform::Loop(loops::instsimplify::run),
+    },
+    Pass {
+        name: "loop-simplifycfg",
+        summary: "Merges blocks and folds constant branches inside one loop",
+        parameters: loops::simplifycfg::PARAMETERS,
+        transform: Transform::Loop(loops::simplifycfg::run),
+    },
+    Pass {
         name: "loop-rotate",
         summary: "Moves a loop's exit test from the header to the latch, behind a guard",
         parameters: loops::rotate::PARAMETERS,

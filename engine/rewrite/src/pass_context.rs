@@ -21,7 +21,6 @@ pub struct PassCx<'a> {
     pub(crate) log: Option<&'a mut Log>,
     /// Those of the step under way.
     pub(crate) marks: Vec<Mark>,
-    pub(crate) keeps_lcssa: bool,
     inspector: Option<Inspector<'a>>,
     pub(crate) run: PassRun,
     /// Whether a pass that works on loops has run before the current one.
@@ -53,11 +52,11 @@ impl<'a> PassCx<'a> {
                 escapes: Default::default(),
                 has_hints: OnceCell::new(),
                 options: Options::default(),
+                keeps_lcssa: false,
             },
             names: None,
             log,
             marks: Vec::new(),
-            keeps_lcssa: false,
             inspector,
             run: PassRun { pass: "", position: 0, is_implied: false, header: None },
             follows_loop_pass: false,
@@ -74,7 +73,7 @@ impl<'a> PassCx<'a> {
         self.follows_loop_pass |= self.run.is_on_loops();
         self.run = run;
         self.is_run_logged = false;
-        self.keeps_lcssa = run.header.is_some();
+        self.view.keeps_lcssa = run.header.is_some();
         self.declined.clear();
         if !run.is_implied {
             self.log_run();

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use backedge_analysis::{Dominators, LoopForest};
-use backedge_ir::{Body, Context, Symbol, Type, Value};
+use backedge_ir::{Block, Body, Context, Symbol, Type, Value};
 use backedge_memory::{Escapes, Memory};
 use backedge_targets::Target;
 
@@ -19,6 +19,7 @@ pub struct View<'a> {
     pub(crate) escapes: Escapes,
     pub(crate) has_hints: OnceCell<bool>,
     pub(crate) options: Options,
+    pub(crate) keeps_lcssa: bool,
 }
 
 impl View<'_> {
@@ -80,6 +81,12 @@ impl View<'_> {
     /// Whether the function has the keyword attribute `key`.
     pub fn function_has(&self, key: Symbol) -> bool {
         self.context.function_has(self.body.function(), key)
+    }
+
+    /// Whether using `value` in `block` would break the LCSSA form that the current pass was given.
+    pub fn would_escape(&self, value: Value, block: Block) -> bool {
+        let home = |inst| self.loops().innermost(self.body.block_of(inst));
+        self.keeps_lcssa && value.as_inst().and_then(home).is_some_and(|home| !self.loops().contains(home, block))
     }
 
     /// The type of any operand.

@@ -2,4 +2,5 @@
 
 pub(crate) mod break_critical_edges;
 pub(crate) mod common_destination;
+pub(crate) mod fix_irreducible;
 pub(crate) mod simplify;

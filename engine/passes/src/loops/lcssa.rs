@@ -15,39 +15,72 @@ reasons! {
 }
 
 pub(crate) fn run(cx: &mut PassCx<'_>, _: &Settings) {
-    let (body, loops) = (cx.body(), cx.loops());
-    let in_loops = body.blocks().filter_map(|block| Some((block, loops.innermost(block)?)));
-    let mut worklist: Vec<_> = in_loops
-        .flat_map(|(block, around)| {
-            body.insts(block).filter(move |&inst| loops.escaping_uses(body, around, inst).next().is_some())
-        })
-        .collect();
-    worklist.reverse();
-    let mut only_exits = FxHashMap::default();
-    while let Some(value) = worklist.pop() {
-        let (body, loops) = (cx.body(), cx.loops());
-        let Some(around) = loops.innermost(body.block_of(value)) else { continue };
-        let only_exit =
-            *only_exits.entry(around).or_insert_with(|| all_the_same(loops.exit_edges(body, around).map(|(_, to)| to)));
-        // Unreachable code may use anything. Where it feeds a reachable phi, closing it is harmless, and LLVM does.
-        let reaches_exit = only_exit.is_some_and(|exit| cx.dominators().dominates_block(body, value, exit));
-        let counts = |operand: &Use| {
-            cx.dominators().is_reachable(if reaches_exit {
-                body.block_of(operand.user)
-            } else {
-                body.block_of_use(*operand)
-            })
-        };
-        let uses: Vec<_> = loops.escaping_uses(body, around, value).filter(counts).collect();
-        if uses.is_empty() {
-            continue;
-        }
-        // The new phis may lie in other loops, and escape from those.
-        worklist.extend(cx.apply(value, escapes(value, around), |edit| close(edit, value, around, only_exit, &uses)));
+    let mut open = OpenValues::in_blocks(cx, cx.body().blocks());
+    while let Some(escape) = open.next(cx) {
+        open.worklist.extend(cx.apply(escape.value, escapes(escape.value, escape.around), |edit| close(edit, &escape)));
     }
 }
 
-fn close(edit: &mut Editor<'_, '_>, value: Inst, around: Loop, only_exit: Option<Block>, uses: &[Use]) -> Vec<Inst> {
+/// The blocks whose loops can change when edges of `of` are taken away. An irreducible cycle anywhere can become one.
+pub(crate) fn surroundings(view: &View<'_>, of: Loop) -> Vec<Block> {
+    if view.dominators().maybe_irreducible() {
+        return view.body().blocks().collect();
+    }
+    view.loops().around(of.header).last().into_iter().flat_map(|outermost| view.loops().blocks(outermost)).collect()
+}
+
+/// Closes the values of `blocks` again, in a step of a loop pass that has changed which loops they are in.
+pub(crate) fn restore(edit: &mut Editor<'_, '_>, blocks: &[Block]) {
+    let mut open = OpenValues::in_blocks(edit, blocks.iter().copied());
+    while let Some(escape) = open.next(edit) {
+        open.worklist.extend(close(edit, &escape));
+    }
+}
+
+/// The values that may still be used outside their loops. New phis join them, since they may lie in other loops.
+struct OpenValues {
+    worklist: Vec<Inst>,
+    exits: FxHashMap<Loop, Vec<Block>>,
+}
+
+struct Escape {
+    value: Inst,
+    around: Loop,
+    /// The one exit that the value reaches, where that is known.
+    only_exit: Option<Block>,
+    uses: Vec<Use>,
+}
+
+impl OpenValues {
+    fn in_blocks(view: &View<'_>, blocks: impl Iterator<Item = Block>) -> Self {
+        let body = view.body();
+        let in_loops = blocks.filter_map(|block| Some((block, view.loops().innermost(block)?)));
+        let escapes = |around: Loop, inst: Inst| view.loops().escaping_uses(body, around, inst).next().is_some();
+        let mut worklist: Vec<_> =
+            in_loops.flat_map(|(block, around)| body.insts(block).filter(move |&inst| escapes(around, inst))).collect();
+        worklist.reverse();
+        Self { worklist, exits: FxHashMap::default() }
+    }
+
+    fn next(&mut self, view: &View<'_>) -> Option<Escape> {
+        std::iter::from_fn(|| self.worklist.pop()).find_map(|value| {
+            let (body, loops, dominators) = (view.body(), view.loops(), view.dominators());
+            let around = loops.innermost(body.block_of(value))?;
+            let mut uses: Vec<_> = loops.escaping_uses(body, around, value).collect();
+            let is_live = |&operand: &Use| dominators.is_reachable(body.block_of_use(operand));
+            let exits = self.exits.entry(around).or_insert_with(|| loops.exits(body, around));
+            let reached = exits.iter().copied().filter(|&exit| dominators.dominates_block(body, value, exit));
+            let only_exit = if exits.len() == 1 || !uses.iter().all(is_live) { all_the_same(reached) } else { None };
+            // Unreachable code may use anything. Where it feeds a reachable phi, closing it is harmless, and LLVM does.
+            uses.retain(|operand| {
+                is_live(operand) || only_exit.is_some() && dominators.is_reachable(body.block_of(operand.user))
+            });
+            (!uses.is_empty()).then_some(Escape { value, around, only_exit, uses })
+        })
+    }
+}
+
+fn close(edit: &mut Editor<'_, '_>, &Escape { value, around, only_exit, ref uses }: &Escape) -> Vec<Inst> {
     let closed = Closed { value, around, ty: edit.type_of(value), poison: edit.poison_like(value) };
     // Every path to a use passes the only exit, so there is no need to search back from the use.
     let blocks: Vec<_> =

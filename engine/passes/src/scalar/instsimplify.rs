@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 
 use backedge_analysis::reverse_postorder;
-use backedge_ir::{Inst, Type, Value};
+use backedge_ir::{Block, Inst, Type, Value};
 use backedge_rewrite::{PassCx, View, reasons};
 use backedge_simplify::{Query, Simplified};
-use cranelift_entity::EntitySet;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::dce;
@@ -18,15 +18,29 @@ reasons! {
 
 pub(crate) fn run(cx: &mut PassCx<'_>, _: &Settings) {
     let body = cx.body();
-    let mut queue: VecDeque<_> = reverse_postorder(body).into_iter().flat_map(|block| body.insts(block)).collect();
-    let mut queued = EntitySet::new();
-    queued.extend(queue.iter().copied());
+    let all = reverse_postorder(body).into_iter().flat_map(|block| body.insts(block)).collect();
+    simplify_all(cx, all, |_, _| true);
+}
+
+/// Simplifies `queue`, and then each user of what was replaced whose block `is_in_scope`.
+pub(crate) fn simplify_all(
+    cx: &mut PassCx<'_>,
+    mut queue: VecDeque<Inst>,
+    is_in_scope: impl Fn(&View<'_>, Block) -> bool,
+) {
+    let mut queued: FxHashSet<_> = queue.iter().copied().collect();
     while let Some(inst) = queue.pop_front() {
-        queued.remove(inst);
+        queued.remove(&inst);
         let mut orphans = SmallVec::<[Inst; 4]>::from_slice(&[inst]);
-        if let Some(simplified) = find(cx, inst).filter(|_| cx.body().is_used(inst)) {
+        if let Some(simplified) = find(cx, inst)
+            .filter(|found| cx.body().is_used(inst) && !cx.would_escape(found.value, cx.body().block_of(inst)))
+        {
             let body = cx.body();
-            queue.extend(body.uses(inst).map(|operand| operand.user).filter(|&user| queued.insert(user)));
+            queue.extend(
+                body.uses(inst)
+                    .map(|operand| operand.user)
+                    .filter(|&user| is_in_scope(cx, body.block_of(user)) && queued.insert(user)),
+            );
             orphans.extend(body.operands(inst).iter().filter_map(|operand| operand.as_inst()));
             replace(cx, inst, simplified);
         }

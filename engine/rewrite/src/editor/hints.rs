@@ -155,7 +155,7 @@ impl Editor<'_, '_> {
             if hint.is_none() {
                 continue;
             }
-            self.set_hint(copy_of(block).expect("the block was copied"), None);
+            copy_of(block).into_iter().for_each(|copy| self.set_hint(copy, None));
             lifted.extend(
                 headers
                     .iter()

@@ -6,6 +6,7 @@ mod dissolve;
 mod edges;
 mod hints;
 mod historic_hints;
+mod hub;
 mod instructions;
 mod phis;
 mod promises;

@@ -1,6 +1,6 @@
 //! Putting a new block on one edge or on several edges to the same block.
 
-use backedge_ir::{Block, Edge, Inst, InstData, Opcode, Position, Type, Use, Value, all_the_same};
+use backedge_ir::{Block, Edge, Inst, InstData, Opcode, Position, Type, Use, all_the_same};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -138,11 +138,5 @@ impl Editor<'_, '_> {
         inputs.into_iter().for_each(|(value, from)| self.add_incoming(merged, value, from));
         let slot = self.incoming_index(phi, between);
         self.write_operand(phi, slot, merged);
-    }
-
-    /// Whether using `value` in `block` would break the LCSSA form that the current pass was given.
-    pub fn would_escape(&self, value: Value, block: Block) -> bool {
-        let home = |inst| self.loops().innermost(self.body.block_of(inst));
-        self.cx.keeps_lcssa && value.as_inst().and_then(home).is_some_and(|home| !self.loops().contains(home, block))
     }
 }

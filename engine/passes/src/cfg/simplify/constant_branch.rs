@@ -27,7 +27,7 @@ pub(super) fn fold(cx: &mut PassCx<'_>, block: Block) {
     }
 }
 
-fn known_edge(view: &View<'_>, block: Block) -> Option<(Edge, Reason)> {
+pub(crate) fn known_edge(view: &View<'_>, block: Block) -> Option<(Edge, Reason)> {
     let (context, body) = (view.context(), view.body());
     let branch = body.terminator(block);
     let opcode = body.opcode(branch);

@@ -9,7 +9,7 @@ use backedge_analysis::retreating_edges;
 use backedge_rewrite::PassCx;
 use cranelift_entity::EntitySet;
 
-pub(crate) use self::merge::can_merge_into_predecessor;
+pub(crate) use self::{constant_branch::known_edge, merge::can_merge_into_predecessor};
 use crate::{Parameter, Setting, Settings};
 
 const KEEP_LOOPS: Parameter = Parameter {

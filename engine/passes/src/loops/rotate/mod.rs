@@ -10,7 +10,7 @@ mod header_cost;
 mod latch;
 
 use backedge_analysis::{Loop, LoopHint, Property, decode_hints, loop_hint};
-use backedge_ir::{Block, Const, Edge, Opcode, Value, sym};
+use backedge_ir::{Block, Const, Edge, Inst, Opcode, Value, sym};
 use backedge_rewrite::{Derived, PassCx, Reason, Rotation, Site, View, reasons};
 use backedge_simplify::Query;
 
@@ -41,7 +41,13 @@ const HEADER_BUDGET: Parameter = Parameter {
     default: Setting::Number(16),
 };
 
-pub(crate) const PARAMETERS: &[Parameter] = &[HEADER_DUPLICATION, HEADER_BUDGET];
+const PREPARE_FOR_LTO: Parameter = Parameter {
+    name: "prepare-for-lto",
+    summary: "Do not copy a header with a call that may yet be inlined",
+    default: Setting::Flag(false),
+};
+
+pub(crate) const PARAMETERS: &[Parameter] = &[HEADER_DUPLICATION, PREPARE_FOR_LTO, HEADER_BUDGET];
 
 pub(crate) fn run(cx: &mut PassCx<'_>, of: Loop, settings: &Settings) -> Loop {
     let has_folded_latch = latch::fold(cx, of);
@@ -67,6 +73,11 @@ fn judge(view: &View<'_>, of: Loop, settings: &Settings, has_folded_latch: bool)
     let (size, budget) = (header_cost::size(view, of)?, settings.number(&HEADER_BUDGET));
     if let Some(by) = forbidden_by(view, of, settings) {
         return Err(copying_forbidden(of, by));
+    }
+    let is_real_call =
+        |inst: Inst| body.callee(view.context(), inst).is_some() && body.intrinsic(view.context(), inst).is_none();
+    if settings.flag(&PREPARE_FOR_LTO) && body.insts(header).any(is_real_call) {
+        return Err(copying_forbidden(of, "prepare-for-lto, given the call in it,"));
     }
     if size > budget {
         return Err(too_big(of, size, budget));

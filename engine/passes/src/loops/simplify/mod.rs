@@ -10,7 +10,7 @@
 
 mod exit_tests;
 mod latches;
-mod routing;
+pub(crate) mod routing;
 
 use backedge_analysis::Loop;
 use backedge_ir::{Block, Edge};

@@ -19,6 +19,12 @@ pub(super) fn obstacle(body: &Body, edges: &[Edge]) -> Option<(Block, &'static s
     })
 }
 
+/// As [`obstacle`], for edges to several blocks that are to pass through one. That cannot be a pad for them all.
+pub(crate) fn hub_obstacle(body: &Body, edges: &[Edge]) -> Option<(Block, &'static str)> {
+    let unwinds = |edge: &Edge| body.pad(body.target(*edge)).map(|_| (edge.from, "it unwinds to an exception pad"));
+    edges.iter().find_map(|edge| unwinds(edge).or_else(|| obstacle(body, &[*edge])))
+}
+
 /// The new block is named after the target, and stands just before it.
 pub(super) fn interpose(edit: &mut Editor<'_, '_>, edges: &[Edge], suffix: &str) -> Block {
     let target = edit.body().target(edges[0]);
