@@ -67,6 +67,7 @@ impl Job {
         let pipeline = self.pipeline()?;
         let mut module = files::parse(&self.file, &self.text()?)?;
         self.target().apply(&mut module.context);
+        pipeline.prepare(&mut module);
         let blocked =
             module.bodies.iter().filter(|body| module.context.function_has(body.function(), sym::OPTNONE)).count();
         if blocked > 0 && !pipeline.stages.is_empty() {

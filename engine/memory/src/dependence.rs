@@ -3,7 +3,8 @@
 use std::collections::hash_map::Entry;
 
 use backedge_ir::{AtomicOrdering, Block, Inst, Intrinsic, Opcode, Traits, sym};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use crate::{Alias, Location, Memory};
 
@@ -12,6 +13,9 @@ pub const SCAN_BUDGET: usize = 100;
 
 /// How many blocks are searched for one load.
 pub const BLOCK_BUDGET: usize = 200;
+
+/// How many instructions are searched on the paths between two.
+const PATH_BUDGET: usize = 1000;
 
 /// The nearest thing that decides what a location holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -129,6 +133,34 @@ impl Memory<'_> {
             search.found.push(Reaching { block, dependence, location });
         }
         Some(search.found)
+    }
+}
+
+impl Memory<'_> {
+    /// Whether nothing that `disturbs` can run between the last run of `first` and `second`, which it dominates. False
+    /// if the budget runs out.
+    pub fn is_clear_between(&self, first: Inst, second: Inst, mut disturbs: impl FnMut(Inst) -> bool) -> bool {
+        let body = self.body;
+        let (mut seen, mut pending) = (FxHashSet::default(), SmallVec::<[_; 8]>::from_slice(&[(second, false)]));
+        let mut budget = PATH_BUDGET;
+        'blocks: while let Some((last, is_included)) = pending.pop() {
+            for inst in is_included.then_some(last).into_iter().chain(body.insts_before(last)) {
+                if inst == first {
+                    continue 'blocks;
+                }
+                budget -= 1;
+                if budget == 0 || body.opcode(inst).is(Traits::READS | Traits::WRITES) && disturbs(inst) {
+                    return false;
+                }
+            }
+            let sources = body.predecessors(body.block_of(last));
+            if sources.len() > budget {
+                return false;
+            }
+            let fresh = sources.filter(|&from| self.dominators.is_reachable(from) && seen.insert(from));
+            pending.extend(fresh.map(|from| (body.terminator(from), true)));
+        }
+        true
     }
 }
 

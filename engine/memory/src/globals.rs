@@ -1,16 +1,16 @@
 //! Internal variables whose address the module keeps to itself, so that no parameter, loaded pointer or result of a
 //! call can point to them.
 
-use backedge_ir::{Const, ConstKind, Context, Global, GlobalKind, Linkage, Module, Opcode, Use, Value};
+use backedge_ir::{Const, ConstKind, Context, Global, GlobalData, GlobalKind, Linkage, Module, Opcode, Use, Value};
 use rustc_hash::FxHashSet;
 
 use crate::escape::{Handling, handling};
 
-/// Sets [`GlobalData::is_hidden`](backedge_ir::GlobalData::is_hidden). A module that has lost some of its bodies keeps
+/// Sets [`GlobalData::is_hidden`]. A module that has lost some of its bodies keeps
 /// the answers that it had when it was whole.
 pub fn find_hidden_globals(Module { context, bodies }: &mut Module) {
     let defined = context.globals.keys().filter(|&global| context.function(global).is_some_and(|it| it.is_defined));
-    if defined.count() != bodies.len() {
+    if defined.count() != bodies.len() || !context.globals.values().any(is_internal_variable) {
         return;
     }
     let mut leaked = Vec::new();
@@ -35,10 +35,13 @@ pub fn find_hidden_globals(Module { context, bodies }: &mut Module) {
     }
     let named = globals_in(context, leaked);
     for (global, data) in context.globals.iter_mut() {
-        data.is_hidden = matches!(data.kind, GlobalKind::Variable(_))
-            && matches!(data.linkage, Linkage::Internal | Linkage::Private)
-            && !named.contains(&global);
+        data.is_hidden = is_internal_variable(data) && !named.contains(&global);
     }
+}
+
+fn is_internal_variable(global: &GlobalData) -> bool {
+    matches!(&global.kind, GlobalKind::Variable(variable) if !variable.is_constant)
+        && matches!(global.linkage, Linkage::Internal | Linkage::Private)
 }
 
 fn base_of(context: &Context, pointer: Const) -> Option<Global> {

@@ -2,6 +2,7 @@
 
 mod cfg;
 mod loops;
+mod memory;
 mod options;
 mod scalar;
 mod settings;

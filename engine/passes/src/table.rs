@@ -3,7 +3,7 @@
 use backedge_analysis::Loop;
 use backedge_rewrite::PassCx;
 
-use crate::{Parameter, Settings, cfg, loops, scalar};
+use crate::{Parameter, Settings, cfg, loops, memory, scalar};
 
 /// A pass, under LLVM's name.
 #[derive(Debug)]
@@ -70,6 +70,12 @@ pub static PASSES: &[Pass] = &[
         summary: "Puts a new block on every critical edge",
         parameters: &[],
         transform: Transform::Function(cfg::break_critical_edges::run),
+    },
+    Pass {
+        name: "gvn",
+        summary: "Reuses values and loads that are already known, on every path or on all but one",
+        parameters: memory::gvn::PARAMETERS,
+        transform: Transform::Function(memory::gvn::run),
     },
     LOOP_SIMPLIFY,
     LCSSA,

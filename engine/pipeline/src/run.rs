@@ -20,6 +20,13 @@ const SPARE_VISITS: usize = 256;
 pub type Watcher<'a> = &'a mut dyn FnMut(&'static str);
 
 impl Pipeline {
+    /// Finds out what the passes need to know of the whole module. Call it before any body is run or removed.
+    pub fn prepare(&self, module: &mut backedge_ir::Module) {
+        if !self.stages.is_empty() {
+            backedge_memory::find_hidden_globals(module);
+        }
+    }
+
     /// Runs every stage on the function of `cx`.
     pub fn run(&self, cx: &mut PassCx<'_>, watcher: Watcher<'_>) {
         cx.set_options(options_from(&self.options));

@@ -19,7 +19,9 @@ impl Recording {
     }
 
     /// As [`new`](Self::new), but keeps at most `steps_left` steps.
-    pub fn with_step_limit(Module { mut context, bodies }: Module, pipeline: &Pipeline, mut steps_left: usize) -> Self {
+    pub fn with_step_limit(mut module: Module, pipeline: &Pipeline, mut steps_left: usize) -> Self {
+        pipeline.prepare(&mut module);
+        let Module { mut context, bodies } = module;
         let record = |input: Body| {
             let (mut output, mut log) = (input.clone(), Log { steps_left, ..Log::default() });
             pipeline.run(&mut PassCx::new(&mut context, &mut output, Some(&mut log), None), &mut |_| {});

@@ -24,9 +24,14 @@ pub(crate) fn delete_in_steps(cx: &mut PassCx<'_>, inst: Inst) {
     while let Some(inst) = worklist.pop() {
         if is_dead(cx, inst) {
             worklist.extend(cx.body().operands(inst).iter().filter_map(|operand| operand.as_inst()));
-            cx.apply(inst, dead(inst), |edit| edit.erase(inst));
+            delete_alone(cx, inst);
         }
     }
+}
+
+/// Deletes the dead `inst` in a step of its own, and leaves its operands.
+pub(crate) fn delete_alone(cx: &mut PassCx<'_>, inst: Inst) {
+    cx.apply(inst, dead(inst), |edit| edit.erase(inst));
 }
 
 /// Erases `value` if it is dead, and what dies with it, as part of the step that took its last use.

@@ -29,6 +29,7 @@ pub fn run(pipeline: &str, ir: &str) -> Recording {
     let input = read_verified(ir).unwrap_or_else(|error| panic!("{error}\n{ir}"));
 
     let mut unrecorded = input.clone();
+    parsed.prepare(&mut unrecorded);
     for body in &mut unrecorded.bodies {
         let mut inspect = |view: &View<'_>, run: &PassRun, reason: &Reason| {
             if let Err(problem) = audit(view, run) {

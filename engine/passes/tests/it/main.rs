@@ -2,6 +2,8 @@
 
 mod break_critical_edges;
 mod d5539;
+mod gvn;
+mod gvn_loads;
 mod harness;
 mod hint_rules;
 mod hubs;

@@ -8,7 +8,7 @@ reasons! {
     address_taken(block: Block) = "Cannot merge {block}", "A blockaddress names it, so it has to stay a block.";
 }
 
-pub(super) fn into_predecessor(cx: &mut PassCx<'_>, block: Block) -> bool {
+pub(crate) fn into_predecessor(cx: &mut PassCx<'_>, block: Block) -> bool {
     let Some(into) = straight_predecessor(cx.body(), block) else { return false };
     if cx.body().is_address_taken(block) {
         cx.decline(block, address_taken(block));

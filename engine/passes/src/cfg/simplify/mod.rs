@@ -2,7 +2,7 @@
 
 mod constant_branch;
 mod empty_block;
-mod merge;
+pub(crate) mod merge;
 mod unreachable;
 
 use backedge_analysis::retreating_edges;

@@ -1,0 +1,184 @@
+//! Global value numbering: reuses what has already been computed or loaded.
+//!
+//! Blocks are visited in reverse postorder, round after round until nothing changes. An instruction is replaced by an
+//! equal one that dominates it, and a load by the value that each path to it has stored or loaded. If one path lacks
+//! the value, a copy goes there (partial redundancy elimination), on a block of its own if the edge is critical:
+//!
+//! `a: %x = load %p; {a, b} → c: %y = load %p` becomes `b: %y.pre = load %p; c: %y = phi [%x, a], [%y.pre, b]`.
+
+mod dead_paths;
+mod equalities;
+mod load_pre;
+mod loads;
+mod numbering;
+mod scalar_pre;
+mod translation;
+
+use backedge_analysis::reverse_postorder;
+use backedge_ir::{Block, Edge, Inst, Intrinsic, Opcode, Value};
+use backedge_rewrite::{Derived, PassCx, Reason, Site, reasons};
+use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use self::numbering::Numbering;
+use super::expression::is_expression;
+use crate::{
+    Parameter, Setting, Settings,
+    cfg::simplify::merge,
+    scalar::{dce, instsimplify},
+};
+
+reasons! {
+    redundant(inst: Inst, earlier: Value) = "Replace {inst} with {earlier}",
+        "{earlier} is the same operation on equal operands, and every path here has computed it.";
+    decided(inst: Inst, value: Value) = "Replace {inst} with {value}",
+        "A branch or an assumption on the way here has settled the same expression.";
+    repeated_call(call: Inst, earlier: Value) = "Replace {call} with {earlier}",
+        "The call only reads memory, and nothing that it reads is written after {earlier}.";
+    twin_phi(phi: Inst, twin: Inst) = "Replace {phi} with {twin}", "The two phis take the same value from every predecessor.";
+}
+
+const fn flag(name: &'static str, default: bool, summary: &'static str) -> Parameter {
+    Parameter { name, summary, default: Setting::Flag(default) }
+}
+
+const PRE: Parameter = flag("pre", true, "Copy a computation to the one predecessor that lacks it");
+const LOAD_PRE: Parameter = flag("load-pre", true, "Copy a load to the one predecessor that lacks its value");
+const SPLIT_BACKEDGE: Parameter =
+    flag("split-backedge-load-pre", false, "Split a loop's back edge to make room for such a load");
+const MEMDEP: Parameter = flag("memdep", true, "Remove loads, and calls that read memory");
+const MEMORYSSA: Parameter = flag("memoryssa", false, "The same as memdep, for which LLVM has a second analysis");
+
+pub(crate) const PARAMETERS: &[Parameter] = &[PRE, LOAD_PRE, SPLIT_BACKEDGE, MEMDEP, MEMORYSSA];
+
+/// How often the function is gone through, at most.
+const ROUNDS: usize = 16;
+
+struct Gvn<'run, 'a> {
+    cx: &'run mut PassCx<'a>,
+    settings: &'run Settings,
+    reads_memory: bool,
+    numbering: Numbering,
+    /// Blocks behind a branch on a constant. They stay, for `simplifycfg` to remove.
+    dead: EntitySet<Block>,
+    /// The position in reverse postorder, from 1. A block on a split edge has that of the edge's source.
+    rank: SecondaryMap<Block, u32>,
+}
+
+pub(crate) fn run(cx: &mut PassCx<'_>, settings: &Settings) {
+    for block in cx.body().blocks().collect::<Vec<_>>() {
+        merge::into_predecessor(cx, block);
+    }
+    let reads_memory = settings.flag(&MEMDEP) || settings.flag(&MEMORYSSA);
+    let numbering = Numbering::default();
+    let mut gvn = Gvn { cx, settings, reads_memory, numbering, dead: EntitySet::new(), rank: SecondaryMap::new() };
+    gvn.repeat(|gvn| gvn.numbering.clear(), Gvn::visit_block);
+    if settings.flag(&PRE) {
+        gvn.repeat(|_| {}, Gvn::complete_partial_redundancies);
+    }
+}
+
+impl Gvn<'_, '_> {
+    fn repeat(&mut self, begin_round: fn(&mut Self), visit: fn(&mut Self, Block)) {
+        for _ in 0..ROUNDS {
+            let (steps, order) = (self.cx.step_count(), reverse_postorder(self.cx.body()));
+            (1..).zip(&order).for_each(|(rank, &block)| self.rank[block] = rank);
+            begin_round(self);
+            for block in order {
+                if !self.dead.contains(block) {
+                    visit(self, block);
+                }
+            }
+            if self.cx.step_count() == steps {
+                break;
+            }
+        }
+    }
+
+    fn visit_block(&mut self, block: Block) {
+        self.merge_twin_phis(block);
+        for inst in self.cx.body().insts(block).collect::<SmallVec<[_; 32]>>() {
+            if self.cx.body().has_inst(inst) {
+                self.visit(inst);
+            }
+        }
+    }
+
+    fn merge_twin_phis(&mut self, block: Block) {
+        let phis = self.cx.phis(block);
+        if phis.len() < 2 {
+            return;
+        }
+        let mut seen = FxHashMap::default();
+        for phi in phis {
+            let mut inputs: SmallVec<[_; 2]> = self.cx.body().incoming(phi).collect();
+            inputs.sort_unstable();
+            let twin = *seen.entry(inputs).or_insert(phi);
+            if twin != phi {
+                self.reuse(phi, twin.into(), twin_phi(phi, twin));
+            }
+        }
+    }
+
+    fn visit(&mut self, inst: Inst) {
+        if let Some(simplified) = instsimplify::find(self.cx, inst)
+            && (self.cx.body().is_used(inst) || dce::is_dead(self.cx, inst))
+        {
+            return instsimplify::replace(self.cx, inst, simplified);
+        }
+        let (context, body) = (self.cx.context(), self.cx.body());
+        match body.opcode(inst) {
+            Opcode::Load if self.reads_memory => self.visit_load(inst),
+            Opcode::CondBr | Opcode::Switch => self.visit_branch(inst),
+            Opcode::Call if body.intrinsic(context, inst) == Some(Intrinsic::Assume) => self.visit_assumption(inst),
+            _ if !is_expression(self.cx, inst) => {}
+            Opcode::Call if body.may_read(context, inst) => self.visit_reading_call(inst),
+            _ => {
+                let (block, number) = (body.block_of(inst), self.numbering.assign(self.cx, inst));
+                match self.numbering.leader(self.cx, number, block) {
+                    Some(known @ Value::Const(_)) => self.reuse(inst, known, decided(inst, known)),
+                    Some(earlier) => self.reuse(inst, earlier, redundant(inst, earlier)),
+                    None => self.numbering.add_leader(number, inst.into(), block),
+                }
+            }
+        }
+    }
+
+    /// Such a call keeps a number of its own, since an equal call may give something else.
+    fn visit_reading_call(&mut self, call: Inst) {
+        let (block, number) = (self.cx.body().block_of(call), self.numbering.of_expression(self.cx, call));
+        let memory = self.cx.memory();
+        let holds = |earlier| memory.is_clear_between(earlier, call, |inst| memory.may_disturb_call(inst, call));
+        match self.numbering.leader(self.cx, number, block) {
+            Some(earlier @ Value::Inst(inst)) if self.reads_memory && holds(inst) => {
+                self.reuse(call, earlier, repeated_call(call, earlier));
+            }
+            _ => self.numbering.add_leader(number, call.into(), block),
+        }
+    }
+
+    fn reuse(&mut self, inst: Inst, earlier: Value, reason: Reason) {
+        self.cx.apply(inst, reason, |edit| {
+            if let Value::Inst(kept) = earlier {
+                edit.merge_promises(kept, inst);
+            }
+            edit.replace(inst, earlier);
+        });
+    }
+
+    /// Whether a block can go on `edge`.
+    fn can_split(&self, edge: Edge) -> bool {
+        let body = self.cx.body();
+        body.opcode(body.terminator(edge.from)) != Opcode::IndirectBr && body.pad(body.target(edge)).is_none()
+    }
+
+    /// Splits a critical edge in a step of its own.
+    fn split(&mut self, edge: Edge, reason: Reason) -> Block {
+        let (from, to) = (edge.from, self.cx.body().target(edge));
+        let name = Derived::CriticalEdge(from.into(), to.into());
+        let between = self.cx.apply(Site::Edge(from, to), reason, |edit| edit.split_edge(edge, name));
+        self.rank[between] = self.rank[from];
+        between
+    }
+}
