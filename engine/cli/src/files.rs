@@ -18,7 +18,8 @@ pub fn label(path: &Path) -> String {
 pub fn read_text(path: &Path) -> Result<String> {
     let read = || {
         let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-        let mut bytes = Vec::new();
+        let size = fs::metadata(path).map_or(0, |file| file.len().min(MAX_TEXT_BYTES as u64));
+        let mut bytes = Vec::with_capacity(size as usize + 1);
         source.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
         ensure!(bytes.len() <= MAX_TEXT_BYTES, "it is over the limit of {} MB", MAX_TEXT_BYTES >> 20);
         String::from_utf8(bytes).context("it is not UTF-8 text")

@@ -16,6 +16,10 @@ use std::{io::ErrorKind, process::ExitCode};
 
 use clap::{CommandFactory, Parser};
 
+/// With the system's allocator, a third of a short run goes on page faults.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Steps through LLVM IR transforms, and shows what each does to the loops.
 ///
 /// Exit status: 0 fine, 1 a finding, 2 bad input or usage, 3 inconclusive.

@@ -113,13 +113,29 @@ fn spread(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
+/// Most names are so short that calling `memcmp` costs more than comparing both of their ends.
+#[inline]
+fn is_same(left: &[u8], right: &[u8]) -> bool {
+    fn ends<const N: usize>(bytes: &[u8]) -> Option<([u8; N], [u8; N])> {
+        Some((*bytes.first_chunk()?, *bytes.last_chunk()?))
+    }
+    match left.len() {
+        len if len != right.len() => false,
+        4..8 => ends::<4>(left) == ends::<4>(right),
+        8..=16 => ends::<8>(left) == ends::<8>(right),
+        _ => left == right,
+    }
+}
+
 impl Symbols {
     /// The symbol for `text`, which must already be escaped.
+    #[inline]
     pub fn intern(&mut self, text: &str) -> Symbol {
         let hash = hash_of(text);
-        if let Some(symbol) = self.find_hashed(text, hash) {
-            return symbol;
-        }
+        self.find_hashed(text, hash).unwrap_or_else(|| self.add(text, hash))
+    }
+
+    fn add(&mut self, text: &str, hash: u32) -> Symbol {
         let symbol = Symbol(self.bounds.len() as u32 - 1);
         self.text.push_str(text);
         self.bounds.push(self.text.len() as u32);
@@ -141,7 +157,7 @@ impl Symbols {
 
     #[inline]
     fn find_hashed(&self, text: &str, hash: u32) -> Option<Symbol> {
-        let is_it = |symbol| &self.text.as_bytes()[self.span(symbol)] == text.as_bytes();
+        let is_it = |symbol| is_same(&self.text.as_bytes()[self.span(symbol)], text.as_bytes());
         self.table.find(spread(hash), |&(symbol, known)| known == hash && is_it(symbol)).map(|&(symbol, _)| symbol)
     }
 

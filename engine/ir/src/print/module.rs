@@ -10,7 +10,10 @@ use crate::{AttrSet, Global, GlobalData, GlobalKind, Linkage, Module, Name, Symb
 impl<'a> Writer<'a> {
     pub(super) fn module(&mut self, module: &'a Module) {
         let context = self.context;
-        self.out.reserve(module.bodies.iter().map(|body| 64 * body.inst_id_limit()).sum());
+        // Room that is not used costs nothing, but growing copies all that is written.
+        let insts: usize = module.bodies.iter().map(|body| body.inst_id_limit()).sum();
+        let lines = insts + context.metadata.len() + context.globals.len();
+        self.out.reserve((96 * lines + 32 * context.constants.len()).min(crate::MAX_TEXT_BYTES));
         self.preamble();
         let order = std::mem::take(&mut self.numbering().order);
         let (data, functions) = order.split_at(order.partition_point(|&global| context.function(global).is_none()));

@@ -33,7 +33,10 @@ macro_rules! numbers {
         impl Piece for $number {
             #[inline]
             fn put(self, writer: &mut Writer<'_>) {
-                writer.out.push_str(itoa::Buffer::new().format(self));
+                match u8::try_from(self) {
+                    Ok(digit @ ..10) => writer.out.push(char::from(b'0' + digit)),
+                    _ => writer.out.push_str(itoa::Buffer::new().format(self)),
+                }
             }
         }
     )*};

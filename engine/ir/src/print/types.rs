@@ -13,6 +13,8 @@ impl Piece for Type {
             Type::PTR => put!(writer, "ptr"),
             Type::I32 => put!(writer, "i32"),
             Type::I64 => put!(writer, "i64"),
+            Type::I16 => put!(writer, "i16"),
+            Type::I8 => put!(writer, "i8"),
             _ => writer.other_type(self),
         }
     }

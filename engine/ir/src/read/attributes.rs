@@ -18,6 +18,10 @@ const GROUP: Symbol = sym::EMPTY;
 pub(super) struct AttributeState {
     /// By symbol: a keyword's place in the printed order, and its argument.
     keywords: Vec<Option<(u8, Argument)>>,
+    /// By first byte: a bit for each length that a keyword has. Most other words fail this, and need no look-up.
+    lengths: [u64; 128],
+    /// By far the commonest set.
+    noundef: Option<AttrSet>,
     groups: FxHashMap<u64, Vec<Attribute>>,
     /// The set being read.
     list: Vec<Attribute>,
@@ -25,14 +29,15 @@ pub(super) struct AttributeState {
 
 impl AttributeState {
     pub fn new(symbols: &mut Symbols) -> Self {
-        let mut keywords = Vec::new();
+        let (mut keywords, mut lengths) = (Vec::new(), [0; 128]);
         let all = ATTRIBUTES.iter().flat_map(|&(argument, names)| names.split(' ').map(move |name| (name, argument)));
         for (rank, (name, argument)) in all.enumerate() {
             let index = symbols.intern(name).as_u32() as usize;
             keywords.resize(keywords.len().max(index + 1), None);
+            lengths[usize::from(name.as_bytes()[0])] |= 1 << name.len();
             keywords[index] = Some((rank as u8, argument));
         }
-        Self { keywords, groups: FxHashMap::default(), list: Vec::new() }
+        Self { keywords, lengths, noundef: None, groups: FxHashMap::default(), list: Vec::new() }
     }
 
     fn keyword(&self, key: Symbol) -> Option<(u8, Argument)> {
@@ -47,8 +52,16 @@ impl Reader<'_> {
         if !matches!(self.scan.peek(), b'a'..=b'z' | b'"') {
             return Ok(AttrSet::EMPTY);
         }
+        let mut after = self.scan;
+        let is_noundef_alone = after.eat_word("noundef") && !matches!(after.peek(), b'a'..=b'z' | b'"');
+        if is_noundef_alone && let Some(set) = self.attributes.noundef {
+            self.scan = after;
+            return Ok(set);
+        }
         while self.attribute()? {}
-        Ok(self.take_attributes())
+        let set = self.take_attributes();
+        self.attributes.noundef = self.attributes.noundef.or(is_noundef_alone.then_some(set));
+        Ok(set)
     }
 
     /// The attributes of a function, a call or a variable. A function's `align` is no attribute, and goes to `align`.
@@ -94,6 +107,9 @@ impl Reader<'_> {
             return self.string_attribute();
         }
         let word = self.scan.word();
+        if self.attributes.lengths[usize::from(self.scan.peek() % 128)] >> (word.len() % 64) & 1 == 0 {
+            return Ok(false);
+        }
         let Some(key) = self.context.symbols.find(word) else { return Ok(false) };
         let Some((_, argument)) = self.attributes.keyword(key) else { return Ok(false) };
         self.scan.advance(word.len());

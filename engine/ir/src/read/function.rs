@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::{Parsed, Reader};
 use crate::{
-    ArgData, Block, Const, ConstKind, Function, FunctionType, Global, GlobalData, GlobalKind, InstData, Linkage, Meta,
-    Name, Position, SignatureData, Symbol, Traits, Type, TypeData, keywords, sym,
+    ArgData, Block, Body, Const, ConstKind, Function, FunctionType, Global, GlobalData, GlobalKind, InstData, Linkage,
+    Meta, Name, Position, SignatureData, Symbol, Traits, Type, TypeData, keywords, sym,
 };
 
 /// A parameter and where its name stands.
@@ -50,8 +50,10 @@ impl Reader<'_> {
         self.finish_locals()?;
         self.addresses.current = None;
         self.addresses.finished.insert(function, (self.bodies.len(), FxHashMap::default()));
-        // The copy has no spare capacity, and the original stays in the cache for the next function.
-        self.bodies.push(self.locals.body.clone());
+        // A copy has no spare capacity, and the original stays in the cache for the next function.
+        let body = &mut self.locals.body;
+        let is_small = body.inst_id_limit() < 4096;
+        self.bodies.push(if is_small { body.clone() } else { std::mem::replace(body, Body::new(function)) });
         Ok(())
     }
 
@@ -180,6 +182,9 @@ impl Reader<'_> {
         while self.scan.eat(b',') {
             match self.attachment()? {
                 (sym::DBG, location) => data.location = Some(location),
+                only if self.scan.peek() != b',' && self.locals.attachments.is_empty() => {
+                    data.attachments = self.context.attachments(&[only]);
+                }
                 (kind, node) => _ = self.locals.attachments.insert(kind, node),
             }
         }

@@ -48,7 +48,7 @@ impl Reader<'_> {
     #[inline]
     pub(super) fn flags(&mut self, opcode: Opcode) -> Flags {
         let (allowed, mut flags) = (opcode.allowed_flags(), Flags::empty());
-        while !allowed.is_empty() {
+        while !allowed.is_empty() && self.scan.peek().is_ascii_lowercase() {
             let word = self.scan.word();
             let flag = keywords::flag_named(word);
             if flag.is_empty() || !allowed.contains(flag) {

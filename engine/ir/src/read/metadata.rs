@@ -60,8 +60,13 @@ impl Reader<'_> {
     /// `!kind !node`
     #[inline]
     pub(super) fn attachment(&mut self) -> Parsed<(Symbol, Meta)> {
-        let kind =
-            if self.scan.eat_word("!dbg") { sym::DBG } else { self.context.symbols.intern(self.scan.metadata_name()?) };
+        let kind = if self.scan.eat_word("!dbg") {
+            sym::DBG
+        } else if self.scan.eat_word("!tbaa") {
+            sym::TBAA
+        } else {
+            self.context.symbols.intern(self.scan.metadata_name()?)
+        };
         Ok((kind, self.node()?))
     }
 

@@ -245,6 +245,7 @@ impl<'a> Reader<'a> {
     }
 
     /// What follows `keyword`, if that comes next.
+    #[inline(always)]
     fn after<T>(&mut self, keyword: &str, item: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<Option<T>> {
         if self.scan.eat_word(keyword) { item(self).map(Some) } else { Ok(None) }
     }

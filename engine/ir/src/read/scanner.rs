@@ -83,22 +83,24 @@ impl<'a> Scanner<'a> {
     #[inline]
     pub fn advance(&mut self, len: usize) {
         self.previous_end = self.at + len;
-        self.at = self.run_end(self.previous_end, SPACE);
-        if self.is(self.at, COMMENT) {
-            self.skip_comments();
+        // Mostly one space or none follows, and stepping over it takes no branch.
+        self.at = self.previous_end + usize::from(self.byte(self.previous_end) == b' ');
+        if self.is(self.at, SPACE | COMMENT) {
+            self.skip_blanks();
         }
     }
 
     #[inline(never)]
-    fn skip_comments(&mut self) {
+    fn skip_blanks(&mut self) {
         loop {
+            self.at = self.run_end(self.at, SPACE);
             let rest = &self.text.as_bytes()[self.at..];
             let len = match rest {
                 [b';', ..] => memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()),
                 [b'/', b'*', inside @ ..] if let Some(len) = memchr::memmem::find(inside, b"*/") => len + 4,
                 _ => return,
             };
-            self.at = self.run_end(self.at + len, SPACE);
+            self.at += len;
         }
     }
 
@@ -139,9 +141,9 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes `keyword` if it comes next and is not a label.
-    #[inline]
+    #[inline(always)]
     pub fn eat_word(&mut self, keyword: &str) -> bool {
-        let found = self.text.as_bytes()[self.at..].starts_with(keyword.as_bytes())
+        let found = self.text.as_bytes().get(self.at..self.at + keyword.len()) == Some(keyword.as_bytes())
             && !self.is(self.at + keyword.len(), NAME | COLON);
         if found {
             self.advance(keyword.len());
@@ -149,7 +151,7 @@ impl<'a> Scanner<'a> {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn expect_word(&mut self, keyword: &str) -> Parsed {
         if self.eat_word(keyword) { Ok(()) } else { Err(self.expected_exactly(keyword)) }
     }
