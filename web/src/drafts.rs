@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 const KEY_PREFIX: &str = "backedge.draft.";
 const MOST_DRAFTS: usize = 20;
+/// More than any browser has room for; serializing it on every edit to find that out would stall the page.
+const MOST_BYTES: usize = 10 << 20;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Draft {
@@ -58,7 +60,7 @@ pub fn delete(id: &str) {
 /// Saves `case` over the `previous` version, or as a new draft if another tab has changed that one since.
 /// Gives `None` if the browser has no room.
 pub fn save(previous: Option<&Version>, case: &Case) -> Option<Version> {
-    storage()?;
+    storage().filter(|_| case.ir.len() <= MOST_BYTES)?;
     let saved_at = js_sys::Date::now();
     let ours = previous.filter(|&version| load(&version.id).is_some_and(|stored| stored.version == *version));
     let id = ours.map_or_else(|| (saved_at as u64).to_string(), |version| version.id.clone());

@@ -99,10 +99,12 @@ export class LinkedPanes {
     const { camera, focus } = this;
     this.zoom.scaleExtent([Math.min(this.wholeScale(), READABLE_SCALE) / 2, LARGEST_SCALE]);
     const scale = this.userChoseScale ? camera.k : this.automaticScale();
+    // At another scale nothing stays put anyway, so the change may as well be in the middle.
+    const [left, top] = scale === camera.k ? camera.invert([0, 0]) : [Infinity, Infinity];
     this.look(
       scale,
-      startShowing(camera.invertX(0), width / scale, focus.x, focus.width),
-      startShowing(camera.invertY(0), height / scale, focus.y, focus.height),
+      startShowing(left, width / scale, focus.x, focus.width),
+      startShowing(top, height / scale, focus.y, focus.height),
     );
   }
 

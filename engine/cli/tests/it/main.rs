@@ -1,5 +1,6 @@
 mod command;
 mod draw;
+mod link;
 mod loops;
 mod opt;
 mod trace;

@@ -29,9 +29,8 @@ impl Program {
     /// The position of the function called `wanted`, or else of the first of the user's own that has a loop.
     pub fn choose(&self, wanted: Option<&str>) -> Option<usize> {
         let rank = |function: &FunctionEntry| {
-            let path = function.label.trim_start_matches('<');
-            let is_library = LIBRARY_PREFIXES.iter().any(|prefix| path.starts_with(prefix));
-            (wanted != Some(&function.name), function.loops == 0, is_library)
+            // A `main` beside another loop is usually the driver of that one.
+            (wanted != Some(&function.name), function.loops == 0, is_library(&function.label), function.name == "main")
         };
         (0..self.functions.len()).min_by_key(|&index| rank(&self.functions[index]))
     }
@@ -57,6 +56,12 @@ impl Program {
             _ => architecture.into(),
         }
     }
+}
+
+fn is_library(label: &str) -> bool {
+    let path = label.trim_start_matches('<');
+    let is_on_primitive = label.starts_with('<') && path.split('>').next().is_some_and(|ty| !ty.contains("::"));
+    is_on_primitive || LIBRARY_PREFIXES.iter().any(|prefix| path.starts_with(prefix))
 }
 
 /// The name by which a case picks the function of `body`.

@@ -56,6 +56,7 @@ fn it_opens_on_the_users_own_function_with_a_loop() {
     let mut choose = |name: &str| session.run(Case { function: Some(name.into()), ..case(&ir, "") }, None).unwrap();
     assert_eq!(choose("f").function, "f");
     assert_eq!(choose("gone").function, "_Z4minei");
+    assert_eq!(ran(&(spin("main") + &spin("kernel")), "").1.function, "kernel");
 }
 
 #[test]
