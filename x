@@ -7,6 +7,7 @@
 #   ./x lint                    the lints alone
 #   ./x e2e [PLAYWRIGHT ARGS]   the browser tests alone
 #   ./x bench FILE... [OPTIONS] time the command line beside opt-22
+#   ./x soak [SEEDS] [FILTER]   random pipelines over many programs, with every check on
 #   ./x COMMAND...              any command, with the wasm toolchain on PATH
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -75,6 +76,7 @@ case "$1" in
   serve) exec trunk serve --release "${@:2}" ;;
   build) build ;;
   lint) lint ;;
+  soak) SEEDS=${2:-1000} exec cargo test --profile quick --package backedge-passes --test it -- --nocapture "soak::${3:-}" ;;
   e2e) browser_tests "${@:2}" ;;
   test)
     lint

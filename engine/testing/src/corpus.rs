@@ -32,6 +32,17 @@ pub fn shape(name: &str, size: u32, seed: u32) -> Option<String> {
     String::from_utf8(output.stdout).ok()
 }
 
+/// The unoptimised IR of a random C program that prints a checksum. A few seeds give one that runs for hours.
+pub fn csmith_program(seed: u64) -> Option<String> {
+    let (csmith, clang) = (Tool::find("csmith")?, Tool::find("clang-22")?);
+    let source = csmith.run(&["--seed", &seed.to_string(), "--no-argc", "--max-funcs", "3"], "").stdout;
+    let source = String::from_utf8(source).ok()?.replace("\"csmith.h\"", "<csmith/csmith.h>");
+    let flags = "-w -O2 -Xclang -disable-llvm-passes -S -emit-llvm -fno-discard-value-names -x c - -o -";
+    let compiled = clang.run(&flags.split(' ').collect::<Vec<_>>(), &source);
+    assert!(compiled.status.success(), "{}", String::from_utf8_lossy(&compiled.stderr));
+    String::from_utf8(compiled.stdout).ok()
+}
+
 /// The unoptimised IR of the workload programs that are written in C, by name. It is kept in `target/programs`.
 pub fn c_programs() -> Vec<(String, String)> {
     let (Some(workloads), Some(_)) = (shared("workloads"), Tool::find("clang-22")) else { return Vec::new() };

@@ -1,6 +1,7 @@
 //! Real LLVM and the shared material. Either may be missing; a test that needs it then says so and passes.
 
 use std::{
+    env,
     io::Write,
     path::{Path, PathBuf},
     process::{Command, Output, Stdio},
@@ -24,7 +25,7 @@ pub struct Tool(&'static str);
 impl Tool {
     /// The program called `name`, if it is on the path.
     pub fn find(name: &'static str) -> Option<Self> {
-        if Command::new(name).arg("--version").output().is_err() {
+        if Command::new(name).arg("--version").current_dir(env::temp_dir()).output().is_err() {
             say_skipped(name);
             return None;
         }
@@ -34,6 +35,8 @@ impl Tool {
     /// Runs it with `input` as its standard input.
     pub fn run(self, arguments: &[&str], input: &str) -> Output {
         let mut command = Command::new(self.0);
+        // csmith leaves a file where it runs.
+        command.current_dir(env::temp_dir());
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().expect("the tool was found");
         let mut stdin = child.stdin.take().expect("standard input is piped");

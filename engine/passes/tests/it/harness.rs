@@ -1,5 +1,6 @@
 //! Runs a pipeline with every check on.
 
+use backedge_check::{Effort, Step, Verdict};
 use backedge_ir::{Module, Printer, print};
 use backedge_passes::options_from;
 use backedge_pipeline::{Pipeline, audit};
@@ -22,42 +23,63 @@ pub fn check_output(pipeline: &str, ir: &str, expected: Expect) {
     expected.assert_eq(&recording.timelines().map(show).collect::<String>());
 }
 
-/// Audits every step, holds it to the rules for hints unless a historic policy is on, and requires that the recorded run, its replay and a run that
-/// records nothing end alike.
+/// How the step check came out, over many steps. A counterexample is a failure, and is not counted.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    pub agreed: usize,
+    pub inconclusive: usize,
+}
+
+/// Audits every step, runs it on generated inputs, and holds it to the rules for hints unless a historic policy is on.
+/// The recorded run, its replay and a run that records nothing have to end alike.
 pub fn run(pipeline: &str, ir: &str) -> Recording {
+    run_and_count(pipeline, ir, &mut Tally::default())
+}
+
+pub fn run_and_count(pipeline: &str, ir: &str, tally: &mut Tally) -> Recording {
     let parsed = Pipeline::parse(pipeline).unwrap();
     let input = read_verified(ir).unwrap_or_else(|error| panic!("{error}\n{ir}"));
+    let recording = Recording::new(input.clone(), &parsed);
+    let replayed = recording.timelines().map(|timeline| timeline.state(timeline.step_count())).collect();
+    let replayed = print(&Module { context: recording.context().clone(), bodies: replayed });
+    assert_eq!(output(&recording), audited(pipeline, ir), "{pipeline}: recording changed the result");
+    assert_eq!(output(&recording), replayed, "{pipeline}: the replay differs");
 
-    let mut unrecorded = input.clone();
-    parsed.prepare(&mut unrecorded);
-    for body in &mut unrecorded.bodies {
+    let keeps_hints = options_from(&parsed.options).hints == HintPolicy::Keep;
+    for frame in
+        recording.timelines().flat_map(|timeline| (1..=timeline.step_count()).map(move |step| timeline.frame(step)))
+    {
+        let fail = |problem: String| {
+            let [before, after] =
+                [&frame.before, &frame.after].map(|body| Printer::new(frame.context, body).function());
+            panic!("{pipeline}: {problem} in {:?}\n{before}\n{after}", frame.remark);
+        };
+        if keeps_hints {
+            hint_rules::check(&frame).unwrap_or_else(fail);
+        }
+        match Step::new(frame.context, &frame.before, &frame.after, &input.bodies).check(Effort::QUICK) {
+            Verdict::Agreed { .. } => tally.agreed += 1,
+            Verdict::Inconclusive(_) => tally.inconclusive += 1,
+            counterexample => fail(counterexample.to_string()),
+        }
+    }
+    recording
+}
+
+/// The IR that `pipeline` makes of `ir` without recording, with the audit after every step.
+pub fn audited(pipeline: &str, ir: &str) -> String {
+    let (mut module, parsed) = (read_verified(ir).unwrap(), Pipeline::parse(pipeline).unwrap());
+    parsed.prepare(&mut module);
+    for body in &mut module.bodies {
         let mut inspect = |view: &View<'_>, run: &PassRun, reason: &Reason| {
             if let Err(problem) = audit(view, run) {
                 let function = Printer::new(view.context(), view.body()).function();
                 panic!("{pipeline}: after `{}` in {}: {problem}\n{function}", reason.kind.id, run.pass);
             }
         };
-        parsed.run(&mut PassCx::new(&mut unrecorded.context, body, None, Some(&mut inspect)), &mut |_| {});
+        parsed.run(&mut PassCx::new(&mut module.context, body, None, Some(&mut inspect)), &mut |_| {});
     }
-
-    let recording = Recording::new(input, &parsed);
-    let module_of = |bodies| print(&Module { context: recording.context().clone(), bodies });
-    let recorded = module_of(recording.timelines().map(|timeline| timeline.output().clone()).collect());
-    let replayed = module_of(recording.timelines().map(|timeline| timeline.state(timeline.step_count())).collect());
-    assert_eq!(recorded, print(&unrecorded), "{pipeline}: recording changed the result");
-    assert_eq!(recorded, replayed, "{pipeline}: the replay differs");
-
-    let keeps_hints = options_from(&parsed.options).hints == HintPolicy::Keep;
-    for timeline in recording.timelines().filter(|_| keeps_hints) {
-        for frame in (1..=timeline.step_count()).map(|step| timeline.frame(step)) {
-            if let Err(problem) = hint_rules::check(&frame) {
-                let [before, after] =
-                    [&frame.before, &frame.after].map(|body| Printer::new(frame.context, body).function());
-                panic!("{pipeline}: {problem} in {:?}\n{before}\n{after}", frame.remark);
-            }
-        }
-    }
-    recording
+    print(&module)
 }
 
 /// The module that `recording` ends with.

@@ -16,4 +16,5 @@ mod outcome;
 mod properties;
 mod scalar;
 mod simplifycfg;
+mod soak;
 mod workloads;

@@ -1,6 +1,6 @@
 //! Random pipelines over random graphs.
 
-use std::{collections::BTreeSet, ops::Range, panic};
+use std::{collections::BTreeSet, env, ops::Range, panic};
 
 use backedge_analysis::{Dominators, LoopForest, LoopForm};
 use backedge_ir::{Block, Body};
@@ -10,12 +10,18 @@ use fastrand::Rng;
 
 use crate::harness::{output, run};
 
-/// `SEEDS=100000 cargo test` tries more.
-fn seeds(default: u64) -> Range<u64> {
-    0..std::env::var("SEEDS").map_or(default, |count| count.parse().unwrap())
+/// `SEEDS=100000` tries more, and `FIRST_SEED` others.
+pub fn seeds(default: u64) -> Range<u64> {
+    let number = |name, default| env::var(name).map_or(default, |text| text.parse().unwrap());
+    let first = number("FIRST_SEED", 0);
+    first..first + number("SEEDS", default)
 }
 
-fn random_pipeline(seed: u64) -> String {
+/// `PIPELINE` gives one to use instead.
+pub fn random_pipeline(seed: u64) -> String {
+    if let Ok(pipeline) = env::var("PIPELINE") {
+        return pipeline;
+    }
     let mut rng = Rng::with_seed(seed);
     let passes =
         PASSES.iter().map(|pass| pass.name).chain(["simplifycfg<no-keep-loops>", "loop(loop-rotate,loop-rotate)"]);

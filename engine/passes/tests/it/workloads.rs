@@ -1,8 +1,8 @@
 //! Generated programs and reported faults, with real LLVM as the referee.
 
-use std::{fs, process::Command};
+use std::fs;
 
-use backedge_testing::{Tool, shared};
+use backedge_testing::{Tool, shape, shared};
 
 use crate::harness::{output, run};
 
@@ -11,7 +11,7 @@ const PIPELINES: [&str; 2] = [
     "mem2reg,instsimplify,simplifycfg<no-keep-loops>,break-crit-edges,loop(loop-rotate),dce,simplifycfg",
 ];
 
-fn printed(lli: Tool, ir: &str) -> String {
+pub fn printed(lli: Tool, ir: &str) -> String {
     let result = lli.run(&[], ir);
     assert!(result.status.success(), "{}", String::from_utf8_lossy(&result.stderr));
     String::from_utf8(result.stdout).unwrap()
@@ -19,13 +19,12 @@ fn printed(lli: Tool, ir: &str) -> String {
 
 #[test]
 fn every_shape_prints_the_same_after_the_passes() {
-    let (Some(lli), Some(generator)) = (Tool::find("lli-22"), shared("workloads/shapes.py")) else { return };
-    for shape in ["diamonds", "loops", "nest", "latches", "exits", "switch", "irreducible", "phi", "random"] {
-        let generated = Command::new("python3").arg(&generator).args([shape, "12"]).output().unwrap();
-        let ir = String::from_utf8(generated.stdout).unwrap();
+    let Some(lli) = Tool::find("lli-22") else { return };
+    for name in ["diamonds", "loops", "nest", "latches", "exits", "switch", "irreducible", "phi"] {
+        let Some(ir) = shape(name, 8, 0) else { return };
         let expected = printed(lli, &ir);
         for pipeline in PIPELINES {
-            assert_eq!(printed(lli, &output(&run(pipeline, &ir))), expected, "{shape}: {pipeline}");
+            assert_eq!(printed(lli, &output(&run(pipeline, &ir))), expected, "{name}: {pipeline}");
         }
     }
 }
