@@ -1,4 +1,4 @@
-//! `backedge loops`: the roles, form and hints of each loop.
+//! `backedge loops`: the roles, form, trip count and hints of each loop.
 
 use std::{
     io::{self, BufWriter, Write},
@@ -87,6 +87,7 @@ fn write_loop(out: &mut impl Write, facts: &LoopFacts) -> io::Result<()> {
         .map(|&property| format!("{} {}", if facts.has(property) { '✓' } else { '✗' }, property.name()));
     let lines = [
         ("form", &form.collect::<Vec<_>>()[..]),
+        ("trip count", &[format!("{:#}", facts.trips)]),
         ("preheader", facts.preheader.as_slice()),
         ("latches", &facts.latches),
         ("exiting", &facts.exiting),

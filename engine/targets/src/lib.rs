@@ -5,6 +5,7 @@ mod choice;
 mod cost;
 mod cpus;
 mod cycles;
+mod hardware_loops;
 mod immediates;
 mod measured;
 mod table;
@@ -12,5 +13,6 @@ mod target;
 
 pub use choice::TargetChoice;
 pub use cpus::Timing;
+pub use hardware_loops::{HardwareLoopRule, LoopCounter};
 pub use table::{NamedTarget, TARGETS};
 pub use target::{Architecture, CostModel, Target};

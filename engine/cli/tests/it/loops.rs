@@ -9,6 +9,7 @@ fn shows_roles_form_and_hints() {
         @countdown
           loop %loop: depth 1, 1 block
             form           ✓ Preheader, ✓ Single latch, ✓ Dedicated exits, ✗ LCSSA, ✓ Rotated
+            trip count     %start trips, at most 4294967296
             preheader      %entry
             latches        %loop
             exiting        %loop

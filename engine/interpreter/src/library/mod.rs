@@ -26,8 +26,6 @@ type Entry = (&'static str, Routine);
 pub(crate) struct State {
     pub output: Vec<u8>,
     pub error_output: Vec<u8>,
-    /// The counter of a hardware loop.
-    pub loop_counter: Option<Datum>,
     errno: Option<Pointer>,
     thrown: Vec<heap::Thrown>,
     /// The exceptions whose handlers are running, innermost last.

@@ -111,7 +111,8 @@ impl<'a> Machine<'a> {
         let is_watched =
             self.watch.is_some() && self.callers.first().is_none_or(|first| first.code.function == code.function);
         let registers = self.registers.len();
-        self.frame = Frame { code, position: 0, registers, slots, tallies, extra_arguments, is_watched };
+        self.frame =
+            Frame { code, position: 0, registers, slots, tallies, extra_arguments, loop_counter: None, is_watched };
         self.registers.extend(arguments);
         self.registers.resize_with(registers + code.registers as usize, || Datum::Poison);
         if let Some(watch) = self.watch.as_mut().filter(|_| is_watched) {

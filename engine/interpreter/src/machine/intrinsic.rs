@@ -34,7 +34,7 @@ impl Machine<'_> {
             (StackSave, _) => result = Datum::Pointer(self.new_slot(0, 1)?),
             (StackRestore, [mark]) => self.restore_stack(pointer(mark, "restores the stack")?)?,
             (ThreadLocalAddress | StartLoopIterations, [value]) => result = value.clone(),
-            (SetLoopIterations, [count]) => self.library.loop_counter = Some(count.clone()),
+            (SetLoopIterations, [count]) => self.frame.loop_counter = count.as_bits().map(|it| it.low_u64()),
             (LoopDecrement, [step]) => result = self.count_down(step)?,
             (LoopDecrementReg, [count, step]) => {
                 result = self.apply(Operation::new(context, &InstData::new(Opcode::Sub, ty), ty), &[count, step])?;
@@ -102,11 +102,11 @@ impl Machine<'_> {
 
     /// Whether a hardware loop goes round again.
     fn count_down(&mut self, step: &Datum) -> Run<Datum> {
-        let (Some(Datum::Bits(count)), Datum::Bits(step)) = (&mut self.library.loop_counter, step) else {
+        let (Some(count), Datum::Bits(step)) = (&mut self.frame.loop_counter, step) else {
             return Err(undefined("counts down a hardware loop that has no count"));
         };
-        *count = count.sub(&step.resize(count.width(), false));
-        let goes_on = !count.is_zero();
+        *count = step.neg().offset(*count as i64).low_u64();
+        let goes_on = *count != 0;
         self.note_change();
         Ok(goes_on.into())
     }

@@ -64,6 +64,8 @@ struct Frame<'a> {
     tallies: usize,
     /// The arguments beyond its parameters.
     extra_arguments: Option<Pointer>,
+    /// The counter of a hardware loop, which survives calls.
+    loop_counter: Option<u64>,
     is_watched: bool,
 }
 
@@ -174,6 +176,7 @@ impl<'a> Machine<'a> {
                 slots: 0,
                 tallies: 0,
                 extra_arguments: None,
+                loop_counter: None,
                 is_watched: false,
             },
             callers: Vec::new(),

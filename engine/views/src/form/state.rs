@@ -1,6 +1,7 @@
 //! The loops of one state of a function, as plain data that outlives the state.
 
 use backedge_analysis::{Dominators, Loop, LoopForest, LoopForm, LoopHint, irreducible_cycles};
+use backedge_evolution::{Store, TripCount};
 use backedge_ir::{Block, Body, Context, Printer};
 use cranelift_entity::SecondaryMap;
 use serde::{Serialize, Serializer};
@@ -83,6 +84,9 @@ pub struct LoopFacts {
     pub shared_exits: Vec<String>,
     /// A value that breaks LCSSA.
     pub escaping_value: Option<String>,
+    /// How often the header runs.
+    #[serde(serialize_with = "trips")]
+    pub trips: TripCount,
     /// The hints that all latches carry, such as `unroll.count=4`.
     pub hints: Vec<String>,
     /// The hints that only some latches carry, which passes therefore ignore.
@@ -100,6 +104,22 @@ impl LoopFacts {
 
 fn verdicts<S: Serializer>(form: &LoopForm, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_map(Property::ALL.iter().map(|property| (property, property.holds(form))))
+}
+
+fn trips<S: Serializer>(count: &TripCount, serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Trips<'a> {
+        /// Numbers are written as text, since JSON's are too short.
+        exact: Option<String>,
+        max: Option<String>,
+        why_not_countable: Option<&'a str>,
+    }
+    let (exact, why_not_countable) = match count {
+        TripCount::Constant(trips) => (Some(trips.to_string()), None),
+        TripCount::Symbolic { formula, .. } => (Some(formula.clone()), None),
+        TripCount::Unknown { why, .. } => (None, Some(why.as_str())),
+    };
+    Trips { exact, max: count.max().map(|max| max.to_string()), why_not_countable }.serialize(serializer)
 }
 
 /// A cycle with more than one way in.
@@ -154,6 +174,8 @@ impl LoopState {
         let names = |blocks: &[Block]| blocks.iter().map(|&block| printer.value(block)).collect();
         let mut innermost: SecondaryMap<Block, Option<usize>> = SecondaryMap::new();
         let mut loops: Vec<LoopFacts> = Vec::new();
+        let mut store = Store::default();
+        let mut evolution = store.on(context, body, &survey.dominators, &survey.forest);
         for form in survey.loops {
             let this = Loop { header: form.header };
             survey.forest.own_blocks(this).for_each(|block| innermost[block] = Some(loops.len()));
@@ -169,6 +191,7 @@ impl LoopState {
                 exits: names(&form.exits),
                 shared_exits: names(&form.shared_exits),
                 escaping_value: form.escaping_value.map(|inst| printer.value(inst)),
+                trips: evolution.trip_count(this),
                 hints: effective_hints(context, &form),
                 partial_hints: if let LoopHint::Partial(node) = form.hint {
                     hint_words(context, node)

@@ -1,6 +1,7 @@
 //! Builds the scenes before and after a step.
 
 use backedge_analysis::{IrreducibleCycle, Loop, irreducible_cycles};
+use backedge_evolution::{Store, TripCount};
 use backedge_ir::{Block, Body, Edge, Printer};
 use backedge_timeline::{Frame, Mark};
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
@@ -157,6 +158,8 @@ fn regions(
         cycles_in.entry(level(cycle.entries[0])).or_default().push(cycle);
     }
 
+    let mut store = Store::default();
+    let mut evolution = store.on(side.context, side.body, &survey.dominators, forest);
     let mut regions = Vec::new();
     let mut region_of: SecondaryMap<Block, Option<usize>> = SecondaryMap::new();
     for form in std::iter::once(None).chain(survey.loops.iter().map(Some)) {
@@ -164,8 +167,11 @@ fn regions(
         if let (Some(form), Some(this)) = (form, this) {
             let parent = region_of[form.header].or_else(|| region_of[form.parent?.header]);
             let name = format!("loop {}", abbreviate(&printer.value(form.header), LONGEST_CAPTION / 2));
-            let caption =
-                std::iter::once(name).chain(effective_hints(side.context, form)).collect::<Vec<_>>().join(" · ");
+            let trips = Some(evolution.trip_count(this)).filter(TripCount::is_countable);
+            let trips = trips.map(|trips| trips.to_string());
+            let trips = trips.map(|text| if text.len() > LONGEST_CAPTION / 2 { "countable".into() } else { text });
+            let parts = std::iter::once(name).chain(trips).chain(effective_hints(side.context, form));
+            let caption = parts.collect::<Vec<_>>().join(" · ");
             forest.own_blocks(this).for_each(|block| region_of[block] = Some(regions.len()));
             regions.push(Region {
                 parent,

@@ -54,7 +54,7 @@ fn corner(svg: &str, name: &str) -> (u32, u32) {
 fn a_split_back_edge_is_marked_in_both_panes() {
     let picture = picture(COUNTDOWN, "break-crit-edges", 1);
     expect![[r#"
-        loop=loop loop %loop · unroll.disable
+        loop=loop loop %loop · %start trips · unroll.disable
         edge=forward from=entry to=loop
         edge=forward from=loop to=exit F
         edge=back from=loop to=loop change=split split=critical back edge T
@@ -65,7 +65,7 @@ fn a_split_back_edge_is_marked_in_both_panes() {
     "#]]
     .assert_eq(&outline(&picture.before));
     expect![[r#"
-        loop=loop loop %loop · unroll.disable
+        loop=loop loop %loop · %start trips · unroll.disable
         edge=forward from=entry to=loop
         edge=forward from=loop to=exit F
         edge=back from=loop.loop_crit_edge to=loop
