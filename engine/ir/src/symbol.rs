@@ -51,6 +51,8 @@ known_symbols! {
     SPECULATABLE = "speculatable",
     TARGET_CPU = "target-cpu",
     TARGET_FEATURES = "target-features",
+    NOMERGE = "nomerge",
+    UNPREDICTABLE = "unpredictable",
     WILLRETURN = "willreturn",
     // Metadata
     BRANCH_WEIGHTS = "branch_weights",

@@ -61,9 +61,15 @@ pub static PASSES: &[Pass] = &[
     },
     Pass {
         name: "simplifycfg",
-        summary: "Folds constant branches, and removes unreachable, empty and needless blocks",
+        summary: "Removes needless blocks and branches, joins tests, and turns small ifs into selects",
         parameters: cfg::simplify::PARAMETERS,
         transform: Transform::Function(cfg::simplify::run),
+    },
+    Pass {
+        name: "codegenprepare",
+        summary: "Readies the IR for code generation: removes empty blocks, sinks compares, guards slow bit counts",
+        parameters: &[],
+        transform: Transform::Function(cfg::codegen_prepare::run),
     },
     Pass {
         name: "break-crit-edges",

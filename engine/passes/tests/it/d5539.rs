@@ -46,7 +46,8 @@ fn each_preset_puts_the_hint_where_its_variant_does() {
           loop %loop: latch %loop, rotated, vectorize.enable
         d5539/keep: 4 blocks
           loop %loop: latch %loop.loop_crit_edge, not rotated, vectorize.enable
-    "#]].assert_eq(&under_each_preset(None, LOAD_PRE));
+    "#]]
+    .assert_eq(&under_each_preset(None, LOAD_PRE));
 }
 
 #[test]
@@ -72,7 +73,8 @@ fn the_same_holds_for_a_loop_of_two_blocks() {
           loop %read: latch %bump, rotated, unroll.count=2
         d5539/keep: 5 blocks
           loop %read: latch %bump.read_crit_edge, not rotated, unroll.count=2
-    "#]].assert_eq(&under_each_preset(None, HISTOGRAM));
+    "#]]
+    .assert_eq(&under_each_preset(None, HISTOGRAM));
 }
 
 #[test]
@@ -106,7 +108,8 @@ fn a_pass_without_any_analyses_splits_a_shared_latch() {
         d5539/keep: 7 blocks
           loop %outer: latch %inner.outer_crit_edge, not rotated, vectorize.enable
           loop %inner: latch %inner.inner_crit_edge, not rotated, vectorize.enable
-    "#]].assert_eq(&under_each_preset(Some("break-crit-edges"), SHARED_LATCH));
+    "#]]
+    .assert_eq(&under_each_preset(Some("break-crit-edges"), SHARED_LATCH));
 }
 
 #[test]
@@ -117,7 +120,8 @@ fn dominators_cannot_tell_which_loop_of_a_shared_latch_the_hint_is_for() {
         5 blocks
         loop %outer: latch %loop.outer_crit_edge, not rotated, no hint
         loop %loop: latch %loop, rotated, no hint
-    "#]].assert_eq(&loops_of(&optimised("d5539/domtree-fallback", &ir)));
+    "#]]
+    .assert_eq(&loops_of(&optimised("d5539/domtree-fallback", &ir)));
 }
 
 #[test]
@@ -126,7 +130,8 @@ fn loop_info_that_an_earlier_pass_left_saves_the_hint() {
     expect![[r#"
         4 blocks
         loop %loop: latch %loop.loop_crit_edge, not rotated, vectorize.enable
-    "#]].assert_eq(&loops_of(&result));
+    "#]]
+    .assert_eq(&loops_of(&result));
 }
 
 #[test]

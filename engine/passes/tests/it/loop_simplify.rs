@@ -237,27 +237,27 @@ fn two_tests_for_the_only_exit_are_joined() {
         "loop-simplify",
         ir,
         expect![[r#"
-        Join the exit tests of %loop and %second: The loop has only the exit %exit, and all that %second needs for its test can be computed before the loop.
-        define void @f(i32 %n) {
-        entry:
-          %last = add i32 %n, -1
-          br label %loop
+            Join the exit tests of %loop and %second: The loop has only the exit %exit, and all that %second needs for its test can be computed before the loop.
+            define void @f(i32 %n) {
+            entry:
+              %last = add i32 %n, -1
+              br label %loop
 
-        loop:                                             ; preds = %latch, %entry
-          %i = phi i32 [ 0, %entry ], [ %next, %latch ]
-          %big = icmp sgt i32 %i, 99
-          %more = icmp eq i32 %i, %last
-          %or.cond = select i1 %big, i1 true, i1 %more
-          br i1 %or.cond, label %exit, label %latch
+            loop:                                             ; preds = %latch, %entry
+              %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+              %big = icmp sle i32 %i, 99
+              %more = icmp ne i32 %i, %last
+              %or.cond = select i1 %big, i1 %more, i1 false
+              br i1 %or.cond, label %latch, label %exit
 
-        latch:                                            ; preds = %loop
-          %next = add i32 %i, 1
-          br label %loop
+            latch:                                            ; preds = %loop
+              %next = add i32 %i, 1
+              br label %loop
 
-        exit:                                             ; preds = %loop
-          ret void
-        }
-    "#]],
+            exit:                                             ; preds = %loop
+              ret void
+            }
+        "#]],
     );
 }
 

@@ -1,7 +1,9 @@
 //! IR in, the story out.
 
 mod break_critical_edges;
+mod codegen_prepare;
 mod d5539;
+mod d89479;
 mod gvn;
 mod gvn_loads;
 mod harness;
@@ -16,5 +18,9 @@ mod outcome;
 mod properties;
 mod scalar;
 mod simplifycfg;
+mod simplifycfg_branches;
+mod simplifycfg_selects;
+mod simplifycfg_switches;
+mod simplifycfg_unreachable;
 mod soak;
 mod workloads;

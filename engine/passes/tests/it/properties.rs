@@ -23,8 +23,11 @@ pub fn random_pipeline(seed: u64) -> String {
         return pipeline;
     }
     let mut rng = Rng::with_seed(seed);
-    let passes =
-        PASSES.iter().map(|pass| pass.name).chain(["simplifycfg<no-keep-loops>", "loop(loop-rotate,loop-rotate)"]);
+    let passes = PASSES.iter().map(|pass| pass.name).chain([
+        "simplifycfg<no-keep-loops>",
+        "simplifycfg<hoist-common-insts;sink-common-insts;switch-range-to-icmp;forward-switch-cond;switch-to-lookup>",
+        "loop(loop-rotate,loop-rotate)",
+    ]);
     let passes: Vec<_> = passes.collect();
     let first = if rng.u8(0..5) > 0 { "mem2reg" } else { "verify" };
     [first]

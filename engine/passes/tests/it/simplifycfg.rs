@@ -20,15 +20,15 @@ fn a_constant_branch_takes_its_dead_side_with_it() {
         "simplifycfg",
         ir,
         expect![[r#"
-        Fold the branch in %entry: It tests the constant true, so it always goes to %then.
-        Merge %then into %entry: %entry always goes on to %then, and nothing else does.
-        Delete the unreachable block %else: No path from the entry leads to it.
-        Merge %join into %entry: %entry always goes on to %join, and nothing else does.
-        define i32 @f() {
-        entry:
-          ret i32 1
-        }
-    "#]],
+            Fold the branch in %entry: It tests the constant true, so it always goes to %then.
+            Delete the unreachable block %else: No path from the entry leads to it.
+            Merge %then into %entry: %entry always goes on to %then, and nothing else does.
+            Merge %join into %entry: %entry always goes on to %join, and nothing else does.
+            define i32 @f() {
+            entry:
+              ret i32 1
+            }
+        "#]],
     );
 }
 

@@ -1,6 +1,7 @@
 //! Pipelines by name. Each variant that an LLVM review weighed is one.
 
 mod d5539;
+mod d89479;
 
 /// A named pipeline. With other passes given, its options and its passes' parameters still hold.
 #[derive(Debug)]
@@ -11,7 +12,7 @@ pub struct Preset {
     pub pipeline: &'static str,
 }
 
-const FAMILIES: &[&[Preset]] = &[d5539::PRESETS];
+const FAMILIES: &[&[Preset]] = &[d5539::PRESETS, d89479::PRESETS];
 
 /// Every preset, review by review.
 pub fn presets() -> impl Iterator<Item = &'static Preset> {

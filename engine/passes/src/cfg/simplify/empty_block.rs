@@ -19,19 +19,26 @@ reasons! {
         "Without it the loops at {owner} and {other} could not have different hints, and only the first has {hint}.";
 }
 
-pub(super) fn remove(cx: &mut PassCx<'_>, block: Block, kept_headers: &EntitySet<Block>) {
+pub(super) fn remove(cx: &mut PassCx<'_>, block: Block, kept_headers: &mut EntitySet<Block>) -> bool {
     let body = cx.body();
     if body.predecessors(block).len() == 0 || body.opcode(body.first_non_phi(block)) != Opcode::Br {
-        return;
+        return false;
     }
-    let Some(next) = body.unique_successor(block).filter(|&next| next != block) else { return };
-    match judge(cx, block, next, kept_headers) {
-        Ok(reason) => cx.apply(block, reason, |edit| edit.bypass(block)),
-        Err(reason) => cx.decline(block, reason),
+    let Some(next) = body.unique_successor(block).filter(|&next| next != block) else { return false };
+    let is_removed = super::conclude(cx, block, judge(cx, block, next, kept_headers), |edit| edit.bypass(block));
+    if is_removed && kept_headers.contains(block) {
+        kept_headers.insert(next);
     }
+    is_removed
 }
 
-fn judge(view: &View<'_>, block: Block, next: Block, kept_headers: &EntitySet<Block>) -> Result<Reason, Reason> {
+/// Whether `block`, which holds only phis and a jump to `next`, can be bypassed.
+pub(crate) fn judge(
+    view: &View<'_>,
+    block: Block,
+    next: Block,
+    kept_headers: &EntitySet<Block>,
+) -> Result<Reason, Reason> {
     let body = view.body();
     let header = [block, next].into_iter().find(|&block| kept_headers.contains(block));
     if let Some(header) = header.filter(|_| body.predecessors(block).len() > 1) {

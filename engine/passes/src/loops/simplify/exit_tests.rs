@@ -35,10 +35,11 @@ pub(super) fn resolve_undefined(cx: &mut PassCx<'_>, of: Loop) {
 pub(super) fn join(cx: &mut PassCx<'_>, of: Loop, exit: Block) {
     let exiting: Vec<_> = cx.body().predecessors(exit).filter(|&from| cx.loops().contains(of, from)).collect();
     for second in exiting {
-        let Some(tests) = cx.body().has_block(second).then(|| TwoTests::ending_in(cx, second)).flatten() else {
+        let Some((tests, compare)) = cx.body().has_block(second).then(|| TwoTests::ending_in(cx, second)).flatten()
+        else {
             continue;
         };
-        let Some(hoisted) = invariant_work(cx, of, second, tests.compare) else { continue };
+        let Some(hoisted) = invariant_work(cx, of, second, compare) else { continue };
         let preheader = cx.loops().preheader(cx.body(), of);
         let mixes_hints = cx.hint_clash_on_bypass(second, cx.body().target(tests.apart)).is_some();
         if mixes_hints || preheader.is_none() && !hoisted.is_empty() {
