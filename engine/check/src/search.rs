@@ -26,7 +26,7 @@ pub struct Effort {
 impl Effort {
     /// For checking every step of a long run.
     pub const QUICK: Self = Self { inputs: 48, fuel: 400_000 };
-    pub const THOROUGH: Self = Self { inputs: 400, fuel: 8_000_000 };
+    pub const THOROUGH: Self = Self { inputs: 400, fuel: 3_000_000 };
 }
 
 /// What a run costs besides its instructions.
@@ -38,7 +38,7 @@ const HEADROOM: u64 = 4;
 const PICKS: [Option<i64>; 5] = [None, Some(0), Some(1), Some(-1), Some(2)];
 
 const EXCUSES: [(Doubts, &str); 5] = [
-    (Doubts::UNKNOWN_INTRINSIC, "an intrinsic or inline assembly ran whose meaning is not known"),
+    (Doubts::UNKNOWN_INTRINSIC, "an intrinsic ran whose meaning is not known"),
     (
         Doubts::FREE_CHOICE,
         "the original made a free choice (undef, freeze, a NaN or fast-math), and might have chosen so too",
@@ -235,7 +235,12 @@ impl Check {
     }
 
     fn run(&mut self, side: Side<'_>, input: &Input, fuel: u64, watch: Option<&mut dyn Watch>) -> Outcome {
-        let outcome = side.program.run(side.function, input, Limits { fuel, memory: 16 << 20, calls: Some(24) }, watch);
+        let outcome = side.program.run(
+            side.function,
+            input,
+            Limits { fuel, memory: 16 << 20, calls: Some(24), is_lenient: false },
+            watch,
+        );
         self.spent += SET_UP + outcome.fuel_used;
         outcome
     }

@@ -27,6 +27,9 @@ pub struct Arguments {
     /// Report how many instructions, branches and loads ran, and how often each block did
     #[arg(long)]
     count: bool,
+    /// Stop at a misaligned access, or a load that overhangs its object, instead of warning and going on
+    #[arg(long)]
+    strict: bool,
     /// Stop after about this many instructions
     #[arg(long, default_value_t = Limits::default().fuel)]
     fuel: u64,
@@ -37,7 +40,8 @@ const ABORTED: u8 = 134;
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let module = files::parse(&arguments.file, &files::read_text(&arguments.file)?)?;
-    let (program, limits) = (Program::of(&module), Limits { fuel: arguments.fuel, ..Limits::default() });
+    let (program, limits) =
+        (Program::of(&module), Limits { fuel: arguments.fuel, is_lenient: !arguments.strict, ..Limits::default() });
     let body = function::find(&module, arguments.function.as_deref().unwrap_or("main"))?;
     let outcome = if arguments.function.is_some() {
         call(&program, body, &arguments.arguments, limits)?
@@ -55,6 +59,9 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
             errors,
             "backedge: warning: {name} is not known, so its calls did nothing and their results are made up"
         )?;
+    }
+    for lapse in &outcome.lapses {
+        writeln!(errors, "backedge: warning: the program {}", program.undefined_text(Some(lapse.place), &lapse.cause))?;
     }
     let story = format!("{} {}", module.context.global_text(body.function()), outcome.ending_text(&program));
     let status = match &outcome.ending {

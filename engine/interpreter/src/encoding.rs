@@ -116,8 +116,26 @@ impl Encoding {
         }
     }
 
+    /// The value that `bytes` hold, in the common cases that consult nothing else: a number of whole bytes that are
+    /// all defined, or a pointer that was stored as one.
+    #[inline(always)]
+    pub fn decode_simply(&self, bytes: &[Byte]) -> Option<Datum> {
+        let Form::Scalar(scalar) = self.form else { return None };
+        let (word, kind) = match *bytes {
+            [a] => gather_alike([a], self.big_endian),
+            [a, b] => gather_alike([a, b], self.big_endian),
+            [a, b, c, d] => gather_alike([a, b, c, d], self.big_endian),
+            _ => gather_alike::<8>(bytes.try_into().ok()?, self.big_endian),
+        }?;
+        match scalar {
+            Scalar::Pointer(_) => Some(Datum::Pointer(Pointer { address: word, provenance: kind.provenance()? })),
+            _ => {
+                (kind.is_plain() && scalar.width() as usize == 8 * self.size).then(|| Datum::int(scalar.width(), word))
+            }
+        }
+    }
+
     /// The value that `bytes` hold.
-    #[inline]
     pub fn decode(&self, bytes: &[Byte], environment: &mut impl Environment) -> Datum {
         match self.form {
             Form::Scalar(scalar) => self.decode_scalar(scalar, bytes, environment),
@@ -141,7 +159,7 @@ impl Encoding {
     fn decode_scalar(&self, scalar: Scalar, bytes: &[Byte], environment: &mut impl Environment) -> Datum {
         if !bytes.iter().all(|byte| byte.is_plain()) {
             if let (Scalar::Pointer(_), Some(provenance)) = (scalar, bytes[0].provenance())
-                && bytes.iter().all(|byte| byte.provenance() == Some(provenance))
+                && bytes.iter().all(|byte| byte.is_like(bytes[0]))
             {
                 return Datum::Pointer(Pointer { address: gather(bytes, self.big_endian), provenance });
             }
@@ -184,9 +202,18 @@ impl Encoding {
 
 /// The number that at most eight bytes spell.
 #[inline]
-pub(crate) fn gather(bytes: &[Byte], big_endian: bool) -> u64 {
+fn gather(bytes: &[Byte], big_endian: bool) -> u64 {
     let push = |word: u64, byte: &Byte| word << 8 | u64::from(byte.value());
     if big_endian { bytes.iter().fold(0, push) } else { bytes.iter().rev().fold(0, push) }
+}
+
+/// The number that `bytes` spell and one of them, if they are all of one kind.
+#[inline(always)]
+fn gather_alike<const N: usize>(bytes: [Byte; N], big_endian: bool) -> Option<(u64, Byte)> {
+    bytes
+        .iter()
+        .fold(true, |alike, byte| alike & byte.is_like(bytes[0]))
+        .then(|| (gather(&bytes, big_endian), bytes[0]))
 }
 
 /// Poison or `undef`, if the bytes make the whole scalar so. Otherwise their values are used, and that is noted.

@@ -54,6 +54,12 @@ impl Byte {
         self.0 >> 8 == 0
     }
 
+    /// Whether the two differ in their values at most.
+    #[inline]
+    pub(crate) fn is_like(self, other: Self) -> bool {
+        (self.0 ^ other.0) >> 8 == 0
+    }
+
     /// The object of the pointer that it is a part of.
     #[inline]
     pub fn provenance(self) -> Option<Provenance> {
@@ -166,6 +172,11 @@ impl Memory {
         self.objects.push(object);
     }
 
+    /// Keeps `inttoptr` from finding a buffer until its address is looked at.
+    pub fn hide(&mut self, buffer: Provenance) {
+        self.exposed.remove(&self.objects[buffer.0 as usize].base);
+    }
+
     pub fn allocate(&mut self, region: Region, size: u64, align: u64, fill: Byte) -> Run<Pointer> {
         self.charge(size.saturating_add(OVERHEAD))?;
         let base = self.addresses.start.next_multiple_of(align);
@@ -259,7 +270,8 @@ impl Environment for Memory {
                     self.exposed.insert(object.base, pointer.provenance);
                 }
             }
-            Region::Buffer(_) | Region::Nowhere => {}
+            Region::Buffer(_) => drop(self.exposed.insert(object.base, pointer.provenance)),
+            Region::Nowhere => {}
         }
     }
 

@@ -79,7 +79,7 @@ bitflags::bitflags! {
         const GLOBAL_ADDRESS = 1 << 2;
         /// It may have broken a promise that we do not check, such as type-based aliasing.
         const UNCHECKED_PROMISE = 1 << 3;
-        /// It called an intrinsic that we do not know, or inline assembly.
+        /// It called an intrinsic that we do not know.
         const UNKNOWN_INTRINSIC = 1 << 4;
     }
 }
@@ -92,6 +92,8 @@ pub struct Outcome {
     pub output: Vec<u8>,
     pub error_output: Vec<u8>,
     pub events: Vec<Event>,
+    /// The undefined behaviour that a lenient run went on past, once for each instruction.
+    pub lapses: Vec<Lapse>,
     /// The memory that the caller could see at the end. Empty unless [`Limits::calls`](crate::Limits) is set.
     pub memory: Vec<Contents>,
     /// The first few values that came from outside. Likewise.
@@ -102,6 +104,12 @@ pub struct Outcome {
     /// For each function that ran, in the order of their first calls.
     pub profiles: Vec<Profile>,
     pub(crate) objects: Vec<Object>,
+}
+
+/// Undefined behaviour that did not end the run.
+pub struct Lapse {
+    pub place: (Global, Inst),
+    pub cause: String,
 }
 
 /// A call of an unknown function, or a volatile access.

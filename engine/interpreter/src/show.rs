@@ -1,6 +1,6 @@
 //! Values and endings as text, and arguments from text.
 
-use backedge_ir::{Context, Int, Printer, Type, TypeData};
+use backedge_ir::{Context, Global, Inst, Int, Printer, Type, TypeData};
 use backedge_semantics::{Datum, Pointer, Scalar, float_from_f64, float_to_f64};
 use num_bigint::BigInt;
 
@@ -89,14 +89,7 @@ impl Outcome {
     pub fn ending_text(&self, program: &Program<'_>) -> String {
         let context = program.context;
         let place = self.place.and_then(|(function, inst)| Some((program.body(function)?, inst)));
-        let (function, inst, block) = place.map_or_else(Default::default, |(body, inst)| {
-            let printer = Printer::new(context, body).compact();
-            (
-                context.global_text(body.function()),
-                printer.inst(inst).trim().to_owned(),
-                printer.value(body.block_of(inst)),
-            )
-        });
+        let (function, inst, block) = program.place_texts(self.place);
         match &self.ending {
             Ending::Returned(value) => {
                 match place.and_then(|(body, inst)| Some(body.type_of(context, *body.operands(inst).first()?))) {
@@ -112,9 +105,7 @@ impl Outcome {
                 let promise = if *promised_progress { ", although it promised to make progress" } else { "" };
                 format!("never returns: it repeats a state for ever at {block} in {function}{promise}")
             }
-            Ending::Undefined(cause) => {
-                format!("has undefined behaviour in {function}, block {block}: `{inst}` {cause}")
-            }
+            Ending::Undefined(cause) => program.undefined_text(self.place, cause),
             Ending::Unsupported(cause) => {
                 format!("cannot be run past `{inst}` in {function}: {cause} is not supported")
             }
@@ -125,6 +116,25 @@ impl Outcome {
 }
 
 impl Program<'_> {
+    /// The function, instruction and block of a place.
+    fn place_texts(&self, place: Option<(Global, Inst)>) -> (String, String, String) {
+        let Some((body, inst)) = place.and_then(|(function, inst)| Some((self.body(function)?, inst))) else {
+            return Default::default();
+        };
+        let printer = Printer::new(self.context, body).compact();
+        (
+            self.context.global_text(body.function()),
+            printer.inst(inst).trim().to_owned(),
+            printer.value(body.block_of(inst)),
+        )
+    }
+
+    /// Undefined behaviour with its place, as a clause without a subject.
+    pub fn undefined_text(&self, place: Option<(Global, Inst)>, cause: &str) -> String {
+        let (function, inst, block) = self.place_texts(place);
+        format!("has undefined behaviour in {function}, block {block}: `{inst}` {cause}")
+    }
+
     /// An argument of an [`Input`](crate::Input).
     pub fn argument_text(&self, ty: Type, value: &Datum) -> String {
         value_text(self.context, ty, value, &|pointer| {

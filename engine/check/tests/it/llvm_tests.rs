@@ -35,13 +35,11 @@ fn referee() -> Option<BTreeMap<&'static str, usize>> {
     let mut tally = BTreeMap::new();
     for (file, pass) in files {
         let text = fs::read_to_string(&file).unwrap_or_default();
-        // Both sides go through `opt`, so that what it upgrades on reading is no change.
-        let [Some(before), Some(after)] = ["verify", pass].map(|pass| {
-            let output = opt.run(&["-S", "-passes", pass], &text);
-            backedge_verify::read_verified(std::str::from_utf8(&output.stdout).ok()?)
-                .ok()
-                .filter(|_| output.status.success())
-        }) else {
+        let output = opt.run(&["-S", "-passes", pass], &text);
+        let texts = [&text[..], std::str::from_utf8(&output.stdout).unwrap_or_default()];
+        let ([Ok(before), Ok(after)], true) = (texts.map(backedge_verify::read_verified), output.status.success())
+        else {
+            *tally.entry("files not read").or_default() += 1;
             continue;
         };
         for function in check_modules(&before, &after, Effort::THOROUGH, |_| true) {
@@ -65,15 +63,11 @@ fn referee() -> Option<BTreeMap<&'static str, usize>> {
     Some(tally)
 }
 
-fn decided_percent(tally: &BTreeMap<&str, usize>) -> usize {
-    let decided: usize =
-        tally.iter().filter(|(kind, _)| !kind.starts_with("inconclusive")).map(|(_, count)| count).sum();
-    100 * decided / tally.values().sum::<usize>()
-}
-
 #[test]
 #[ignore = "takes minutes"]
 fn four_fifths_of_what_opt_changes_gets_a_verdict() {
     let Some(tally) = referee() else { return };
-    assert!(decided_percent(&tally) >= 80);
+    let count =
+        |prefix| tally.iter().filter(|(kind, _)| kind.starts_with(prefix)).map(|(_, count)| count).sum::<usize>();
+    assert!(count("agreed") + count("counterexample") >= 4 * count("inconclusive"));
 }

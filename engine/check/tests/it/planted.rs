@@ -99,10 +99,13 @@ fn plant(label: &str, module: &mut Module, tries: usize, quota: usize, tally: &m
     for (kind, opcodes, mutate) in MUTATIONS {
         let mut sites = Vec::new();
         for (index, body) in module.bodies.iter().enumerate().filter(|(_, body)| body.function() != main) {
-            let blocks = original.profile(body.function()).into_iter().flat_map(|profile| &profile.blocks);
+            let ran = original.profile(body.function()).map_or(&[][..], |profile| &profile.blocks);
+            // A division matters most where it is hoisted from a block that never ran.
+            let is_site = |block: &_| ran.iter().any(|(other, _)| other == block || opcodes.contains(&Opcode::UDiv));
+            let blocks = body.blocks().filter(is_site);
             sites.extend(
                 blocks
-                    .flat_map(|&(block, _)| body.insts(block))
+                    .flat_map(|block| body.insts(block))
                     .filter(|&inst| opcodes.contains(&body.opcode(inst)))
                     .map(|inst| (index, inst)),
             );
@@ -173,6 +176,7 @@ fn nineteen_in_twenty_miscompiles_are_caught() {
         let now = totals(&tally);
         println!("{group}: caught {} of {}", now.0 - earlier.0, now.1 - earlier.1);
     };
+    measure("subjects", vec![("subjects.ll".into(), include_str!("subjects.ll").into())], usize::MAX, usize::MAX);
     let inputs =
         [cases, reports].into_iter().flat_map(ir_files).filter(|file| !file.to_string_lossy().ends_with(".out.ll"));
     measure(

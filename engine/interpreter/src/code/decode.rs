@@ -9,7 +9,7 @@ use backedge_semantics::{Datum, Fault, Operation};
 use rustc_hash::FxHashMap;
 
 use super::{Access, Action, Call, Callee, Code, Contract, Jump, Move, Op, Promises, Slot};
-use crate::{Doubts, Program, encoding::Encoding, library};
+use crate::{Doubts, Program, aliasing::Claims, encoding::Encoding, library};
 
 struct Decoder<'a> {
     program: &'a Program<'a>,
@@ -214,7 +214,7 @@ impl Decoder<'_> {
             align: access.align.bytes(),
             is_volatile: data.flags.contains(Flags::VOLATILE),
             promises: Promises::of_metadata(self.context, data.attachments).filter(|_| data.opcode == Opcode::Load),
-            alias_claims: self.has_metadata(inst, &["tbaa", "alias.scope", "noalias"]).then_some(data.attachments),
+            alias_claims: Claims::of(self.context, data.attachments),
         }))
     }
 
@@ -225,6 +225,11 @@ impl Decoder<'_> {
             _ if let Some(intrinsic) = body.intrinsic(context, inst) => Callee::Intrinsic(intrinsic),
             (Some(function), _) => Callee::of(self.program, function, contract.ty),
             (_, Some(ConstKind::InlineAsm(asm))) => Callee::Unknown(format!("asm \"{}\"", &context[asm.text]).into()),
+            (_, Some(ConstKind::Global(_))) => {
+                // It is called with another type than its own, so its attributes are not applied.
+                contract.doubts |= Doubts::UNCHECKED_PROMISE;
+                Callee::Indirect
+            }
             _ => Callee::Indirect,
         };
         if let Some(declared) =

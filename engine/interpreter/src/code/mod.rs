@@ -5,13 +5,13 @@ mod promises;
 
 use std::rc::Rc;
 
-use backedge_ir::{Attachments, Block, Edge, Global, Inst, Int, Intrinsic, MemoryEffects, RmwOperation, Type};
+use backedge_ir::{Block, Edge, Global, Inst, Int, Intrinsic, MemoryEffects, RmwOperation, Type};
 use backedge_semantics::{Datum, Fault, Operation};
 pub(crate) use promises::Promises;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{Doubts, encoding::Encoding, library::Routine};
+use crate::{Doubts, aliasing::Claims, encoding::Encoding, library::Routine};
 
 pub(crate) struct Code {
     pub function: Global,
@@ -83,8 +83,7 @@ pub(crate) struct Access {
     pub align: u64,
     pub is_volatile: bool,
     pub promises: Option<Promises>,
-    /// Its attachments, if they say what it may alias.
-    pub alias_claims: Option<Attachments>,
+    pub alias_claims: Option<Claims>,
 }
 
 /// What the attributes of a function or of a call promise.

@@ -22,12 +22,15 @@ const UNCHECKED: [&str; 8] = [
     "denormal-fp-math",
 ];
 
+const OR_NULL: &str = "dereferenceable_or_null";
+
 #[derive(Default, PartialEq)]
 pub(crate) struct Promises {
     noundef: bool,
     nonnull: bool,
     align: Option<u64>,
     dereferenceable: Option<u64>,
+    dereferenceable_or_null: Option<u64>,
     /// Half-open and wrapping. The value lies in one of them, if there are any.
     ranges: Vec<(Int, Int)>,
     /// The size and alignment of the copy that a `byval` parameter gets.
@@ -44,6 +47,7 @@ impl Promises {
             nonnull: context.has_attribute(set, sym::NONNULL),
             align,
             dereferenceable: number(sym::DEREFERENCEABLE),
+            dereferenceable_or_null: context.symbols.find(OR_NULL).and_then(number),
             ranges: match context.attribute(set, sym::RANGE) {
                 Some(AttrValue::Range(first, end)) => vec![(first.clone(), end.clone())],
                 _ => Vec::new(),
@@ -68,6 +72,7 @@ impl Promises {
             nonnull: context.attached(attachments, sym::NONNULL).is_some(),
             align: numbers(sym::ALIGN).next().and_then(Int::to_u64),
             dereferenceable: numbers(sym::DEREFERENCEABLE).next().and_then(Int::to_u64),
+            dereferenceable_or_null: context.symbols.find(OR_NULL).and_then(|key| numbers(key).next()?.to_u64()),
             ranges: numbers(sym::RANGE)
                 .step_by(2)
                 .cloned()
@@ -81,11 +86,13 @@ impl Promises {
     /// Makes poison of a value that breaks a promise. `verb` says what is done with it, such as "returns".
     pub fn enforce(&self, value: &mut Datum, memory: &Memory, verb: &str) -> Run<()> {
         let breach = self.poison_breaches(value);
-        if (self.noundef || self.dereferenceable.is_some()) && !value.is_defined() {
+        if (self.noundef || self.dereferenceable.or(self.dereferenceable_or_null).is_some()) && !value.is_defined() {
             let what = breach.unwrap_or(if *value == Datum::Undef { "undef" } else { "poison" });
             return Err(undefined(format!("{verb} {what} where noundef is promised")));
         }
-        if let (Some(size), &Datum::Pointer(pointer)) = (self.dereferenceable, &*value) {
+        if let Datum::Pointer(pointer) = *value
+            && let Some(size) = self.dereferenceable.max(self.dereferenceable_or_null.filter(|_| pointer.address != 0))
+        {
             let object = memory.object(memory.resolve(pointer).provenance);
             if !object.holds(pointer.address, size) || object.state == State::Freed {
                 return Err(undefined(format!("{verb} a pointer that is not dereferenceable({size})")));

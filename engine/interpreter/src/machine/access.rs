@@ -8,11 +8,11 @@ use smallvec::SmallVec;
 
 use super::Machine;
 use crate::{
-    Byte, Doubts, Region,
+    Byte, Doubts, Ending, Region,
     code::{Access, Op},
     encoding::Encoding,
     memory::State,
-    outcome::{Run, undefined, unsupported},
+    outcome::{Run, Stop, undefined, unsupported},
 };
 
 /// The pointer through which something `verb`.
@@ -99,7 +99,6 @@ impl Machine<'_> {
         self.encode(pointer, &Encoding::of(self.program.context, ty)?, value)
     }
 
-    #[inline]
     pub(super) fn decode(&mut self, pointer: Pointer, encoding: &Encoding) -> Run<Datum> {
         let (object, range) = self.reach(pointer, encoding.size as u64, false)?;
         // The bytes are lent out, because decoding may consult the rest of memory.
@@ -129,15 +128,13 @@ impl Machine<'_> {
             return Err(unsupported("a volatile access outside every object"));
         }
         if pointer.address & (access.align - 1) != 0 {
-            self.reach(pointer, access.encoding.size as u64, writes)?;
-            return Err(undefined(format!("{verb} at an address that is not a multiple of {}", access.align)));
+            self.reach(pointer, 1, writes)?;
+            self.tolerate(undefined(format!("{verb} at an address that is not a multiple of {}", access.align)))?;
         }
-        if let (Some(claims), Some(_)) = (access.alias_claims, self.limits.calls) {
-            let (earlier, written) = self.alias_claims.entry(pointer.address).or_insert((claims, writes));
-            *written |= writes;
-            if *written && *earlier != claims {
-                self.memory.doubts |= Doubts::UNCHECKED_PROMISE;
-            }
+        if let (Some(claims), Some(_)) = (access.alias_claims, self.limits.calls)
+            && self.aliasing.may_be_false(pointer.address, claims, writes)
+        {
+            self.memory.doubts |= Doubts::UNCHECKED_PROMISE;
         }
         Ok(pointer)
     }
@@ -146,10 +143,15 @@ impl Machine<'_> {
     pub(super) fn load(&mut self, op: &Op, access: &Access) -> Run<()> {
         self.counts.loads += 1;
         let pointer = self.target(op, 0, access, false)?;
-        let mut value = self.decode(pointer, &access.encoding)?;
-        if self.memory.object(pointer.provenance).state == State::Dormant {
-            value = Datum::Poison;
-        }
+        let object = self.memory.object(pointer.provenance);
+        let start = usize::try_from(pointer.address.wrapping_sub(object.base)).unwrap_or(usize::MAX);
+        let bytes = object.bytes.as_ref().filter(|_| object.state != State::Dormant && object.state != State::Freed);
+        let simple =
+            bytes.and_then(|bytes| access.encoding.decode_simply(bytes.get(start..)?.get(..access.encoding.size)?));
+        let mut value = match simple {
+            Some(value) => value,
+            None => self.load_with_care(pointer, &access.encoding)?,
+        };
         if self.limits.calls.is_some() {
             self.note_read(pointer, access, &value);
         }
@@ -161,6 +163,37 @@ impl Machine<'_> {
         }
         self.give(op, value);
         Ok(())
+    }
+
+    #[inline(never)]
+    fn load_with_care(&mut self, pointer: Pointer, encoding: &Encoding) -> Run<Datum> {
+        let object = self.memory.object(pointer.provenance);
+        let (is_dormant, room) =
+            (object.state == State::Dormant, (object.base + object.size).wrapping_sub(pointer.address));
+        let overhangs = object.holds(pointer.address, 1) && room < encoding.size as u64;
+        match self.decode(pointer, encoding) {
+            Ok(_) if is_dormant => Ok(Datum::Poison),
+            Err(stop) if overhangs && !is_dormant => {
+                self.tolerate(stop)?;
+                let mut bytes = self.bytes(pointer, room)?.to_vec();
+                bytes.resize(encoding.size, Byte::plain(0));
+                Ok(encoding.decode(&bytes, &mut self.memory))
+            }
+            result => result,
+        }
+    }
+
+    /// Goes on past undefined behaviour that hardware does not notice, if the run is lenient.
+    #[cold]
+    fn tolerate(&mut self, stop: Stop) -> Run<()> {
+        let place = (self.frame.code.function, self.frame.code.ops[self.frame.position].inst);
+        match *stop.0 {
+            Ending::Undefined(cause) if self.limits.is_lenient => {
+                self.lapses.entry(place).or_insert(cause);
+                Ok(())
+            }
+            ending => Err(ending.into()),
+        }
     }
 
     #[inline]

@@ -142,7 +142,7 @@ impl<'a> Machine<'a> {
             }
         }
         self.frame.position = jump.target as usize;
-        self.repetition.promised_progress |= jump.promises_progress;
+
         // Every cycle has an edge that leads up the text.
         if self.frame.position <= frame.position { self.check_for_repetition() } else { Ok(()) }
     }

@@ -12,13 +12,14 @@ mod variadic;
 
 use std::collections::BTreeMap;
 
-use backedge_ir::{Attachments, Block, ConstKind, Edge, Global, GlobalKind, Inst, Type, sym};
+use backedge_ir::{Block, ConstKind, Edge, Global, GlobalKind, Inst, Type, sym};
 use backedge_semantics::{Datum, Environment, Pointer, Provenance};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::{call::Reply, unwind::Exception};
 use crate::{
-    Byte, Counts, Doubts, Ending, Event, Input, Outcome, Profile, Program, Read, Region, Surroundings,
+    Byte, Counts, Doubts, Ending, Event, Input, Lapse, Outcome, Profile, Program, Read, Region, Surroundings,
+    aliasing::Aliasing,
     code::{Code, Slot},
     library,
     memory::{Memory, Object, State},
@@ -35,11 +36,14 @@ pub struct Limits {
     /// If set, the run is recorded closely enough to be compared, and after so many calls of unknown functions the
     /// next one that need not come back does not.
     pub calls: Option<u32>,
+    /// Whether to go on, as hardware does, past a misaligned access and past a load that overhangs the end of its
+    /// object. They are then listed as [`Outcome::lapses`].
+    pub is_lenient: bool,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { fuel: 2_000_000_000, memory: 128 << 20, calls: None }
+        Self { fuel: 2_000_000_000, memory: 128 << 20, calls: None, is_lenient: false }
     }
 }
 
@@ -98,8 +102,8 @@ pub(crate) struct Machine<'a> {
     touched: Vec<Provenance>,
     /// The buffers behind `noalias` parameters, which no other function can see.
     private: Vec<Provenance>,
-    /// What the last access to each address claimed about aliasing, and whether the address has been written.
-    alias_claims: FxHashMap<u64, (Attachments, bool)>,
+    aliasing: Aliasing,
+    lapses: BTreeMap<(Global, Inst), String>,
     watch: Option<&'a mut dyn Watch>,
 }
 
@@ -194,7 +198,8 @@ impl<'a> Machine<'a> {
             reads: Vec::new(),
             touched: Vec::new(),
             private: Vec::new(),
-            alias_claims: FxHashMap::default(),
+            aliasing: Aliasing::default(),
+            lapses: BTreeMap::new(),
             watch,
         }
     }
@@ -212,6 +217,7 @@ impl<'a> Machine<'a> {
                 && context.has_attribute(set, sym::NOALIAS)
             {
                 self.private.push(pointer.provenance);
+                self.memory.hide(pointer.provenance);
             }
         }
         Ok(arguments)
@@ -289,6 +295,7 @@ impl<'a> Machine<'a> {
             output: self.library.output,
             error_output: self.library.error_output,
             events: self.events,
+            lapses: self.lapses.into_iter().map(|(place, cause)| Lapse { place, cause }).collect(),
             memory,
             reads: self.reads,
             doubts: self.memory.doubts,

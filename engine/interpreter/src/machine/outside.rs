@@ -117,7 +117,7 @@ impl Machine<'_> {
         let object = self.memory.object(pointer.provenance);
         let (Some(initial), Some(bytes)) = (&object.initial, &object.bytes) else { return };
         let start = (pointer.address - object.base) as usize;
-        let range = start..start + access.encoding.size;
+        let range = start..bytes.len().min(start + access.encoding.size);
         let is_fixed = self.program.global_at(pointer.provenance).is_some_and(|global| {
             matches!(&self.program.context[global].kind, GlobalKind::Variable(variable) if variable.is_constant && variable.initializer.is_some())
         });
@@ -205,7 +205,7 @@ impl Machine<'_> {
     /// One that writes nothing is a function of its arguments, since passes may move, merge or drop its calls. Any
     /// other is an event.
     pub(super) fn call_unknown(&mut self, op: &Op, call: &Call, name: &Rc<str>, arguments: &[Datum]) -> Run<Reply> {
-        if name.starts_with("@llvm.") || name.starts_with("asm ") {
+        if name.starts_with("@llvm.") {
             self.memory.doubts |= Doubts::UNKNOWN_INTRINSIC;
         }
         let is_pure = !call.effects.intersects(MemoryEffects::WRITES) && !call.contract.never_returns;

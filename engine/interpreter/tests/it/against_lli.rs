@@ -13,7 +13,10 @@ fn assert_prints_as_lli(programs: impl IntoIterator<Item = (String, String)>) {
         let module = read(&text);
         let Some(main) = module.body_named("main") else { continue };
         let (program, expected) = (Program::of(&module), lli.run(&["-O0"], &text));
-        let outcome = program.run_main(main.function(), &["main"], Limits::default());
+        let outcome = program.run_main(main.function(), &["main"], Limits { is_lenient: true, ..Limits::default() });
+        for lapse in &outcome.lapses {
+            println!("{name} {}", program.undefined_text(Some(lapse.place), &lapse.cause));
+        }
         let status = Ending::Returned(Datum::int(32, expected.status.code().expect("lli ends by itself") as u64));
         assert_eq!(outcome.ending, status, "{name} {}", outcome.ending_text(&program));
         assert_eq!(String::from_utf8_lossy(&outcome.output), String::from_utf8_lossy(&expected.stdout), "{name}");

@@ -21,7 +21,10 @@ fn check(bodies: &[&str], expected: Expect) {
     let ending = |body: &&str| {
         let module = read(&format!("{PRELUDE}\ndefine i32 @main() {{\nentry:\n{}\n}}", body.replace(';', "\n")));
         let (program, main) = (Program::of(&module), module.body_named("main").unwrap().function());
-        program.run_main(main, &[], Limits { fuel: 100_000, memory: 1 << 20, calls: None }).ending_text(&program) + "\n"
+        program
+            .run_main(main, &[], Limits { fuel: 100_000, memory: 1 << 20, ..Limits::default() })
+            .ending_text(&program)
+            + "\n"
     };
     expected.assert_eq(&bodies.iter().map(ending).collect::<String>());
 }
@@ -115,4 +118,13 @@ fn nothing_runs_or_grows_without_bound() {
             returns 0
         "#]],
     );
+}
+
+#[test]
+fn a_lenient_run_reports_an_overhanging_load_and_goes_on() {
+    let module = read("@short = constant i16 258\ndefine i32 @main() {\n %r = load i32, ptr @short\n ret i32 %r\n}");
+    let (program, limits) = (Program::of(&module), Limits { is_lenient: true, ..Limits::default() });
+    let outcome = program.run_main(module.bodies[0].function(), &[], limits);
+    assert_eq!(outcome.ending_text(&program), "returns 258");
+    assert_eq!(outcome.lapses[0].cause, "reads 4 bytes at offset 0 of @short, which has 2 bytes");
 }

@@ -45,14 +45,19 @@ impl Body {
     pub fn memory_effects(&self, context: &Context, inst: Inst) -> MemoryEffects {
         let data = &self[inst];
         match data.detail {
-            Detail::Call(signature) if context[signature].bundles.is_empty() => {
+            Detail::Call(signature) => {
                 let stated =
                     self.call_attribute_sets(context, inst).map(|set| match context.attribute(set, sym::MEMORY) {
                         Some(&AttrValue::Memory(effects)) => effects,
                         _ => MemoryEffects::all(),
                     });
                 let implied = self.intrinsic(context, inst).map_or(MemoryEffects::all(), Intrinsic::memory_effects);
-                stated.fold(implied, MemoryEffects::intersection)
+                let by_bundles = context[signature].bundles.iter().map(|bundle| match &context[bundle.tag] {
+                    "ptrauth" | "kcfi" | "convergencectrl" => MemoryEffects::empty(),
+                    "deopt" | "funclet" => MemoryEffects::READS,
+                    _ => MemoryEffects::all(),
+                });
+                by_bundles.fold(stated.fold(implied, MemoryEffects::intersection), MemoryEffects::union)
             }
             Detail::Access(access)
                 if data.flags.contains(Flags::VOLATILE) || access.ordering > Some(AtomicOrdering::Unordered) =>
