@@ -39,7 +39,9 @@ pub fn check_modules(
         };
         let sides = [Side { program: &programs[0], function }, Side { program: &programs[1], function: counterpart }];
         let change = Change::between_texts(sides);
-        let is_changed = change.size() > 0;
+        let [old, new] =
+            sides.map(|side| side.program.context.type_text(side.program.context[side.function].value_type));
+        let is_changed = change.size() > 0 || old != new;
         let effort = Effort { inputs: if is_changed { effort.inputs } else { effort.inputs.div_ceil(16) }, ..effort };
         let verdict = match Check::new(sides, change, effort).finish(sides) {
             Verdict::Counterexample(difference)

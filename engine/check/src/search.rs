@@ -3,7 +3,7 @@
 //! An input that takes a new edge, or an old one a new number of times, is kept and varied. So the search works its way
 //! past conditions that random inputs would not meet.
 
-use backedge_interpreter::{Datum, Doubts, Ending, Input, Limits, Outcome, Region, Watch};
+use backedge_interpreter::{Datum, Doubts, Ending, Input, Limits, Outcome, Region, Source, Watch};
 use backedge_ir::{Block, Edge, Int, Type};
 use rustc_hash::FxHashSet;
 
@@ -281,6 +281,14 @@ impl Check {
         let mut doubts = before.doubts | after.doubts & (Doubts::UNKNOWN_INTRINSIC | Doubts::GLOBAL_ADDRESS);
         if sides[0].program.has_layout_of(sides[1].program) {
             doubts -= Doubts::GLOBAL_ADDRESS;
+        }
+        let calls = after
+            .reads
+            .iter()
+            .filter_map(|read| if let Source::Call { callee, .. } = &read.source { Some(callee) } else { None });
+        let is_new = |name: &str| sides.map(|side| side.program.global_named(&name[1..]).is_some()) == [false, true];
+        if calls.chain(after.events.iter().map(|event| &event.name)).any(|name| is_new(name)) {
+            return Some("the new version calls a library function whose meaning is not known");
         }
         let is_internal = |region: &Region| self.spans_modules && sides[0].program.is_internal(region);
         let by_doubt = EXCUSES.iter().find(|(doubt, _)| doubts.contains(*doubt)).map(|&(_, excuse)| excuse);

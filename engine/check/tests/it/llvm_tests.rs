@@ -1,6 +1,6 @@
 //! The check as a referee of `opt-22` on LLVM's own tests.
 
-use std::{collections::BTreeMap, fs};
+use std::{collections::BTreeMap, fs, path::Path, sync::Mutex, thread};
 
 use backedge_check::{Cause, Effort, Verdict, check_modules};
 use backedge_testing::{Tool, ir_files, shared};
@@ -26,47 +26,51 @@ const FOLDERS: [(&str, &str); 17] = [
     ("UnifyLoopExits", "unify-loop-exits"),
 ];
 
-/// How many changed functions got each kind of verdict. Prints all but agreements.
-fn referee() -> Option<BTreeMap<&'static str, usize>> {
-    let (opt, root) = (Tool::find("opt-22")?, shared("llvm-tests/modern/Transforms")?);
-    let files = FOLDERS
-        .iter()
-        .flat_map(|&(folder, pass)| ir_files(root.join(folder)).into_iter().map(move |file| (file, pass)));
-    let mut tally = BTreeMap::new();
-    for (file, pass) in files {
-        let text = fs::read_to_string(&file).unwrap_or_default();
-        let output = opt.run(&["-S", "-passes", pass], &text);
-        let texts = [&text[..], std::str::from_utf8(&output.stdout).unwrap_or_default()];
-        let ([Ok(before), Ok(after)], true) = (texts.map(backedge_verify::read_verified), output.status.success())
-        else {
-            *tally.entry("files not read").or_default() += 1;
-            continue;
+/// The kind of verdict that each changed function of `file` gets. Prints all but agreements.
+fn referee(opt: Tool, root: &Path, file: &Path, pass: &str) -> Vec<&'static str> {
+    let text = fs::read_to_string(file).unwrap_or_default();
+    let output = opt.run(&["-S", "-passes", pass], &text);
+    let texts = [&text[..], std::str::from_utf8(&output.stdout).unwrap_or_default()];
+    let ([Ok(before), Ok(after)], true) = (texts.map(backedge_verify::read_verified), output.status.success()) else {
+        return vec!["files not read"];
+    };
+    let kinds = check_modules(&before, &after, Effort::THOROUGH, |_| true).into_iter().filter_map(|function| {
+        let kind = match &function.verdict {
+            Verdict::Counterexample(_) => "counterexample",
+            _ if !function.is_changed => return None,
+            Verdict::Agreed { .. } => return Some("agreed"),
+            Verdict::Inconclusive(Cause::Fuel) => "inconclusive: fuel",
+            Verdict::Inconclusive(Cause::NotReached) => "inconclusive: not reached",
+            Verdict::Inconclusive(Cause::Undefined(_)) => "inconclusive: always undefined",
+            Verdict::Inconclusive(Cause::Excused { .. }) => "inconclusive: may be allowed",
+            Verdict::Inconclusive(_) => "inconclusive: unsupported",
         };
-        for function in check_modules(&before, &after, Effort::THOROUGH, |_| true) {
-            let kind = match &function.verdict {
-                Verdict::Counterexample(_) => "counterexample",
-                _ if !function.is_changed => continue,
-                Verdict::Agreed { .. } => "agreed",
-                Verdict::Inconclusive(Cause::Fuel) => "inconclusive: fuel",
-                Verdict::Inconclusive(Cause::NotReached) => "inconclusive: not reached",
-                Verdict::Inconclusive(Cause::Undefined(_)) => "inconclusive: always undefined",
-                Verdict::Inconclusive(Cause::Excused { .. }) => "inconclusive: free choice",
-                Verdict::Inconclusive(_) => "inconclusive: unsupported",
-            };
-            *tally.entry(kind).or_default() += 1;
-            if kind != "agreed" {
-                println!("{} {}: {}", file.strip_prefix(&root).ok()?.display(), function.name, function.verdict);
-            }
-        }
-    }
-    println!("{tally:#?}");
-    Some(tally)
+        println!("{} {}: {}", file.strip_prefix(root).unwrap_or(file).display(), function.name, function.verdict);
+        Some(kind)
+    });
+    kinds.collect()
 }
 
 #[test]
 #[ignore = "takes minutes"]
 fn four_fifths_of_what_opt_changes_gets_a_verdict() {
-    let Some(tally) = referee() else { return };
+    let (Some(opt), Some(root)) = (Tool::find("opt-22"), shared("llvm-tests/modern/Transforms")) else { return };
+    let files = FOLDERS
+        .iter()
+        .flat_map(|&(folder, pass)| ir_files(root.join(folder)).into_iter().map(move |file| (file, pass)));
+    let (files, tally) = (Mutex::new(files), Mutex::new(BTreeMap::<_, usize>::new()));
+    let work = || {
+        for (file, pass) in std::iter::from_fn(|| files.lock().unwrap().next()) {
+            for kind in referee(opt, &root, &file, pass) {
+                *tally.lock().unwrap().entry(kind).or_default() += 1;
+            }
+        }
+    };
+    thread::scope(|scope| {
+        (0..thread::available_parallelism().map_or(1, usize::from)).for_each(|_| drop(scope.spawn(work)))
+    });
+    let tally = tally.into_inner().unwrap();
+    println!("{tally:#?}");
     let count =
         |prefix| tally.iter().filter(|(kind, _)| kind.starts_with(prefix)).map(|(_, count)| count).sum::<usize>();
     assert!(count("agreed") + count("counterexample") >= 4 * count("inconclusive"));

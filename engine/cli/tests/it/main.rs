@@ -3,4 +3,5 @@ mod draw;
 mod link;
 mod loops;
 mod opt;
+mod run;
 mod trace;
