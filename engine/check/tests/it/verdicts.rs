@@ -312,3 +312,19 @@ fn inputs_keep_the_promises_of_the_original() {
     let verdicts = check_modules(&read(ir), &read(&hoisted), Effort::THOROUGH, |_| true);
     assert!(matches!(verdicts[0].verdict, Verdict::Agreed { .. }), "{}", verdicts[0].verdict);
 }
+
+#[test]
+fn flags_on_a_phi_and_speculatable_calls_are_honoured() {
+    let before = "declare i32 @harmless() speculatable
+        define float @f(float %x) {
+        entry:
+          br label %next
+        next:
+          %r = phi ninf float [ %x, %entry ]
+          ret float %r
+        }";
+    let after = before
+        .replace("phi ninf float [ %x, %entry ]", "select ninf i1 true, float %x, float %x\ncall i32 @harmless()");
+    let verdicts = check_modules(&read(before), &read(&after), Effort::THOROUGH, |_| true);
+    assert!(matches!(verdicts[0].verdict, Verdict::Agreed { .. }), "{}", verdicts[0].verdict);
+}

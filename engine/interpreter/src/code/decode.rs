@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use backedge_ir::{
-    Block, Body, Const, ConstKind, Context, Detail, Flags, Global, Inst, Intrinsic, Opcode, Traits, Type, Value, sym,
+    Block, Body, Const, ConstKind, Context, Detail, Flags, Global, Inst, InstData, Intrinsic, MemoryEffects, Opcode,
+    Traits, Type, Value, sym,
 };
 use backedge_semantics::{Datum, Fault, Operation};
 use rustc_hash::FxHashMap;
@@ -104,10 +105,18 @@ impl Decoder<'_> {
         let (body, mut moves) = (self.body, FxHashMap::<_, Vec<Move>>::default());
         for block in body.blocks() {
             for phi in body.phis(block) {
+                let select = InstData { opcode: Opcode::Select, ..body[phi] };
+                let filter =
+                    (!select.flags.is_empty()).then(|| Operation::new(self.context, &select, Type::I1)).flatten();
                 for (value, from) in body.incoming(phi) {
                     let list = moves.entry((from, block)).or_default();
                     if list.last().is_none_or(|last| last.phi != phi) {
-                        list.push(Move { phi, to: self.register(phi), from: self.slot(value) });
+                        list.push(Move {
+                            phi,
+                            to: self.register(phi),
+                            from: self.slot(value),
+                            filter: filter.clone().map(Box::new),
+                        });
                     }
                 }
             }
@@ -240,6 +249,11 @@ impl Decoder<'_> {
         contract.result = contract.result.take().or_else(|| Promises::of_metadata(context, body[inst].attachments));
         contract.never_returns = body.call_has(context, inst, sym::NORETURN);
         contract.never_unwinds = body.call_has(context, inst, sym::NOUNWIND);
+        let forbidden = if body.call_has(context, inst, sym::SPECULATABLE) {
+            MemoryEffects::WRITES
+        } else {
+            MemoryEffects::empty()
+        };
         Call {
             callee,
             contract,
@@ -251,7 +265,7 @@ impl Decoder<'_> {
                 .collect(),
             is_terminator: body.opcode(inst) != Opcode::Call,
             catches: body.opcode(inst) == Opcode::Invoke,
-            effects: body.memory_effects(context, inst),
+            effects: body.memory_effects(context, inst) - forbidden,
             may_not_return: !body.call_has(context, inst, sym::WILLRETURN),
         }
     }

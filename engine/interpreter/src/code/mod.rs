@@ -132,4 +132,6 @@ pub(crate) struct Move {
     pub phi: Inst,
     pub to: u32,
     pub from: Slot,
+    /// For a phi with fast-math flags: a `select` with the same flags, to pass the value through.
+    pub filter: Option<Box<Operation>>,
 }

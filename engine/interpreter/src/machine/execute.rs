@@ -130,7 +130,10 @@ impl<'a> Machine<'a> {
             self.spend(jump.moves.len() as u64 / 4)?;
             self.in_transit.extend(jump.moves.iter().map(|step| frame.operand(&self.registers, step.from).clone()));
             for (step, value) in jump.moves.iter().zip(self.in_transit.drain(..)) {
-                self.registers[frame.registers + step.to as usize] = value;
+                self.registers[frame.registers + step.to as usize] = match &step.filter {
+                    Some(select) => select.eval(&[&true.into(), &value, &value], &mut self.memory)?,
+                    None => value,
+                };
             }
         }
         if frame.is_watched
