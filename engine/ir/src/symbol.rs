@@ -80,6 +80,7 @@ known_symbols! {
     RETURNS_TWICE = "returns_twice",
     SANITIZE_ADDRESS = "sanitize_address",
     SANITIZE_HWADDRESS = "sanitize_hwaddress",
+    SANITIZE_MEMORY = "sanitize_memory",
     SANITIZE_THREAD = "sanitize_thread",
     SRET = "sret",
     WRITABLE = "writable",

@@ -1,6 +1,7 @@
 //! The passes, and the table that lists them.
 
 mod cfg;
+mod copying;
 mod loops;
 mod memory;
 mod options;

@@ -72,6 +72,30 @@ pub static PASSES: &[Pass] = &[
         transform: Transform::Function(cfg::codegen_prepare::run),
     },
     Pass {
+        name: "jump-threading",
+        summary: "Leads a path on which a branch is known round that branch, through a copy of its block",
+        parameters: cfg::thread::PARAMETERS,
+        transform: Transform::Function(cfg::thread::run),
+    },
+    Pass {
+        name: "correlated-propagation",
+        summary: "Uses what earlier branches say of a value to settle tests and pick cheaper operations",
+        parameters: &[],
+        transform: Transform::Function(scalar::correlated::run),
+    },
+    Pass {
+        name: "simple-loop-unswitch",
+        summary: "Moves a test that is the same on every trip out of the loop, copying the loop if need be",
+        parameters: loops::unswitch::PARAMETERS,
+        transform: Transform::Loop(loops::unswitch::run),
+    },
+    Pass {
+        name: "spec-phis",
+        summary: "Copies the users of a phi into its predecessors, where its constants become immediates",
+        parameters: scalar::spec_phis::PARAMETERS,
+        transform: Transform::Function(scalar::spec_phis::run),
+    },
+    Pass {
         name: "break-crit-edges",
         summary: "Puts a new block on every critical edge",
         parameters: &[],
@@ -117,7 +141,11 @@ pub static PASSES: &[Pass] = &[
     },
 ];
 
+/// Older names, each with the current one.
+const ALIASES: &[(&str, &str)] = &[("loop-unswitch", "simple-loop-unswitch")];
+
 /// The pass that a pipeline calls `name`.
 pub fn pass_named(name: &str) -> Option<&'static Pass> {
+    let name = ALIASES.iter().find(|&&(alias, _)| alias == name).map_or(name, |&(_, current)| current);
     PASSES.iter().find(|pass| pass.name == name)
 }

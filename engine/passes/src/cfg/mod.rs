@@ -5,3 +5,5 @@ pub(crate) mod codegen_prepare;
 pub(crate) mod common_destination;
 pub(crate) mod fix_irreducible;
 pub(crate) mod simplify;
+pub(crate) mod thread;
+pub(crate) mod unfold;

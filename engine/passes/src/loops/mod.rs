@@ -6,3 +6,4 @@ pub(crate) mod rotate;
 pub(crate) mod simplify;
 pub(crate) mod simplifycfg;
 pub(crate) mod unify_exits;
+pub(crate) mod unswitch;

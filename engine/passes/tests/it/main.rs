@@ -2,13 +2,17 @@
 
 mod break_critical_edges;
 mod codegen_prepare;
+mod correlated;
+mod d36404;
 mod d5539;
 mod d89479;
+mod d95789;
 mod gvn;
 mod gvn_loads;
 mod harness;
 mod hint_rules;
 mod hubs;
+mod jump_threading;
 mod lcssa;
 mod loop_cleanups;
 mod loop_rotate;
@@ -23,4 +27,6 @@ mod simplifycfg_selects;
 mod simplifycfg_switches;
 mod simplifycfg_unreachable;
 mod soak;
+mod spec_phis;
+mod unswitch;
 mod workloads;

@@ -25,6 +25,9 @@ pub fn random_pipeline(seed: u64) -> String {
     let mut rng = Rng::with_seed(seed);
     let passes = PASSES.iter().map(|pass| pass.name).chain([
         "simplifycfg<no-keep-loops>",
+        "jump-threading<into-loop-headers=always>",
+        "spec-phis<back-edges=split>",
+        "simple-loop-unswitch<nontrivial>",
         "simplifycfg<hoist-common-insts;sink-common-insts;switch-range-to-icmp;forward-switch-cond;switch-to-lookup>",
         "loop(loop-rotate,loop-rotate)",
     ]);

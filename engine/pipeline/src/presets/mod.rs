@@ -1,7 +1,9 @@
 //! Pipelines by name. Each variant that an LLVM review weighed is one.
 
+mod d36404;
 mod d5539;
 mod d89479;
+mod d95789;
 
 /// A named pipeline. With other passes given, its options and its passes' parameters still hold.
 #[derive(Debug)]
@@ -12,7 +14,7 @@ pub struct Preset {
     pub pipeline: &'static str,
 }
 
-const FAMILIES: &[&[Preset]] = &[d5539::PRESETS, d89479::PRESETS];
+const FAMILIES: &[&[Preset]] = &[d5539::PRESETS, d89479::PRESETS, d36404::PRESETS, d95789::PRESETS];
 
 /// Every preset, review by review.
 pub fn presets() -> impl Iterator<Item = &'static Preset> {

@@ -3,6 +3,7 @@
 mod build;
 mod clone;
 mod dissolve;
+mod duplicate;
 mod edges;
 mod hints;
 mod historic_hints;

@@ -19,7 +19,7 @@ reasons! {
         "Without it the loops at {owner} and {other} could not have different hints, and only the first has {hint}.";
 }
 
-pub(super) fn remove(cx: &mut PassCx<'_>, block: Block, kept_headers: &mut EntitySet<Block>) -> bool {
+pub(crate) fn remove(cx: &mut PassCx<'_>, block: Block, kept_headers: &mut EntitySet<Block>) -> bool {
     let body = cx.body();
     if body.predecessors(block).len() == 0 || body.opcode(body.first_non_phi(block)) != Opcode::Br {
         return false;

@@ -2,13 +2,13 @@
 
 mod alike;
 mod compare_chain;
-mod constant_branch;
+pub(crate) mod constant_branch;
 mod dead_cases;
 mod dead_end;
 mod default_compare;
 mod duplicate_arms;
 mod duplicate_phis;
-mod empty_block;
+pub(crate) mod empty_block;
 mod equality;
 mod exits;
 mod fatal;

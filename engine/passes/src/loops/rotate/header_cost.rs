@@ -1,9 +1,11 @@
 //! What it costs to copy a header, and what forbids it.
 
 use backedge_analysis::Loop;
-use backedge_ir::{Inst, Intrinsic, Opcode, Type, sym};
+use backedge_ir::{Inst, Intrinsic};
 use backedge_rewrite::{Reason, View, reasons};
 use rustc_hash::FxHashSet;
+
+use crate::copying::why_unique;
 
 reasons! {
     unique(of: Loop, inst: Inst, why: &'static str) = "Cannot rotate {of}", "Rotation copies the header, but {inst} {why}.";
@@ -30,23 +32,4 @@ pub(super) fn size(view: &View<'_>, of: Loop) -> Result<u32, Reason> {
         }
     }
     Ok(size)
-}
-
-fn why_unique(view: &View<'_>, inst: Inst) -> Option<&'static str> {
-    let (context, body) = (view.context(), view.body());
-    let is_used_elsewhere = || body.uses(inst).any(|operand| body.block_of(operand.user) != body.block_of(inst));
-    if body.call_has(context, inst, sym::NODUPLICATE) {
-        Some("is noduplicate")
-    } else if body.call_has(context, inst, sym::CONVERGENT) {
-        Some("is convergent")
-    } else if body[inst].ty == Type::TOKEN && is_used_elsewhere() {
-        Some("makes a token for other blocks, and no phi can merge tokens")
-    } else if body.opcode(inst) == Opcode::Alloca
-        && body.uses(inst).any(|operand| body.intrinsic(context, operand.user).is_some())
-        && is_used_elsewhere()
-    {
-        Some("is an alloca that an intrinsic has to name directly")
-    } else {
-        None
-    }
 }

@@ -74,7 +74,7 @@ fn insert_preheader(cx: &mut PassCx<'_>, of: Loop) {
     cx.apply(of, reason, |edit| routing::interpose(edit, &edges, ".preheader"));
 }
 
-fn dedicate_exits(cx: &mut PassCx<'_>, of: Loop) {
+pub(crate) fn dedicate_exits(cx: &mut PassCx<'_>, of: Loop) {
     for exit in cx.loops().exits(cx.body(), of) {
         let (inside, outside): (Vec<Edge>, Vec<Edge>) =
             cx.body().edges_into(exit).partition(|edge| cx.loops().contains(of, edge.from));
