@@ -5,6 +5,7 @@ import { fixture, type Playground, test } from "./playground";
 const states: Record<string, (app: Playground) => Promise<unknown>> = {
   "the graphs": (app) => app.press("Options of loop-rotate"),
   "the diff": (app) => app.page.getByRole("tab", { name: "Diff" }).click(),
+  "a comparison": (app) => app.openExample(/D5539/),
   "the examples": (app) => app.button("Examples").click(),
   "the pass search": (app) => app.page.getByRole("combobox", { name: "Add a pass" }).click(),
   "a shared link": (app) => app.button("Share").click(),

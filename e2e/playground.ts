@@ -43,6 +43,12 @@ export class Playground {
   get title() {
     return this.page.getByRole("main").locator(".story h2");
   }
+  get findings() {
+    return this.page.getByRole("main").locator(".story .findings");
+  }
+  get currentRow() {
+    return this.stepList.locator("[aria-current]").first();
+  }
   get alert() {
     return this.page.getByRole("alert");
   }
@@ -50,7 +56,7 @@ export class Playground {
   button(name: string | RegExp) {
     return this.page.getByRole("button", { name });
   }
-  picker(name: "Function" | "Target") {
+  picker(name: "Function" | "Target" | "Preset") {
     return this.page.getByRole("combobox", { name });
   }
 
@@ -79,6 +85,15 @@ export class Playground {
     }, ir);
     if (pipeline !== undefined) await this.pipeline.fill(pipeline);
     await this.settled();
+  }
+
+  parting(side: "A" | "B") {
+    return this.page.getByRole("region", { name: `Where ${side} parts` });
+  }
+
+  /** The row of the loop timeline, or of the comparison's table, that starts with `name`. */
+  lane(name: string) {
+    return this.loopForm.getByRole("row", { name: new RegExp(`^${name}`) }).first();
   }
 
   async openExample(title: string | RegExp): Promise<void> {

@@ -1,6 +1,6 @@
 //! Everything that can happen to the page.
 
-use backedge_protocol::{Cursor, TargetChoice, View};
+use backedge_protocol::{Cursor, Side, TargetChoice, View};
 use yew::Callback;
 
 /// How components tell the page what the user did.
@@ -15,6 +15,7 @@ pub enum Action {
     ChooseFunction(String),
     ChooseView(View),
     Move(Move),
+    Compare(Compare),
     /// The step list now has these rows on screen.
     ScrollRows(std::ops::Range<u32>),
     OpenExample(usize),
@@ -31,6 +32,18 @@ pub enum Action {
     GoToProblem,
     Retry,
     DismissNotice,
+}
+
+/// Something that the user did about A and B.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Compare {
+    /// Keep the case as A, and go on with a copy as B.
+    Start,
+    Stop,
+    /// Edit and step through this side.
+    Switch(Side),
+    /// Show this step or decline of this side.
+    Visit(Side, Cursor),
 }
 
 /// A move in the step list.

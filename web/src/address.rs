@@ -38,6 +38,7 @@ pub fn arrival() -> Arrival {
         // The draft is saved on every edit, so it may be ahead of the entry; the step then proves nothing.
         link.case = backedge_protocol::Case { function: link.case.function, ..draft.case };
         link.expanded_pipeline.clear();
+        link.expanded_rival.clear();
         return Arrival::Return(link, Some(draft.version));
     }
     match window().location().hash().unwrap_or_default().as_str() {

@@ -1,7 +1,8 @@
-//! The examples menu. Each file under `web/examples` starts with a `; passes:` line.
+//! The examples menu. Each file under `web/examples` starts with a `; passes:` line. A review's goes on with
+//! `; against:` and the fix, and may add `; target:` with a triple and a CPU.
 
 use backedge_link::Permalink;
-use backedge_protocol::Case;
+use backedge_protocol::{Case, Rival, Side, TargetChoice, View};
 
 pub struct Example {
     pub title: &'static str,
@@ -46,13 +47,41 @@ pub const EXAMPLES: &[Example] = &[
         summary: "An indirectbr edge cannot be split, and each pass says so.",
         file: include_str!("../examples/indirectbr.ll"),
     },
+    Example {
+        title: "D5539: a split edge loses a loop hint",
+        summary: "GVN splits the back edge, and vectorize.enable stays on the old branch.",
+        file: include_str!("../examples/d5539.ll"),
+    },
+    Example {
+        title: "D89479: a slow ctlz runs on every trip",
+        summary: "Priced like an add, it is speculated out of a rare branch.",
+        file: include_str!("../examples/d89479.ll"),
+    },
 ];
 
 impl Example {
+    /// Whether it opens as a bug against its fix.
+    pub fn is_review(&self) -> bool {
+        self.link().case.rival.is_some()
+    }
+
     pub fn link(&self) -> Permalink {
-        let (pipeline, ir) = (self.file.strip_prefix("; passes: ").and_then(|rest| rest.split_once('\n')))
-            .expect("an example starts with its passes");
-        let case = Case { ir: ir.into(), pipeline: pipeline.trim().into(), ..Case::default() };
-        Permalink { case, ..Permalink::default() }
+        let mut rest = self.file;
+        let mut field = |prefix: &str| {
+            let value;
+            (value, rest) = rest.strip_prefix(prefix)?.split_once('\n')?;
+            Some(value.trim())
+        };
+        let pipeline = field("; passes: ").expect("an example starts with its passes").into();
+        let (against, target) = (field("; against: "), field("; target: ").unwrap_or_default());
+        let (triple, cpu) = target.split_once(' ').unwrap_or((target, ""));
+        let target = TargetChoice { triple: triple.into(), cpu: cpu.into(), ..TargetChoice::default() };
+        let rival = against.map(|fix| Rival { side: Side::B, pipeline: fix.into(), target: target.clone() });
+        let view = if rival.is_some() { View::Comparison } else { View::Graph };
+        Permalink {
+            case: Case { ir: rest.into(), pipeline, target, function: None, rival },
+            view,
+            ..Permalink::default()
+        }
     }
 }

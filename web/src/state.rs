@@ -8,10 +8,11 @@ use std::rc::Rc;
 
 use backedge_link::Permalink;
 use backedge_protocol::{
-    Bookmark, Case, Catalog, Cursor, Found, Outcome, Problem, Request, RowWindow, Scene, Subject, View,
+    Bookmark, Case, Catalog, Cursor, Found, LoopReport, Outcome, Problem, Request, Rival, RowWindow, Scene, Side,
+    Subject, View,
 };
 
-use crate::action::Move;
+use crate::action::{Compare, Move};
 
 /// Rows fetched on either side of those on screen.
 const ROW_MARGIN: u32 = 20;
@@ -50,9 +51,10 @@ pub struct State {
     pub cursor: Cursor,
     pub progress: Progress,
     pub notice: Option<Notice>,
-    /// These three outlive an edit, so that the page does not flicker while the user types.
+    /// These four outlive an edit, so that the page does not flicker while the user types.
     pub outcome: Option<Rc<Outcome>>,
     pub scene: Option<Rc<Scene>>,
+    pub loops: Rc<LoopReport>,
     pub rows: Rc<RowWindow>,
     pub rows_on_screen: Range<u32>,
     /// A request that the user made by name.
@@ -61,6 +63,10 @@ pub struct State {
     bookmark: Option<Bookmark>,
     /// The expanded pipeline of a link that has not been edited or checked against a run yet.
     shared_pipeline: Option<String>,
+    /// Likewise that of its rival.
+    shared_rival: String,
+    /// Where to go after the next run, in place of the bookmark.
+    destination: Option<Cursor>,
     asked_scene: Option<(Cursor, View)>,
     asked_rows: Option<Range<u32>>,
     scene_is_current: bool,
@@ -75,6 +81,7 @@ impl State {
             view: link.view,
             bookmark: link.bookmark,
             shared_pipeline: Some(link.expanded_pipeline).filter(|pipeline| !pipeline.is_empty()),
+            shared_rival: link.expanded_rival,
             ..Self::default()
         };
     }
@@ -83,6 +90,7 @@ impl State {
         change(&mut self.case);
         self.progress = Progress::Edited;
         self.shared_pipeline = None;
+        self.shared_rival.clear();
         self.errand = None;
         self.notice.take_if(|notice| !matches!(notice, Notice::DraftKept(_)));
     }
@@ -90,6 +98,46 @@ impl State {
     pub fn choose_function(&mut self, name: String) {
         self.edit(|case| case.function = Some(name));
         self.bookmark = None;
+    }
+
+    pub fn compare(&mut self, wish: Compare) {
+        match wish {
+            Compare::Start => {
+                self.view = View::Comparison;
+                self.edit(|case| {
+                    case.rival =
+                        Some(Rival { side: Side::A, pipeline: case.pipeline.clone(), target: case.target.clone() })
+                });
+            }
+            Compare::Stop => {
+                self.leave_comparison();
+                self.edit(|case| case.rival = None);
+            }
+            Compare::Switch(side) if self.case.side() == Some(side) => {}
+            Compare::Switch(_) => self.edit(Case::switch_sides),
+            Compare::Visit(side, cursor) if self.case.side() == Some(side) => self.go(Move::To(cursor)),
+            Compare::Visit(_, cursor) => {
+                self.leave_comparison();
+                self.edit(Case::switch_sides);
+                self.destination = Some(cursor);
+            }
+        }
+    }
+
+    fn leave_comparison(&mut self) {
+        if self.view == View::Comparison {
+            self.view = View::Graph;
+        }
+    }
+
+    /// Writes out each side that is no more than the name of a preset, so that it can be edited.
+    fn expand_presets(&mut self) {
+        let rival = self.case.rival.as_mut().map(|rival| &mut rival.pipeline);
+        for pipeline in rival.into_iter().chain([&mut self.case.pipeline]) {
+            if let Some(preset) = self.catalog.preset(pipeline) {
+                *pipeline = preset.pipeline.clone();
+            }
+        }
     }
 
     /// Runs the same case again, as a new worker has to.
@@ -112,15 +160,22 @@ impl State {
             Move::RowAbove => scene.and_then(|scene| scene.previous).unwrap_or(here),
             Move::RowBelow => scene.and_then(|scene| scene.next).unwrap_or(here),
         };
+        self.leave_comparison();
     }
 
     pub fn next_request(&mut self) -> Option<Request> {
         match self.progress {
             Progress::Edited => {
                 self.progress = Progress::Running;
-                Some(Request::Run { case: self.case.clone(), bookmark: self.bookmark.clone().map(Box::new) })
+                if self.outcome.is_none() {
+                    self.expand_presets();
+                }
+                Some(Request::Run { case: self.case.clone().into(), bookmark: self.bookmark.clone().map(Box::new) })
             }
-            Progress::Ran => self.errand.take().or_else(|| self.missing_scene()).or_else(|| self.missing_rows()),
+            Progress::Ran => (self.errand.take())
+                .or_else(|| self.missing_scene())
+                .or_else(|| self.missing_rows())
+                .or_else(|| self.missing_loops()),
             _ => None,
         }
     }
@@ -140,7 +195,27 @@ impl State {
         self.asked_rows.clone().map(Request::Rows)
     }
 
+    /// The loops are examined a slice at a time, whenever nothing else is wanted.
+    fn missing_loops(&self) -> Option<Request> {
+        (self.loops.states_left > 0).then_some(Request::Examine(self.cursor))
+    }
+
+    pub fn examined(&mut self, report: LoopReport) {
+        // The list's marks come from the same examination.
+        if report.states_left == 0 && self.loops.states_left > 0 {
+            self.asked_rows = None;
+        }
+        self.loops = Rc::new(report);
+    }
+
     pub fn ran(&mut self, outcome: Outcome) {
+        let shared_rival = std::mem::take(&mut self.shared_rival);
+        if let Some(rival) = &mut self.case.rival
+            && ![outcome.expanded_rival.as_deref(), Some(&rival.pipeline), Some("")].contains(&Some(&shared_rival))
+        {
+            rival.pipeline = shared_rival;
+            return self.retry();
+        }
         let shared = self.shared_pipeline.take();
         if let Some(shared) = &shared {
             // The typed pipeline is shown for as long as it means what it meant when the link was made.
@@ -157,12 +232,14 @@ impl State {
         }
         let starts_afresh = self.outcome.as_ref().is_some_and(|old| old.function != outcome.function || old.steps == 0);
         self.cursor = if starts_afresh { Cursor::at_step(outcome.steps.min(1)) } else { outcome.cursor };
+        self.cursor = self.destination.take().unwrap_or(self.cursor);
         self.outcome = Some(Rc::new(outcome));
         self.progress = Progress::Ran;
         (self.asked_scene, self.asked_rows, self.scene_is_current) = (None, None, false);
     }
 
-    pub fn shown(&mut self, scene: Scene) {
+    pub fn shown(&mut self, mut scene: Scene) {
+        self.examined(std::mem::take(&mut scene.loops));
         self.bookmark = Some(scene.bookmark.clone());
         self.scene = Some(Rc::new(scene));
         self.scene_is_current = true;
@@ -195,14 +272,19 @@ impl State {
     pub fn link_without_ir(&self) -> Permalink {
         let outcome = self.outcome.as_ref().filter(|_| self.progress == Progress::Ran);
         let expanded = outcome.map(|outcome| &outcome.expanded_pipeline).or(self.shared_pipeline.as_ref());
+        let expanded_rival = (outcome.and_then(|outcome| outcome.expanded_rival.as_ref()))
+            .or(Some(&self.shared_rival).filter(|shared| !shared.is_empty()))
+            .or(self.case.rival.as_ref().map(|rival| &rival.pipeline));
         Permalink {
             case: Case {
                 ir: String::new(),
                 pipeline: self.case.pipeline.clone(),
                 target: self.case.target.clone(),
                 function: outcome.map(|outcome| outcome.function.clone()).or_else(|| self.case.function.clone()),
+                rival: self.case.rival.clone(),
             },
             expanded_pipeline: expanded.unwrap_or(&self.case.pipeline).clone(),
+            expanded_rival: expanded_rival.cloned().unwrap_or_default(),
             // A step of an earlier text would look like a changed result to whoever opens the link.
             bookmark: self.bookmark.clone().filter(|_| outcome.is_some() || self.shared_pipeline.is_some()),
             view: self.view,

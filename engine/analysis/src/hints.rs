@@ -74,10 +74,11 @@ pub fn headers_of_latch(body: &Body, dominators: &Dominators, block: Block) -> i
 
 /// The reachable blocks that carry a hint but are no latch, so that no pass reads it.
 pub fn stranded_hints(context: &Context, body: &Body, dominators: &Dominators) -> Vec<(Block, Meta)> {
-    let hinted = body.blocks().filter_map(|block| Some((block, hint_on(context, body, block)?)));
-    hinted
-        .filter(|&(block, _)| {
-            dominators.is_reachable(block) && headers_of_latch(body, dominators, block).next().is_none()
-        })
-        .collect()
+    body.blocks().filter_map(|block| Some((block, stranded_hint_on(context, body, dominators, block)?))).collect()
+}
+
+/// The hint on `block`, if that is reachable and no latch.
+pub fn stranded_hint_on(context: &Context, body: &Body, dominators: &Dominators, block: Block) -> Option<Meta> {
+    hint_on(context, body, block)
+        .filter(|_| dominators.is_reachable(block) && headers_of_latch(body, dominators, block).next().is_none())
 }

@@ -4,6 +4,7 @@
 
 mod cycles;
 mod dominators;
+mod follower;
 mod frequency;
 mod hints;
 mod loops;
@@ -16,6 +17,7 @@ mod weights;
 
 pub use cycles::*;
 pub use dominators::Dominators;
+pub use follower::{Follower, Reshaping};
 pub use frequency::BlockFrequencies;
 pub use hints::*;
 pub use loops::*;

@@ -48,6 +48,13 @@ pub fn plain_input(program: &Program<'_>, function: Global) -> Result<Input, &'s
     Generator::new(&[Side { program, function }], false).plain(program)
 }
 
+/// The plain input, then random ones up to `count`: always the same for the same function.
+pub fn sample_inputs(program: &Program<'_>, function: Global, count: usize) -> Result<Vec<Input>, &'static str> {
+    let mut generator = Generator::new(&[Side { program, function }], false);
+    let plain = generator.plain(program)?;
+    Ok([plain.clone()].into_iter().chain((1..count).map(|_| generator.fresh(program, &plain))).collect())
+}
+
 impl Generator {
     pub fn new(sides: &[Side<'_>], varies_internal_globals: bool) -> Self {
         let (context, body) = (sides[0].program.context, sides[0].body());

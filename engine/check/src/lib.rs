@@ -15,7 +15,7 @@ mod verdict;
 use backedge_interpreter::Program;
 use backedge_ir::{Body, Context, Global};
 pub use change::Change;
-pub use generate::plain_input;
+pub use generate::{plain_input, sample_inputs};
 pub use modules::{FunctionVerdict, check_modules};
 pub use search::{Check, Effort};
 pub use verdict::{Cause, Counterexample, Verdict};

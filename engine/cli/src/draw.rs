@@ -2,9 +2,9 @@
 
 use std::{path::PathBuf, process::ExitCode};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use backedge_timeline::{Frame, Recording, Timeline};
-use backedge_views::{LoopState, Sheet};
+use backedge_views::{Sheet, session::default_function};
 use clap::ValueEnum;
 
 use crate::{files, function, job::Job};
@@ -13,7 +13,7 @@ use crate::{files, function, job::Job};
 pub struct Arguments {
     #[command(flatten)]
     job: Job,
-    /// The function to draw [default: the first with a loop, or else the first]
+    /// The function to draw [default: one with a loop, as on the page]
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     /// The step to draw, as trace numbers them; 0 is the input [default: the input beside the result]
@@ -38,9 +38,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let format = format(arguments)?;
     let (mut module, pipeline) = arguments.job.load()?;
     function::keep_only(&mut module, arguments.function.as_deref())?;
-    ensure!(!module.bodies.is_empty(), "the module defines no function");
-    let with_loop = module.bodies.iter().position(|body| !LoopState::new(&module.context, body).loops.is_empty());
-    module.bodies = vec![module.bodies.swap_remove(with_loop.unwrap_or(0))];
+    let chosen = default_function(&module).context("the module defines no function")?;
+    module.bodies = vec![module.bodies.swap_remove(chosen)];
     let recording = Recording::new(module, &pipeline);
     let timeline = recording.timelines().next().context("the module defines no function")?;
 

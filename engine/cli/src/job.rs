@@ -41,11 +41,7 @@ impl Job {
         if let Some(base) = base.clone().filter(|_| self.passes.is_empty()) {
             return Ok(base);
         }
-        Pipeline::parse_over(&self.passes, &base.unwrap_or_default()).map_err(|error| {
-            let [indent, width] =
-                [0..error.span.start, error.span.clone()].map(|span| self.passes[span].chars().count());
-            anyhow!("in the pipeline: {error}\n  {}\n  {}{}", self.passes, " ".repeat(indent), "^".repeat(width.max(1)))
-        })
+        parse_pipeline(&self.passes, &base.unwrap_or_default())
     }
 
     pub fn target(&self) -> TargetChoice {
@@ -78,6 +74,14 @@ impl Job {
         }
         Ok((module, pipeline))
     }
+}
+
+/// An error points at its place in `text`.
+pub fn parse_pipeline(text: &str, base: &Pipeline) -> Result<Pipeline> {
+    Pipeline::parse_over(text, base).map_err(|error| {
+        let [indent, width] = [0..error.span.start, error.span.clone()].map(|span| text[span].chars().count());
+        anyhow!("in the pipeline: {error}\n  {text}\n  {}{}", " ".repeat(indent), "^".repeat(width.max(1)))
+    })
 }
 
 /// The table of passes, for `--help`.

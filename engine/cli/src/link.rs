@@ -4,10 +4,14 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow};
 use backedge_link::{MAX_ADDRESS_LENGTH, Permalink};
-use backedge_protocol::{Case, TargetChoice, View};
-use backedge_views::session::{self, Session};
+use backedge_protocol::{Case, View};
+use backedge_views::session::Session;
 
-use crate::{files, function, job::Job};
+use crate::{
+    case::{self, Rival},
+    files,
+    job::Job,
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -25,6 +29,8 @@ pub struct Arguments {
     /// Print the case inside this link instead; - reads the link from standard input
     #[arg(long, value_name = "URL", exclusive = true)]
     open: Option<String>,
+    #[command(flatten)]
+    rival: Rival,
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
@@ -37,17 +43,9 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn make(Arguments { job, function, step, base, .. }: &Arguments) -> Result<String> {
-    // The errors of these lines are worded as in the other commands.
-    job.pipeline()?;
-    let ir = job.text()?;
-    let mut module = files::parse(&job.file, &ir)?;
-    function::keep_only(&mut module, function.as_deref())?;
-    let first = module.bodies.first().with_context(|| format!("{} defines no function", files::label(&job.file)))?;
-    let function = function.as_ref().map(|_| session::function_name(&module.context, first));
-
-    let backedge_targets::TargetChoice { triple, cpu, features } = job.target();
-    let mut case = Case { ir, pipeline: job.passes.clone(), target: TargetChoice { triple, cpu, features }, function };
+fn make(Arguments { job, rival, function, step, base, .. }: &Arguments) -> Result<String> {
+    let mut case = case::of(job, rival, function.as_deref())?;
+    let view = if case.rival.is_some() && step.is_none() { View::Comparison } else { View::Graph };
     let mut session = Session::default();
     let outcome = session.run(case.clone(), None).map_err(|problem| anyhow!(problem.message))?;
     case.function = Some(outcome.function.clone());
@@ -55,8 +53,8 @@ fn make(Arguments { job, function, step, base, .. }: &Arguments) -> Result<Strin
     let bookmark = (session.bookmark(step))
         .with_context(|| format!("there is no step {step}: the last of @{} is {}", outcome.function, outcome.steps))?;
 
-    let link =
-        Permalink { case, expanded_pipeline: outcome.expanded_pipeline, bookmark: Some(bookmark), view: View::Graph };
+    let (expanded_pipeline, expanded_rival) = (outcome.expanded_pipeline, outcome.expanded_rival.unwrap_or_default());
+    let link = Permalink { case, expanded_pipeline, expanded_rival, bookmark: Some(bookmark), view };
     let fragment = link.fragment();
     if fragment.len() > MAX_ADDRESS_LENGTH {
         eprintln!(
@@ -68,7 +66,8 @@ fn make(Arguments { job, function, step, base, .. }: &Arguments) -> Result<Strin
 
 /// The link's IR, under comments that give the rest of it.
 fn describe(link: &Permalink) -> String {
-    let Case { ir, target, function, .. } = &link.case;
+    let Case { ir, target, function, rival, .. } = &link.case;
+    let other = rival.as_ref().map(|rival| rival.target.clone()).unwrap_or_default();
     let step = link.bookmark.as_ref().map(|bookmark| match (bookmark.cursor.step, bookmark.cursor.is_decline()) {
         (0, false) => "0, the input".into(),
         (step, false) => format!("{step}, {} at {}", bookmark.pass, bookmark.site),
@@ -79,6 +78,11 @@ fn describe(link: &Permalink) -> String {
         ("mtriple", &target.triple),
         ("mcpu", &target.cpu),
         ("mattr", &target.features),
+        ("side", link.case.side().map_or("", |side| side.letter())),
+        ("against", &link.expanded_rival),
+        ("against-mtriple", &other.triple),
+        ("against-mcpu", &other.cpu),
+        ("against-mattr", &other.features),
         ("function", function.as_deref().unwrap_or_default()),
         ("step", step.as_deref().unwrap_or_default()),
     ];

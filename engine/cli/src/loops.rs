@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::Result;
 use backedge_rewrite::PassCx;
-use backedge_views::{LoopFacts, LoopState, Property};
+use backedge_views::{LoopFacts, LoopState, name_of};
 use serde::Serialize;
 
 use crate::{function, job::Job};
@@ -82,12 +82,12 @@ fn write_loop(out: &mut impl Write, facts: &LoopFacts) -> io::Result<()> {
     let indent = "  ".repeat(DEEPEST_INDENT.min(facts.depth as usize));
     let blocks = if facts.blocks == 1 { "block" } else { "blocks" };
     writeln!(out, "{indent}loop {}: depth {}, {} {blocks}", facts.header, facts.depth, facts.blocks)?;
-    let form = Property::ALL
-        .iter()
-        .map(|&property| format!("{} {}", if facts.has(property) { '✓' } else { '✗' }, property.name()));
+    let form =
+        facts.form.iter().map(|&(property, holds)| format!("{} {}", if holds { '✓' } else { '✗' }, name_of(property)));
     let lines = [
         ("form", &form.collect::<Vec<_>>()[..]),
         ("trip count", &[format!("{:#}", facts.trips)]),
+        ("no hardware", facts.no_hardware_loop.as_slice()),
         ("preheader", facts.preheader.as_slice()),
         ("latches", &facts.latches),
         ("exiting", &facts.exiting),

@@ -1,6 +1,8 @@
 //! The command line.
 
+mod case;
 mod check;
+mod compare;
 mod draw;
 mod files;
 mod function;
@@ -40,6 +42,8 @@ enum Command {
     Run(run::Arguments),
     /// Run two versions of a module on the same inputs, and report where the second does what the first may not
     Check(check::Arguments),
+    /// Compare two pipelines or targets: where they part, loop form, size and executed cost
+    Compare(compare::Arguments),
     /// Make a permalink to the playground, or print the case inside one
     Link(link::Arguments),
 }
@@ -52,6 +56,7 @@ fn main() -> ExitCode {
         Command::Draw(arguments) => draw::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Compare(arguments) => compare::run(&arguments),
         Command::Link(arguments) => link::run(&arguments),
     };
     outcome.unwrap_or_else(|error| {

@@ -6,8 +6,9 @@ use std::{
 };
 
 use anyhow::Result;
-use backedge_protocol::{Effect, Finding};
+use backedge_protocol::{Effect, Finding, Mention};
 use backedge_timeline::{Recording, Remark, STEP_LIMIT, Timeline};
+use backedge_views::Chronicle;
 use serde::Serialize;
 
 use crate::{function, job::Job};
@@ -19,7 +20,7 @@ pub struct Arguments {
     /// Only this function [default: all]
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
-    /// Leave out the findings, for which the whole function is examined after every step
+    /// Leave out what each step did to the loops
     #[arg(long)]
     no_findings: bool,
     /// Write JSON
@@ -44,6 +45,9 @@ struct Entry {
     title: String,
     sentence: String,
     findings: Vec<Finding>,
+    /// For a decline, the step that took away what the transform wanted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<Mention>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
@@ -69,11 +73,12 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 }
 
 fn trace(timeline: Timeline<'_>, with_findings: bool) -> Trace {
-    let mut findings = with_findings.then(|| backedge_views::findings_of_steps(timeline, 1..=timeline.step_count()));
+    let chronicle = with_findings.then(|| Chronicle::complete(timeline));
     let entries = timeline.entries().map(|entry| {
         let Remark { pass, kind, site, title, sentence } = timeline.remark(entry);
-        let findings = entry.step.and_then(|_| findings.as_mut()?.next()).unwrap_or_default();
-        Entry { step: entry.step, pass, kind, site, title, sentence, findings }
+        let findings = chronicle.as_ref().zip(entry.step).map_or(Vec::new(), |(it, step)| it.findings(step).to_vec());
+        let cause = chronicle.as_ref().and_then(|chronicle| chronicle.cause(timeline, entry));
+        Entry { step: entry.step, pass, kind, site, title, sentence, findings, cause }
     });
     let function = timeline.context.global_text(timeline.function());
     Trace { function, entries: entries.collect(), cut_short: timeline.is_cut_short() }
@@ -89,13 +94,9 @@ fn write_trace(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
                 None => writeln!(out, "     -  declined: {}", entry.title)?,
             }
             writeln!(out, "        {}", entry.sentence)?;
-            for Finding { effect, header, text } in &entry.findings {
-                let sign = match effect {
-                    Effect::Broke => '✗',
-                    Effect::Restored => '✓',
-                    Effect::Noted => '•',
-                };
-                writeln!(out, "        {sign} {header}: {text}")?;
+            write_findings(out, "        ", &entry.findings)?;
+            if let Some(cause) = &entry.cause {
+                writeln!(out, "        ← {}", cause.text)?;
             }
         }
     }
@@ -103,4 +104,15 @@ fn write_trace(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
         writeln!(out, "  the recording ends here, at the limit of {STEP_LIMIT} steps")?;
     }
     Ok(())
+}
+
+pub fn write_findings(out: &mut impl Write, indent: &str, findings: &[Finding]) -> io::Result<()> {
+    findings.iter().try_for_each(|Finding { effect, header, text }| {
+        let sign = match effect {
+            Effect::Broke => '✗',
+            Effect::Restored => '✓',
+            Effect::Noted => '•',
+        };
+        writeln!(out, "{indent}{sign} {header}: {text}")
+    })
 }

@@ -21,6 +21,8 @@ pub struct Permalink {
     pub case: Case,
     /// The pipeline with every option spelled out, which keeps its meaning when defaults change.
     pub expanded_pipeline: String,
+    /// Likewise the pipeline of the case's rival.
+    pub expanded_rival: String,
     /// The step to open on; by default the first.
     pub bookmark: Option<Bookmark>,
     pub view: View,

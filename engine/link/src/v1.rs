@@ -1,6 +1,6 @@
 //! The settings of a version 1 link. They are apart from the protocol's types, which are free to change.
 
-use backedge_protocol::{Bookmark, Case, Cursor, TargetChoice, View};
+use backedge_protocol::{Bookmark, Case, Cursor, Rival, Side, TargetChoice, View};
 use serde::{Deserialize, Serialize};
 
 use crate::Permalink;
@@ -8,6 +8,21 @@ use crate::Permalink;
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Settings {
+    #[serde(flatten)]
+    run: Run,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    function: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    at: Option<At>,
+    view: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    against: Option<Against>,
+}
+
+/// A pipeline and a target.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Run {
     passes: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     typed: Option<String>,
@@ -17,11 +32,14 @@ pub(crate) struct Settings {
     cpu: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     features: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    function: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    at: Option<At>,
-    view: String,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Against {
+    side: String,
+    #[serde(flatten)]
+    run: Run,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -35,9 +53,21 @@ struct At {
     digest: String,
 }
 
+impl Run {
+    fn new(typed: &str, expanded: &str, target: &TargetChoice) -> Self {
+        let TargetChoice { triple, cpu, features } = target.clone();
+        Self { passes: expanded.into(), typed: (typed != expanded).then(|| typed.into()), triple, cpu, features }
+    }
+
+    /// What [`new`](Self::new) was given.
+    fn parts(self) -> (String, String, TargetChoice) {
+        let Self { passes, typed, triple, cpu, features } = self;
+        (typed.unwrap_or_else(|| passes.clone()), passes, TargetChoice { triple, cpu, features })
+    }
+}
+
 impl Settings {
     pub(crate) fn of(link: &Permalink) -> Self {
-        let TargetChoice { triple, cpu, features } = link.case.target.clone();
         let at = link.bookmark.clone().map(|Bookmark { cursor, pass, site, occurrence, digest }| At {
             step: cursor.step,
             decline: cursor.decline,
@@ -49,25 +79,38 @@ impl Settings {
         let view = match link.view {
             View::Graph => "graph",
             View::Diff => "diff",
+            View::Comparison => "compare",
         };
+        let against = link.case.rival.as_ref().map(|rival| Against {
+            side: rival.side.letter().into(),
+            run: Run::new(&rival.pipeline, &link.expanded_rival, &rival.target),
+        });
         Self {
-            passes: link.expanded_pipeline.clone(),
-            typed: (link.case.pipeline != link.expanded_pipeline).then(|| link.case.pipeline.clone()),
-            triple,
-            cpu,
-            features,
+            run: Run::new(&link.case.pipeline, &link.expanded_pipeline, &link.case.target),
             function: link.case.function.clone(),
             at,
             view: view.into(),
+            against,
         }
     }
 
     pub(crate) fn with_ir(self, ir: String) -> Permalink {
-        let Self { passes, typed, triple, cpu, features, function, at, view } = self;
-        let pipeline = typed.unwrap_or_else(|| passes.clone());
+        let Self { run, function, at, view, against } = self;
+        let (pipeline, expanded_pipeline, target) = run.parts();
+        let rival = against.map(|Against { side, run }| {
+            let (pipeline, expanded, target) = run.parts();
+            (Rival { side: if side == "A" { Side::A } else { Side::B }, pipeline, target }, expanded)
+        });
+        let (rival, expanded_rival) = rival.unzip();
+        let view = match &*view {
+            "diff" => View::Diff,
+            "compare" if rival.is_some() => View::Comparison,
+            _ => View::Graph,
+        };
         Permalink {
-            case: Case { ir, pipeline, target: TargetChoice { triple, cpu, features }, function },
-            expanded_pipeline: passes,
+            case: Case { ir, pipeline, target, function, rival },
+            expanded_pipeline,
+            expanded_rival: expanded_rival.unwrap_or_default(),
             bookmark: at.map(|At { step, decline, pass, site, occurrence, digest }| Bookmark {
                 cursor: Cursor { step, decline },
                 pass,
@@ -75,7 +118,7 @@ impl Settings {
                 occurrence,
                 digest,
             }),
-            view: if view == "diff" { View::Diff } else { View::Graph },
+            view,
         }
     }
 }

@@ -1,19 +1,21 @@
 use backedge_link::{LinkError, Permalink};
-use backedge_protocol::{Bookmark, Case, Cursor, MAX_IR_BYTES, TargetChoice, View};
+use backedge_protocol::{Bookmark, Case, Cursor, MAX_IR_BYTES, Rival, Side, TargetChoice, View};
 
 /// Links that are out in the world. Lines may be added to this file, never changed.
 const V1_LINKS: &str = include_str!("v1-links.txt");
 const IR: &str = "define void @spin() {\nentry:\n  br label %loop\nloop:\n  br label %loop\n}\n";
 
-fn with_every_field() -> Permalink {
+fn with_one_side() -> Permalink {
     Permalink {
         case: Case {
             ir: IR.into(),
             pipeline: "loop-rotate".into(),
             target: TargetChoice { triple: "riscv64".into(), cpu: "generic".into(), features: "+m,+zbb".into() },
             function: Some("spin".into()),
+            rival: None,
         },
         expanded_pipeline: "loop(loop-rotate<header-duplication>)".into(),
+        expanded_rival: String::new(),
         bookmark: Some(Bookmark {
             cursor: Cursor { step: 3, decline: 2 },
             pass: "loop-rotate".into(),
@@ -25,6 +27,13 @@ fn with_every_field() -> Permalink {
     }
 }
 
+fn with_every_field() -> Permalink {
+    let mut link = Permalink { expanded_rival: "dce,lcssa".into(), view: View::Comparison, ..with_one_side() };
+    let target = TargetChoice { triple: "x86_64".into(), cpu: "haswell".into(), features: "+bmi".into() };
+    link.case.rival = Some(Rival { side: Side::A, pipeline: "dce, lcssa".into(), target });
+    link
+}
+
 #[test]
 fn links_of_version_1_still_open() {
     let least = Permalink {
@@ -34,7 +43,7 @@ fn links_of_version_1_still_open() {
     };
     let opened: Vec<_> = V1_LINKS.lines().map(|url| Permalink::open(url).unwrap()).collect();
     // The third has a field and a view that this release does not know.
-    assert_eq!(opened, [with_every_field(), least.clone(), least]);
+    assert_eq!(opened, [with_one_side(), least.clone(), least, with_every_field()]);
 }
 
 #[test]

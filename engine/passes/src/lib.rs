@@ -9,6 +9,6 @@ mod scalar;
 mod settings;
 mod table;
 
-pub use options::{OPTIONS, options_from};
+pub use options::{HISTORIC_BUGS, OPTIONS, options_from};
 pub use settings::{Parameter, Setting, Settings};
 pub use table::{LOOP_FORM, PASSES, Pass, Transform, pass_named};

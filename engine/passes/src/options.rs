@@ -20,6 +20,9 @@ const COSTS: Parameter = Parameter {
 /// Every option.
 pub const OPTIONS: &[Parameter] = &[HINTS, COSTS];
 
+/// The options that bring back a fault of a released LLVM. The others were proposed or landed as fixes.
+pub const HISTORIC_BUGS: &[&str] = &["hints=leave-behind", "hints=copy-always", "costs=cheap-bit-counts"];
+
 /// The options that `settings` of [`OPTIONS`] stand for.
 pub fn options_from(settings: &Settings) -> Options {
     Options { hints: settings.choice(&HINTS), costs: settings.choice(&COSTS) }

@@ -8,7 +8,7 @@ mod run;
 mod syntax;
 
 pub use audit::audit;
-pub use backedge_passes::{OPTIONS, PASSES, Parameter, Pass, Setting, Settings, Transform, pass_named};
+pub use backedge_passes::{HISTORIC_BUGS, OPTIONS, PASSES, Parameter, Pass, Setting, Settings, Transform, pass_named};
 pub use pipeline::{Invocation, Pipeline, Stage};
 pub use presets::{Preset, preset_named, presets};
 pub use run::Watcher;

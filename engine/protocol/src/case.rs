@@ -16,6 +16,55 @@ pub struct Case {
     pub target: TargetChoice,
     /// The function to show, without its `@`. By default, one with a loop.
     pub function: Option<String>,
+    /// What the pipeline and the target above are compared with.
+    #[serde(default)]
+    pub rival: Option<Rival>,
+}
+
+/// The side of a comparison that is not being edited and stepped through.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rival {
+    pub side: Side,
+    pub pipeline: String,
+    pub target: TargetChoice,
+}
+
+/// One of two runs that are compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Side {
+    A,
+    B,
+}
+
+impl Side {
+    /// In the order of every pair in a comparison.
+    pub const BOTH: [Self; 2] = [Self::A, Self::B];
+
+    /// `A` or `B`.
+    pub fn letter(self) -> &'static str {
+        ["A", "B"][self as usize]
+    }
+
+    /// B for A, and A for B.
+    pub fn other(self) -> Self {
+        Self::BOTH[1 - self as usize]
+    }
+}
+
+impl Case {
+    /// The side that `pipeline` and `target` are, if there is a comparison.
+    pub fn side(&self) -> Option<Side> {
+        self.rival.as_ref().map(|rival| rival.side.other())
+    }
+
+    /// Changes places with the rival.
+    pub fn switch_sides(&mut self) {
+        if let Some(rival) = &mut self.rival {
+            rival.side = rival.side.other();
+            std::mem::swap(&mut rival.pipeline, &mut self.pipeline);
+            std::mem::swap(&mut rival.target, &mut self.target);
+        }
+    }
 }
 
 /// `opt`'s `-mtriple`, `-mcpu` and `-mattr`. An empty field leaves the choice to the module.
@@ -71,4 +120,6 @@ pub enum View {
     #[default]
     Graph,
     Diff,
+    /// Not the step, but the whole run beside its rival.
+    Comparison,
 }

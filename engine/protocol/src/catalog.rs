@@ -1,4 +1,4 @@
-//! What the engine offers: its passes and targets.
+//! What the engine offers: its passes, presets and targets.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,7 +7,11 @@ use crate::TargetChoice;
 /// Everything that the pickers list.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Catalog {
+    /// The last is `options`, which is written as a pass is.
     pub passes: Vec<PassEntry>,
+    /// The options that bring back a bug, such as `hints=leave-behind`.
+    pub historic_bugs: Vec<String>,
+    pub presets: Vec<PresetEntry>,
     pub targets: Vec<TargetEntry>,
 }
 
@@ -18,6 +22,15 @@ pub struct PassEntry {
     /// What it does, in a line.
     pub summary: String,
     pub parameters: Vec<ParameterEntry>,
+}
+
+/// A pipeline by name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PresetEntry {
+    /// `review/variant`
+    pub name: String,
+    pub summary: String,
+    pub pipeline: String,
 }
 
 /// An option of a pass.
@@ -50,6 +63,11 @@ pub struct TargetEntry {
 }
 
 impl Catalog {
+    /// The preset called `name`.
+    pub fn preset(&self, name: &str) -> Option<&PresetEntry> {
+        self.presets.iter().find(|preset| preset.name == name.trim())
+    }
+
     /// The passes whose name or summary has every word of `query`, matches by name first.
     pub fn search(&self, query: &str) -> Vec<&PassEntry> {
         let query = query.trim().to_ascii_lowercase();

@@ -5,6 +5,7 @@
 
 mod case;
 mod catalog;
+mod comparison;
 mod diff;
 mod loop_form;
 mod message;
@@ -13,6 +14,7 @@ pub mod pipeline_text;
 
 pub use case::*;
 pub use catalog::*;
+pub use comparison::*;
 pub use diff::*;
 pub use loop_form::*;
 pub use message::*;

@@ -14,7 +14,7 @@ pub struct Finding {
 }
 
 /// The tone of a [`Finding`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Effect {
     /// A property held before the step and does not after it.
@@ -25,46 +25,74 @@ pub enum Effect {
     Noted,
 }
 
-/// The form of a function's loops over some consecutive steps.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LoopForm {
-    /// The states of the function, in order.
-    pub columns: Vec<FormColumn>,
-    /// A checklist for each loop; those that the current step affected come first.
-    pub loops: Vec<Checklist>,
-    /// How many more loops there are than checklists.
-    pub omitted: u32,
-}
-
-/// One state of the function.
+/// Some words that name a step, and lead there.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct FormColumn {
-    /// The number of the step that led to this state, counting from 1; 0 is the input.
+pub struct Mention {
+    /// 0 is the input.
     pub step: u32,
-    /// The step's title, or "input".
-    pub title: String,
+    pub effect: Effect,
+    /// Such as "broken by spec-phis, step 1".
+    pub text: String,
 }
 
-/// The properties of one loop, which is followed from step to step even when its header changes.
+/// All that is known about the loops, as seen from one step or decline.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LoopReport {
+    /// What this step did, bad news first.
+    pub findings: Vec<Finding>,
+    /// For a decline, the step that took away what the transform wanted.
+    pub cause: Option<Mention>,
+    /// Those that this step affected come first.
+    pub timelines: Vec<LoopTimeline>,
+    /// How many more loops there are than timelines.
+    pub omitted: u32,
+    /// How many of the function's states have yet to be examined. The report says nothing of those.
+    pub states_left: u32,
+}
+
+/// One loop over all steps. It is followed from step to step even when its header changes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Checklist {
-    /// The loop's header at the current step, or when the loop was last seen.
+pub struct LoopTimeline {
+    /// The loop's header at the current step, or when the loop was last or first seen.
     pub header: String,
-    /// How deeply the loop is nested, counting from 1.
-    pub depth: u32,
-    /// One row for each property and each hint.
-    pub rows: Vec<ChecklistRow>,
+    /// How it came to be and how it ended, unless it is there from the input to the output.
+    pub fate: Vec<Mention>,
+    /// They cover all steps, in order.
+    pub columns: Vec<Column>,
+    /// One for each property and each hint.
+    pub lanes: Vec<Lane>,
+}
+
+/// The states of the function after some consecutive steps. Step 0 is the input.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Column {
+    pub first: u32,
+    pub last: u32,
+    /// The title of its one step, or what its steps have in common.
+    pub title: String,
 }
 
 /// One property of a loop over time.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ChecklistRow {
+pub struct Lane {
     /// The property, such as "Preheader" or "Hint: unroll.disable".
     pub name: String,
     /// What the property means, in a sentence.
     pub meaning: String,
-    /// For each column, whether the property holds; `None` where the loop does not exist.
-    pub cells: Vec<Option<bool>>,
-    /// Who changed it, such as "broken by lcssa, step 1; restored by loop-rotate, step 3". May be empty.
-    pub remark: String,
+    /// One for each column.
+    pub cells: Vec<Cell>,
+    /// The steps that changed it; of many, those nearest to the current step.
+    pub mentions: Vec<Mention>,
+}
+
+/// Whether a property holds in a column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Cell {
+    Holds,
+    Fails,
+    /// It changes among the column's steps.
+    Varies,
+    /// There is no such loop or hint.
+    Absent,
 }

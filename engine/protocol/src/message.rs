@@ -4,15 +4,17 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Bookmark, Case, Catalog, Cursor, Diff, Finding, LoopForm, Picture, View};
+use crate::{Bookmark, Case, Catalog, Comparison, Cursor, Diff, LoopReport, Picture, View};
 
 /// What the page asks. All but `Run` are about the last case that ran.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Request {
     /// Run a case, and look for a step in it.
-    Run { case: Case, bookmark: Option<Box<Bookmark>> },
+    Run { case: Box<Case>, bookmark: Option<Box<Bookmark>> },
     /// Draw one step or decline.
     Show { cursor: Cursor, view: View },
+    /// Examine the loops of some more steps, and report on them as seen from here.
+    Examine(Cursor),
     /// List these rows of the step list.
     Rows(Range<u32>),
     /// Give the user's text without its `optnone` attributes.
@@ -28,6 +30,7 @@ pub enum Reply {
     Ready(Catalog),
     Ran(Outcome),
     Shown(Box<Scene>),
+    Examined(LoopReport),
     Rows(RowWindow),
     WithoutOptnone(String),
     Isolated(String),
@@ -48,6 +51,8 @@ pub struct Outcome {
     pub optnone: bool,
     /// The pipeline with every option spelled out.
     pub expanded_pipeline: String,
+    /// Likewise the rival's, if there is one and it can be read.
+    pub expanded_rival: Option<String>,
     /// The target that the module itself asks for, in words.
     pub module_target: String,
     pub steps: u32,
@@ -95,8 +100,8 @@ pub struct Scene {
     pub title: String,
     /// Why it was done, or refused.
     pub sentence: String,
-    pub findings: Vec<Finding>,
-    pub loop_form: LoopForm,
+    /// As far as the loops have been examined.
+    pub loops: LoopReport,
     pub drawing: Drawing,
 }
 
@@ -105,6 +110,19 @@ pub struct Scene {
 pub enum Drawing {
     Graph(Picture),
     Diff(Diff),
+    /// The error says why there is none.
+    Comparison(Result<Box<Comparison>, String>),
+}
+
+impl Drawing {
+    /// The two graphs that it shows, if it shows any.
+    pub fn picture(&self) -> Option<&Picture> {
+        match self {
+            Self::Graph(picture) => Some(picture),
+            Self::Comparison(Ok(comparison)) => Some(&comparison.picture),
+            _ => None,
+        }
+    }
 }
 
 /// A stretch of the step list.

@@ -32,6 +32,11 @@ pub fn name(entry: &str) -> &str {
     entry.split(['<', '(']).next().unwrap_or(entry).trim()
 }
 
+/// An adaptor's head and the pipeline in its parentheses, such as `repeat<2>` and `a,b`.
+pub fn adaptor(entry: &str) -> Option<(&str, &str)> {
+    entry.strip_suffix(')')?.split_once('(')
+}
+
 /// The value that `entry` gives to `parameter`.
 pub fn setting(entry: &str, parameter: &ParameterEntry) -> Setting {
     options(entry).filter_map(|option| read(option, parameter)).last().unwrap_or(parameter.default)
@@ -52,7 +57,8 @@ pub fn with_setting(entry: &str, parameter: &ParameterEntry, value: Setting) -> 
     if kept.is_empty() { name(entry).into() } else { format!("{}<{}>", name(entry), kept.join(";")) }
 }
 
-fn options(entry: &str) -> impl Iterator<Item = &str> {
+/// What `entry` has between `<` and `>`.
+pub fn options(entry: &str) -> impl Iterator<Item = &str> {
     let inside = entry.split_once('<').map_or("", |(_, rest)| rest.trim_end_matches('>'));
     inside.split(';').map(str::trim).filter(|option| !option.is_empty())
 }
@@ -80,6 +86,12 @@ mod tests {
         assert_eq!(entries("function(a,loop(b,c))"), ["a", "loop(b,c)"]);
         assert_eq!(entries("function(a),function(b)"), ["function(a)", "function(b)"]);
         assert_eq!(entries("a),loop(b,"), ["a)", "loop(b,"]);
+    }
+
+    #[test]
+    fn an_adaptor_opens_one_level() {
+        assert_eq!(adaptor("repeat<2>(a,loop(b))"), Some(("repeat<2>", "a,loop(b)")));
+        assert_eq!((adaptor("a<b>"), adaptor("loop(a")), (None, None));
     }
 
     #[test]

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use backedge_ir::{Block, Body, Inst, InstData, Name, Position, Value};
 
+use crate::Touched;
+
 /// One call of a primitive of [`Body`]. Ids come out the same on replay, so none is stored for what is created.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Change {
@@ -49,6 +51,17 @@ impl Journal {
                 Change::TruncateOperands(inst, len) => body.truncate_operands(inst, len as usize),
             }
         }
+    }
+
+    /// As [`replay`](Self::replay), and tells where the changes were.
+    pub fn replay_watching(&self, body: &mut Body, positions: Range<usize>) -> Touched {
+        let mut touched = Touched::default();
+        for position in positions {
+            touched.note(body, self.changes[position]);
+            self.replay(body, position..position + 1);
+        }
+        touched.close(body);
+        touched
     }
 
     pub(crate) fn push(&mut self, change: Change) {

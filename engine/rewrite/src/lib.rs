@@ -11,6 +11,7 @@ mod names;
 mod options;
 mod pass_context;
 mod reason;
+mod touched;
 mod view;
 
 pub use editor::{Cloned, Editor, HintClash, HintPolicy, Rotation, Variable};
@@ -20,4 +21,5 @@ pub use names::Derived;
 pub use options::Options;
 pub use pass_context::{Inspector, PassCx};
 pub use reason::{Reason, ReasonKind, Site, Word};
+pub use touched::Touched;
 pub use view::View;

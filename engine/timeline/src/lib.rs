@@ -7,6 +7,6 @@ mod history;
 mod recording;
 mod wording;
 
-pub use backedge_rewrite::{Mark, PassRun, STEP_LIMIT};
+pub use backedge_rewrite::{Mark, PassRun, STEP_LIMIT, Touched};
 pub use frame::{Frame, Remark};
 pub use recording::{Cursor, Entry, Recording, Timeline};

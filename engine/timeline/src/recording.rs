@@ -1,8 +1,9 @@
 //! Running a pipeline with the recorder on, and reading the result.
 
+use backedge_analysis::{Loop, Property};
 use backedge_ir::{Body, Context, Global, Module};
 use backedge_pipeline::Pipeline;
-use backedge_rewrite::{Log, Mark, PassCx, PassRun, STEP_LIMIT};
+use backedge_rewrite::{Log, Mark, PassCx, PassRun, STEP_LIMIT, Touched};
 
 use crate::{Frame, Remark, history::History, wording};
 
@@ -120,6 +121,17 @@ impl<'a> Timeline<'a> {
     pub fn remark(self, entry: Entry) -> Remark {
         let log = &self.history.log;
         wording::remark(self.context, self.output(), &log.runs[entry.run], &log.events[entry.index])
+    }
+
+    /// The property for want of which a transform was declined, and the loop that lacked it.
+    pub fn want(self, entry: Entry) -> Option<(Property, Loop)> {
+        self.history.log.events[entry.index].reason.want()
+    }
+
+    /// Takes `step` on `body`, which is the function before it. Gives what that touched, and the step's marks.
+    pub fn replay(self, body: &mut Body, step: usize) -> (Touched, &'a [Mark]) {
+        let ((start, _), (end, marks)) = (self.history.outcome(step - 1), self.history.outcome(step));
+        (self.history.log.journal.replay_watching(body, start..end), marks)
     }
 
     /// The function after `step`.

@@ -31,7 +31,7 @@ struct Totals {
 fn main() -> Result<(), Box<dyn Error>> {
     let pipeline = Pipeline::parse(PIPELINE).map_err(|error| error.to_string())?;
     let mut totals = Totals::default();
-    println!("{:<28}{:>8}{:>12}{:>12}{:>14}", "largest function of", "blocks", "layout", "picture", "checklist");
+    println!("{:<28}{:>8}{:>12}{:>12}{:>14}", "largest function of", "blocks", "layout", "picture", "all loops");
     for path in std::env::args().skip(1) {
         let module = backedge_ir::read(&std::fs::read_to_string(&path)?).map_err(|error| error.to_string())?;
         let recording = Recording::new(module, &pipeline);
@@ -80,7 +80,7 @@ fn crossings_of_dot(graph: &Graph) -> Result<usize, Box<dyn Error>> {
     Ok(count.ok_or("dot reported no crossings")?.parse()?)
 }
 
-/// Times the views of the first step, as the least of several runs.
+/// Times the picture of the first step and the loops of all steps, as the least of several runs.
 fn time(name: &str, timeline: Timeline<'_>) {
     fn least<T>(work: impl Fn() -> T) -> Duration {
         let once = |_| {
@@ -95,6 +95,6 @@ fn time(name: &str, timeline: Timeline<'_>) {
     let [before, after] = backedge_views::graphs(&frame);
     let layout = least(|| lay_out(&before, &after));
     let picture = least(|| backedge_views::picture(&frame));
-    let checklist = least(|| backedge_views::loop_form(timeline, step));
-    println!("{name:<28}{:>8}{layout:>12.1?}{picture:>12.1?}{checklist:>14.1?}", before.nodes.len());
+    let loops = least(|| backedge_views::Chronicle::complete(timeline));
+    println!("{name:<28}{:>8}{layout:>12.1?}{picture:>12.1?}{loops:>14.1?}", before.nodes.len());
 }

@@ -1,5 +1,6 @@
 //! What the page and the command line show of a step: its picture, its diff, and what it did to the form of loops.
 
+mod compare;
 mod demangle;
 mod diff;
 mod form;
@@ -8,6 +9,7 @@ pub mod session;
 mod survey;
 mod token;
 
+pub use compare::{Contender, compare};
 pub use diff::diff;
 pub use form::*;
 pub use picture::{Sheet, graphs, picture};

@@ -25,7 +25,7 @@ impl Survey {
     }
 }
 
-fn in_reading_order<'a>(body: &Body, forest: &'a LoopForest) -> impl Iterator<Item = Loop> + use<'a> {
+pub(crate) fn in_reading_order<'a>(body: &Body, forest: &'a LoopForest) -> impl Iterator<Item = Loop> + use<'a> {
     let headers: Vec<Loop> = body.blocks().filter_map(|block| forest.headed_by(block)).collect();
     let place: rustc_hash::FxHashMap<Loop, usize> = headers.iter().copied().zip(0..).collect();
     let mut stack: Vec<Loop> = headers.into_iter().rev().filter(|&of| forest.parent(of).is_none()).collect();

@@ -1,12 +1,12 @@
 //! Where each component goes.
 
-use backedge_protocol::Subject;
+use backedge_protocol::{Drawing, Subject};
 use yew::prelude::*;
 
 use super::App;
 use crate::components::{
-    Banners, ExamplesMenu, FunctionPicker, LoopChecklist, OpenButton, PassPicker, ShareButton, Stage, StepList,
-    Stepper, TargetPicker,
+    Banners, ComparisonTable, ExamplesMenu, FunctionPicker, LoopTimelines, OpenButton, PassPicker, ShareButton,
+    SideSwitch, Stage, StepList, Stepper, TargetPicker,
 };
 use crate::state::Progress;
 
@@ -18,6 +18,8 @@ impl App {
         let inert = matches!(state.progress, Progress::Refused(_) | Progress::Failed(_));
         let steps = state.outcome.as_ref().map_or(0, |outcome| outcome.steps);
         let pipeline_problem = state.problem().filter(|problem| problem.subject == Subject::Pipeline).cloned();
+        let (side, loops) = (state.case.side(), &state.loops);
+        let comparison = state.scene.as_ref().filter(|scene| matches!(scene.drawing, Drawing::Comparison(_)));
         html! {
             <>
                 <header class="toolbar">
@@ -32,6 +34,7 @@ impl App {
                         choice={state.case.target.clone()}
                         {dispatch}
                     />
+                    <SideSwitch {side} {dispatch} />
                     <ShareButton sharing={self.sharing.clone()} outcome={state.outcome.clone()} {dispatch} />
                 </header>
                 <main aria-busy={is_busy.to_string()}>
@@ -42,6 +45,7 @@ impl App {
                             catalog={&state.catalog}
                             pipeline={state.case.pipeline.clone()}
                             problem={pipeline_problem}
+                            {side}
                             {dispatch}
                         />
                     </section>
@@ -54,7 +58,7 @@ impl App {
                         />
                         <div class="stage" {inert}>
                             if let (Some(scene), Some(outcome)) = (&state.scene, &state.outcome) {
-                                <Stage {scene} function={outcome.function.clone()} view={state.view} {dispatch} />
+                                <Stage {scene} {loops} {side} function={outcome.function.clone()} view={state.view} {dispatch} />
                             } else if is_busy {
                                 <p class="placeholder">{ "Running…" }</p>
                             }
@@ -71,8 +75,10 @@ impl App {
                         />
                     </nav>
                     <section class="loop-form" aria-label="Loop form" tabindex="0" {inert}>
-                        if let Some(scene) = &state.scene {
-                            <LoopChecklist {scene} {dispatch} />
+                        if let Some(scene) = comparison {
+                            <ComparisonTable {scene} {dispatch} />
+                        } else if let Some(scene) = &state.scene {
+                            <LoopTimelines report={loops} step={scene.bookmark.cursor.step} {dispatch} />
                         }
                     </section>
                 </main>

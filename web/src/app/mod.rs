@@ -141,6 +141,12 @@ impl App {
             }
             Action::ChooseView(view) => self.state.view = view,
             Action::Move(to) => self.state.go(to),
+            Action::Compare(wish) => {
+                self.state.compare(wish);
+                if self.draft.is_some() {
+                    self.save_draft();
+                }
+            }
             Action::ScrollRows(rows) => self.state.rows_on_screen = rows,
             Action::OpenExample(index) => self.open_example(index),
             Action::OpenDraft(id) => self.open_draft(&id),
@@ -249,6 +255,7 @@ impl App {
                 self.state.ran(outcome);
             }
             Reply::Shown(scene) => self.state.shown(*scene),
+            Reply::Examined(report) => self.state.examined(report),
             Reply::Rows(rows) => self.state.rows = rows.into(),
             Reply::WithoutOptnone(ir) => self.editor().replace(&ir),
             Reply::Isolated(ir) => self.open_isolated(ir),

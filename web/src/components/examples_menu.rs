@@ -27,6 +27,12 @@ pub fn ExamplesMenu(Props { dispatch }: &Props) -> Html {
             </button>
         }
     };
+    let examples = |are_reviews: bool| -> Html {
+        let listed = EXAMPLES.iter().enumerate().filter(|(_, example)| example.is_review() == are_reviews);
+        listed
+            .map(|(index, it)| html! { <li>{ item(it.title, it.summary, Action::OpenExample(index)) }</li> })
+            .collect()
+    };
     let draft = |draft: &Draft| {
         let id = draft.version.id.clone();
         let open = item(draft.title(), &describe(draft), Action::OpenDraft(id.clone()));
@@ -42,11 +48,9 @@ pub fn ExamplesMenu(Props { dispatch }: &Props) -> Html {
         <>
             <button class="button opens" popovertarget="examples" onclick={&refresh}>{ "Examples" }</button>
             <div id="examples" class="menu" popover="auto">
-                <ul aria-label="Examples">
-                    for (index, example) in EXAMPLES.iter().enumerate() {
-                        <li>{ item(example.title, example.summary, Action::OpenExample(index)) }</li>
-                    }
-                </ul>
+                <ul aria-label="Examples">{ examples(false) }</ul>
+                <h2 class="caption">{ "LLVM reviews: bug against fix" }</h2>
+                <ul aria-label="LLVM reviews">{ examples(true) }</ul>
                 if !saved.is_empty() {
                     <h2 class="caption">{ "Your drafts" }</h2>
                     <ul aria-label="Your drafts">{ for saved.iter().map(draft) }</ul>

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use backedge_protocol::{Drawing, Scene};
+use backedge_protocol::Scene;
 use yew::prelude::*;
 
 use crate::widgets::LinkedPanes;
@@ -12,10 +12,12 @@ const ZOOM_STEP: f64 = 1.25;
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub scene: Rc<Scene>,
+    #[prop_or(["Before", "After"])]
+    pub names: [&'static str; 2],
 }
 
 #[component]
-pub fn Graphs(Props { scene }: &Props) -> Html {
+pub fn Graphs(Props { scene, names }: &Props) -> Html {
     let (before, after) = (use_node_ref(), use_node_ref());
     let panes = use_mut_ref(|| None::<LinkedPanes>);
     use_effect_with((before.clone(), after.clone()), {
@@ -28,7 +30,7 @@ pub fn Graphs(Props { scene }: &Props) -> Html {
     use_effect_with(scene.clone(), {
         let panes = panes.clone();
         move |scene| {
-            if let (Some(panes), Drawing::Graph(picture)) = (&*panes.borrow(), &scene.drawing) {
+            if let (Some(panes), Some(picture)) = (&*panes.borrow(), scene.drawing.picture()) {
                 panes.show(&serde_wasm_bindgen::to_value(picture).expect("a picture is strings and small numbers"));
             }
         }
@@ -53,8 +55,8 @@ pub fn Graphs(Props { scene }: &Props) -> Html {
                 { control("+", "Zoom in", |panes| panes.zoom_by(ZOOM_STEP)) }
                 { control("Fit", "Fit the whole graph", LinkedPanes::fit) }
             </div>
-            { pane("Before", &before) }
-            { pane("After", &after) }
+            { pane(names[0], &before) }
+            { pane(names[1], &after) }
         </div>
     }
 }

@@ -1,13 +1,17 @@
 //! The parts of the page. Each draws its properties and dispatches actions.
 
 mod banners;
+mod comparison;
 mod diff;
 mod examples_menu;
+mod findings;
 mod graphs;
-mod loop_checklist;
+mod loop_timeline;
 mod pass_card;
+mod pass_cards;
 mod pass_picker;
 mod pass_search;
+mod preset_picker;
 mod prose;
 mod share;
 mod stage;
@@ -16,8 +20,9 @@ mod stepper;
 mod toolbar;
 
 pub use banners::Banners;
+pub use comparison::{ComparisonTable, SideSwitch};
 pub use examples_menu::ExamplesMenu;
-pub use loop_checklist::LoopChecklist;
+pub use loop_timeline::LoopTimelines;
 pub use pass_picker::PassPicker;
 pub use share::{ShareButton, Sharing};
 pub use stage::Stage;

@@ -2,31 +2,31 @@
 
 use std::rc::Rc;
 
-use backedge_protocol::{Catalog, Problem, pipeline_text};
+use backedge_protocol::{Catalog, Problem, Side};
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
-use super::pass_card::{Change, PassCard};
+use super::pass_card::Change;
+use super::pass_cards::{PassCards, changed};
 use super::pass_search::PassSearch;
+use super::preset_picker::PresetPicker;
 use crate::action::{Action, Dispatch};
-
-/// A longer pipeline is edited as text.
-const MOST_CARDS: usize = 200;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub catalog: Rc<Catalog>,
     pub pipeline: AttrValue,
     pub problem: Option<Rc<Problem>>,
+    /// The side that is being edited, if two are compared.
+    pub side: Option<Side>,
     pub dispatch: Dispatch,
 }
 
 #[component]
-pub fn PassPicker(Props { catalog, pipeline, problem, dispatch }: &Props) -> Html {
-    let dragged = use_mut_ref(|| None);
-    let on_change = dispatch.reform({
+pub fn PassPicker(Props { catalog, pipeline, problem, side, dispatch }: &Props) -> Html {
+    let on_pick = dispatch.reform({
         let pipeline = pipeline.clone();
-        move |change| Action::EditPipeline(changed(&pipeline, change))
+        move |entry| Action::EditPipeline(changed(&pipeline, Change::Append(entry)))
     });
     let oninput = dispatch
         .reform(|event: InputEvent| Action::EditPipeline(event.target_unchecked_into::<HtmlTextAreaElement>().value()));
@@ -35,17 +35,14 @@ pub fn PassPicker(Props { catalog, pipeline, problem, dispatch }: &Props) -> Htm
             event.prevent_default();
         }
     };
-    let entries = pipeline_text::entries(pipeline);
-    let length = entries.len();
     html! {
         <div class="passes">
-            <h2 class="caption">{ "Passes" }</h2>
-            <ol class="cards" aria-label="Passes">
-                for (index, entry) in entries.into_iter().take(MOST_CARDS).enumerate() {
-                    <PassCard {catalog} entry={entry.to_owned()} {index} {length} dragged={&dragged} on_change={&on_change} />
-                }
-            </ol>
-            <PassSearch {catalog} on_pick={on_change.reform(Change::Append)} />
+            <div class="passes-head">
+                <h2 class="caption">{ "Passes" }if let Some(side) = side { { " of " }{ side.letter() } }</h2>
+                <PresetPicker {catalog} {pipeline} {dispatch} />
+            </div>
+            <PassCards {catalog} label="Passes" text={pipeline} depth=0 on_edit={dispatch.reform(Action::EditPipeline)} />
+            <PassSearch {catalog} {on_pick} />
             <label class="pipeline">
                 <span aria-hidden="true">{ "-passes=" }</span>
                 <textarea
@@ -61,18 +58,4 @@ pub fn PassPicker(Props { catalog, pipeline, problem, dispatch }: &Props) -> Htm
             </label>
         </div>
     }
-}
-
-fn changed(pipeline: &str, change: Change) -> String {
-    let mut entries = pipeline_text::entries(pipeline);
-    match &change {
-        Change::Append(entry) => entries.push(entry),
-        Change::Replace(index, entry) => entries[*index] = entry,
-        Change::Remove(index) => _ = entries.remove(*index),
-        Change::Move { from, to } => {
-            let entry = entries.remove(*from);
-            entries.insert(*to, entry);
-        }
-    }
-    entries.join(",")
 }

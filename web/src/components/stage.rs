@@ -2,10 +2,12 @@
 
 use std::rc::Rc;
 
-use backedge_protocol::{Drawing, Effect, Finding, Scene, View};
+use backedge_protocol::{Drawing, LoopReport, Scene, Side, View};
 use yew::prelude::*;
 
+use super::comparison::Rivals;
 use super::diff::diff;
+use super::findings::{chip, mention, tone};
 use super::graphs::Graphs;
 use super::prose::prose;
 use crate::action::{Action, Dispatch, on};
@@ -13,51 +15,58 @@ use crate::action::{Action, Dispatch, on};
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub scene: Rc<Scene>,
+    pub loops: Rc<LoopReport>,
+    /// The side that is shown, if two are compared.
+    pub side: Option<Side>,
     pub function: AttrValue,
     pub view: View,
     pub dispatch: Dispatch,
 }
 
 #[component]
-pub fn Stage(Props { scene, function, view, dispatch }: &Props) -> Html {
+pub fn Stage(Props { scene, loops, side, function, view, dispatch }: &Props) -> Html {
     let tab = |label, shows| {
         let onclick = on(dispatch, Action::ChooseView(shows));
         html! { <button role="tab" aria-selected={(*view == shows).to_string()} {onclick}>{ label }</button> }
     };
-    let names_loops = scene.loop_form.loops.len() > 1;
     html! {
         <>
-            <div class="story" aria-live="polite">
-                <div class="headline">
-                    <h2>{ prose(&scene.title) }</h2>
-                    if !scene.bookmark.pass.is_empty() { <code class="pass-tag">{ &scene.bookmark.pass }</code> }
-                </div>
-                <p>{ prose(&scene.sentence) }</p>
-                <ul class="findings">{ for scene.findings.iter().map(|finding| chip(finding, names_loops)) }</ul>
+            <div class="story" aria-live="polite">{ story(scene, loops, *side, dispatch) }</div>
+            <div role="tablist" aria-label="View">
+                { tab("Graph", View::Graph) }
+                { tab("Diff", View::Diff) }
+                if side.is_some() { { tab("Compare A/B", View::Comparison) } }
             </div>
-            <div role="tablist" aria-label="View">{ tab("Graph", View::Graph) }{ tab("Diff", View::Diff) }</div>
             <div class="drawing" role="tabpanel" aria-label="The step">
                 { match &scene.drawing {
                     // The key gives each function a camera of its own.
                     Drawing::Graph(_) => html! { <Graphs key={function.as_str()} {scene} /> },
                     Drawing::Diff(changes) => diff(changes),
+                    Drawing::Comparison(_) => html! { <Rivals key={function.as_str()} {scene} {dispatch} /> },
                 } }
             </div>
         </>
     }
 }
 
-fn chip(finding: &Finding, names_loop: bool) -> Html {
-    let (class, mark) = match finding.effect {
-        Effect::Broke => ("broke", "✕ "),
-        Effect::Restored => ("restored", "✓ "),
-        Effect::Noted => ("noted", "• "),
-    };
+fn story(scene: &Scene, loops: &LoopReport, side: Option<Side>, dispatch: &Dispatch) -> Html {
+    if let Drawing::Comparison(Ok(comparison)) = &scene.drawing {
+        return html! { <><div class="headline"><h2>{ &comparison.title }</h2></div><p>{ &comparison.sentence }</p></> };
+    }
+    let side = side.map(|side| format!("side {}", side.letter()));
+    let tag: Vec<&str> =
+        side.iter().chain([&scene.bookmark.pass]).map(String::as_str).filter(|word| !word.is_empty()).collect();
     html! {
-        <li {class}>
-            { mark }
-            if names_loop { <code>{ &finding.header }</code>{ ": " } }
-            { prose(&finding.text) }
-        </li>
+        <>
+            <div class="headline">
+                <h2>{ prose(&scene.title) }</h2>
+                if !tag.is_empty() { <code class="pass-tag">{ tag.join(" · ") }</code> }
+            </div>
+            <p>{ prose(&scene.sentence) }</p>
+            <ul class="findings">
+                { for loops.findings.iter().map(|finding| chip(finding, loops.timelines.len() > 1)) }
+                if let Some(cause) = &loops.cause { <li class={tone(cause.effect)}>{ "← " }{ mention(cause, dispatch) }</li> }
+            </ul>
+        </>
     }
 }

@@ -1,5 +1,6 @@
 //! The dominator tree.
 
+mod region;
 pub(crate) mod semi_nca;
 mod update;
 

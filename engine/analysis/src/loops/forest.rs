@@ -5,7 +5,7 @@ use std::iter::successors;
 use backedge_ir::{Block, Body};
 use cranelift_entity::{EntitySet, SecondaryMap, packed_option::PackedOption};
 
-use crate::{Dominators, tree::Tree};
+use crate::{Dominators, follower::Blocks, tree::Tree};
 
 /// A natural loop. It is known by its header, so rotating it gives it another name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -189,6 +189,39 @@ impl LoopForest {
         }
         if let Some(outermost) = outermost {
             self.rediscover(body, dominators, outermost.header);
+        }
+    }
+
+    /// Sorts a [`Follower`](crate::Follower)'s `region` into loops afresh. `reachable` has dominators first.
+    pub(crate) fn recompute_region(
+        &mut self,
+        body: &Body,
+        dominators: &Dominators,
+        top: Block,
+        region: &Blocks,
+        reachable: &[Block],
+    ) {
+        for &block in region {
+            self.headers.remove(block);
+            self.tree.set_parent(block, None);
+        }
+        let root = self.tree.root();
+        self.discover(body, dominators, reachable, root);
+
+        // A block is in the deepest of the loops around `top` that it can go on to.
+        let ways_out = reachable.iter().flat_map(|&from| body.successors(from).map(move |to| (from, to)));
+        let ways_out = ways_out.filter(|(_, to)| !region.contains(to));
+        let mut worklist: Vec<_> = ways_out.filter_map(|(from, to)| Some((from, self.common(top, to)?))).collect();
+        let encloses = |one: Loop, other: Loop| self.contains(one, other.header);
+        worklist.sort_by(|&(_, one), &(_, other)| encloses(other, one).cmp(&encloses(one, other)));
+        let mut is_placed = vec![false; region.len()];
+        while let Some((block, around)) = worklist.pop() {
+            if region.get_index_of(&block).is_some_and(|index| !std::mem::replace(&mut is_placed[index], true)) {
+                if self.tree.parent(block) == Some(root) {
+                    self.tree.set_parent(block, Some(around.header));
+                }
+                worklist.extend(body.predecessors(block).map(|from| (from, around)));
+            }
         }
     }
 

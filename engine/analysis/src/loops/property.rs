@@ -1,11 +1,13 @@
 //! What passes ask of a loop.
 
 use backedge_ir::Body;
+use strum::{IntoStaticStr, VariantArray};
 
 use super::{Loop, LoopForest};
 
 /// Something that a loop has or lacks. They are in the order in which passes establish them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
 pub enum Property {
     /// One block enters the loop, and leads nowhere else.
     Preheader,
@@ -19,13 +21,16 @@ pub enum Property {
     Rotated,
     /// The number of trips is known on entering the loop.
     Countable,
-    /// The cycle has one way in, and holds no cycle with several.
+    /// The cycle has one way in, which makes it a natural loop.
     Reducible,
     /// The target could count the trips in hardware.
     HardwareLoop,
 }
 
 impl Property {
+    /// All of them, in order.
+    pub const ALL: &[Self] = Self::VARIANTS;
+
     /// What a loop without it has none of, as in "the loop has no preheader".
     pub fn noun(self) -> &'static str {
         match self {

@@ -8,7 +8,7 @@ fn shows_roles_form_and_hints() {
     expect![[r#"
         @countdown
           loop %loop: depth 1, 1 block
-            form           ✓ Preheader, ✓ Single latch, ✓ Dedicated exits, ✗ LCSSA, ✓ Rotated
+            form           ✓ Preheader, ✓ Single latch, ✓ Dedicated exits, ✗ LCSSA, ✓ Rotated, ✓ Countable, ✓ Reducible
             trip count     %start trips, at most 4294967296
             preheader      %entry
             latches        %loop
@@ -27,8 +27,7 @@ fn json_describes_the_state_after_the_passes() {
     let facts = &json[1]["loops"][0];
     assert_eq!(facts["latches"], json!(["%loop.loop_crit_edge"]));
     assert_eq!(facts["hints"], json!(["unroll.disable"]));
-    let form =
-        json!({"preheader": true, "single_latch": true, "dedicated_exits": true, "lcssa": true, "rotated": false});
+    let form = json!({"preheader": true, "single_latch": true, "dedicated_exits": true, "lcssa": true, "rotated": false, "countable": true, "reducible": true});
     assert_eq!(facts["form"], form);
 }
 

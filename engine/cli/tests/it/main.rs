@@ -1,4 +1,5 @@
 mod command;
+mod compare;
 mod draw;
 mod link;
 mod loops;

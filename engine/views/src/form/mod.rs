@@ -1,57 +1,35 @@
 //! The form of each loop at each step, and what each step broke or restored.
 //!
-//! Every state is examined afresh, so nothing here takes a pass's word for what it did.
+//! `tracker` follows the loops from state to state. It has the journal say where to look (`suspects`), but takes no
+//! pass's word for what is there: `standing` examines a loop, and `findings` compares that with what it was. The
+//! result is a `life` for each loop, which `chronicle` keeps for a recording and `lanes` lays out for the page.
 
+mod chronicle;
+mod epilogue;
 mod findings;
+mod hints;
+mod identity;
+mod lanes;
+mod life;
+mod properties;
+mod standing;
 mod state;
-mod table;
+mod suspects;
+mod tracker;
 
-use std::ops::RangeInclusive;
+use backedge_protocol::Finding;
+use backedge_timeline::Frame;
+pub use chronicle::Chronicle;
+pub(crate) use epilogue::{Epilogue, Verdict};
+pub use properties::name_of;
+pub use state::{CycleFacts, LoopFacts, LoopState, StrandedHint, cycles};
+use tracker::Tracker;
 
-use backedge_protocol::{Finding, FormColumn, LoopForm};
-use backedge_timeline::{Frame, Timeline};
-use findings::findings_between;
-pub use state::{CycleFacts, LoopFacts, LoopState, Property, StrandedHint, cycles};
-use table::Column;
-
-/// The most states in the checklist.
-const COLUMNS: usize = 9;
-
-/// What one step did to the loops, bad news first.
+/// What one step did to the loops, bad news first, from its two states alone. It examines every loop of both.
 pub fn findings(frame: &Frame<'_>) -> Vec<Finding> {
-    findings_between(&LoopState::new(frame.context, &frame.before), &LoopState::new(frame.context, &frame.after))
-}
-
-/// The findings of each of some consecutive steps, which count from 1. Each state is examined once, and none is copied.
-pub fn findings_of_steps(timeline: Timeline<'_>, steps: RangeInclusive<usize>) -> impl Iterator<Item = Vec<Finding>> {
-    let mut states = states(timeline, steps.start().saturating_sub(1)..=*steps.end());
-    let mut previous = None;
-    std::iter::from_fn(move || {
-        let before = previous.take().or_else(|| states.next())?;
-        Some(findings_between(&before, previous.insert(states.next()?)))
-    })
-}
-
-/// The checklists of the loops, over the steps around `step`.
-pub fn loop_form(timeline: Timeline<'_>, step: usize) -> LoopForm {
-    let last = (step.saturating_sub(COLUMNS / 2) + COLUMNS - 1).min(timeline.step_count());
-    let first = last.saturating_sub(COLUMNS - 1);
-    let columns: Vec<Column> = (states(timeline, first..=last).zip(first..))
-        .map(|(state, step)| {
-            let remark = (step > 0).then(|| timeline.remark(timeline.entry_of_step(step)));
-            let (pass, title) = remark.map_or(("", "input".to_owned()), |remark| (remark.pass, remark.title));
-            Column { heading: FormColumn { step: step as u32, title }, pass, state }
-        })
-        .collect();
-    table::table(&columns, step - first)
-}
-
-fn states(timeline: Timeline<'_>, steps: RangeInclusive<usize>) -> impl Iterator<Item = LoopState> {
-    let mut cursor = timeline.cursor(*steps.start());
-    steps.map(move |step| {
-        if cursor.step() < step {
-            cursor.advance();
-        }
-        LoopState::new(timeline.context, cursor.body())
-    })
+    let mut tracker = Tracker::new(frame.context, &frame.before);
+    let mut fuel = usize::MAX;
+    tracker.work(frame.context, &frame.before, &mut fuel);
+    tracker.begin_step(frame.context, &frame.after, None, frame.marks);
+    tracker.work(frame.context, &frame.after, &mut fuel).unwrap_or_default()
 }

@@ -1,65 +1,13 @@
 //! The loops of one state of a function, as plain data that outlives the state.
 
-use backedge_analysis::{Dominators, Loop, LoopForest, LoopForm, LoopHint, irreducible_cycles};
-use backedge_evolution::{Store, TripCount};
+use backedge_analysis::{Dominators, Loop, LoopForest, LoopHint, Property, irreducible_cycles};
+use backedge_evolution::TripCount;
 use backedge_ir::{Block, Body, Context, Printer};
 use cranelift_entity::SecondaryMap;
 use serde::{Serialize, Serializer};
-use strum::VariantArray;
 
+use super::standing::{Function, LoopStanding};
 use crate::survey::{Survey, effective_hints, hint_words};
-
-/// What canonical form asks of a loop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, VariantArray)]
-#[serde(rename_all = "snake_case")]
-pub enum Property {
-    /// One block enters the loop, and leads nowhere else.
-    Preheader,
-    /// There is one back edge.
-    SingleLatch,
-    /// Only the loop branches to its exits.
-    DedicatedExits,
-    /// The loop's values leave it only through phis in its exits.
-    Lcssa,
-    /// The latch exits.
-    Rotated,
-}
-
-impl Property {
-    /// All of them, in the order in which passes establish them.
-    pub const ALL: &[Property] = Self::VARIANTS;
-
-    /// The name in the checklist.
-    pub fn name(self) -> &'static str {
-        match self {
-            Property::Preheader => "Preheader",
-            Property::SingleLatch => "Single latch",
-            Property::DedicatedExits => "Dedicated exits",
-            Property::Lcssa => "LCSSA",
-            Property::Rotated => "Rotated",
-        }
-    }
-
-    fn holds(self, form: &LoopForm) -> bool {
-        match self {
-            Property::Preheader => form.preheader.is_some(),
-            Property::SingleLatch => form.has_single_latch,
-            Property::DedicatedExits => form.shared_exits.is_empty(),
-            Property::Lcssa => form.escaping_value.is_none(),
-            Property::Rotated => form.is_rotated,
-        }
-    }
-
-    pub(super) fn meaning(self) -> &'static str {
-        match self {
-            Property::Preheader => "One block enters the loop and leads nowhere else, so code can be hoisted into it.",
-            Property::SingleLatch => "Exactly one edge leads back to the header.",
-            Property::DedicatedExits => "Only the loop branches to its exit blocks, so code can be sunk into them.",
-            Property::Lcssa => "The loop's values are used outside it only through phis in its exit blocks.",
-            Property::Rotated => "The single latch also exits the loop, as in a do-while.",
-        }
-    }
-}
 
 /// One loop. Blocks and values are named as in the text, with their `%`.
 #[derive(Clone, Debug, Serialize)]
@@ -91,19 +39,15 @@ pub struct LoopFacts {
     pub hints: Vec<String>,
     /// The hints that only some latches carry, which passes therefore ignore.
     pub partial_hints: Vec<String>,
+    /// Why it cannot be a hardware loop, on a target that has them.
+    pub no_hardware_loop: Option<String>,
+    /// Whether it has each property that applies on the target.
     #[serde(serialize_with = "verdicts")]
-    pub(super) form: LoopForm,
+    pub form: Vec<(Property, bool)>,
 }
 
-impl LoopFacts {
-    /// Whether the loop has a property.
-    pub fn has(&self, property: Property) -> bool {
-        property.holds(&self.form)
-    }
-}
-
-fn verdicts<S: Serializer>(form: &LoopForm, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(Property::ALL.iter().map(|property| (property, property.holds(form))))
+fn verdicts<S: Serializer>(form: &[(Property, bool)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(form.iter().map(|&(property, holds)| (<&str>::from(property), holds)))
 }
 
 fn trips<S: Serializer>(count: &TripCount, serializer: S) -> Result<S::Ok, S::Error> {
@@ -154,16 +98,13 @@ pub struct StrandedHint {
     pub within: Option<usize>,
 }
 
-/// All that the checklist needs of one state of a function.
+/// The loops and the stranded hints of one state of a function.
 #[derive(Clone, Debug, Serialize)]
 pub struct LoopState {
     /// Each loop before those inside it.
     pub loops: Vec<LoopFacts>,
     /// The hints that no pass will read.
     pub stranded: Vec<StrandedHint>,
-    /// For each block, its innermost loop.
-    #[serde(skip)]
-    pub(super) innermost: SecondaryMap<Block, Option<usize>>,
 }
 
 impl LoopState {
@@ -174,10 +115,10 @@ impl LoopState {
         let names = |blocks: &[Block]| blocks.iter().map(|&block| printer.value(block)).collect();
         let mut innermost: SecondaryMap<Block, Option<usize>> = SecondaryMap::new();
         let mut loops: Vec<LoopFacts> = Vec::new();
-        let mut store = Store::default();
-        let mut evolution = store.on(context, body, &survey.dominators, &survey.forest);
-        for form in survey.loops {
-            let this = Loop { header: form.header };
+        let function = Function { context, body, dominators: &survey.dominators, loops: &survey.forest };
+        for this in survey.loops.iter().map(|form| Loop { header: form.header }) {
+            let standing = LoopStanding::new(function, this);
+            let form = &standing.form;
             survey.forest.own_blocks(this).for_each(|block| innermost[block] = Some(loops.len()));
             let parent = form.parent.and_then(|parent| innermost[parent.header]);
             loops.push(LoopFacts {
@@ -191,14 +132,15 @@ impl LoopState {
                 exits: names(&form.exits),
                 shared_exits: names(&form.shared_exits),
                 escaping_value: form.escaping_value.map(|inst| printer.value(inst)),
-                trips: evolution.trip_count(this),
-                hints: effective_hints(context, &form),
+                hints: effective_hints(context, form),
                 partial_hints: if let LoopHint::Partial(node) = form.hint {
                     hint_words(context, node)
                 } else {
                     Vec::new()
                 },
-                form,
+                trips: standing.trips.clone(),
+                no_hardware_loop: standing.hardware.clone().and_then(Result::err),
+                form: Property::ALL.iter().filter_map(|&property| Some((property, standing.has(property)?))).collect(),
             });
         }
         let mut stranded = Vec::new();
@@ -206,28 +148,6 @@ impl LoopState {
             let strand = |hint| StrandedHint { block: printer.value(block), hint, within: innermost[block] };
             stranded.extend(hint_words(context, node).into_iter().map(strand));
         }
-        LoopState { loops, stranded, innermost }
-    }
-
-    /// For each loop, the loop that it is in the next state.
-    ///
-    /// That is the one with the same header. Failing that, as after rotation, it is the first unclaimed loop that
-    /// directly holds one of its own blocks.
-    pub(super) fn successors_in(&self, next: &LoopState) -> Vec<Option<usize>> {
-        let same_header = |facts: &LoopFacts| {
-            next.innermost[facts.form.header].filter(|&other| next.loops[other].form.header == facts.form.header)
-        };
-        let mut successors: Vec<Option<usize>> = self.loops.iter().map(same_header).collect();
-        let mut claimed = vec![false; next.loops.len()];
-        successors.iter().flatten().for_each(|&other| claimed[other] = true);
-        for (block, &own) in self.innermost.iter() {
-            if let (Some(own), Some(other)) = (own, next.innermost[block])
-                && successors[own].is_none()
-                && !std::mem::replace(&mut claimed[other], true)
-            {
-                successors[own] = Some(other);
-            }
-        }
-        successors
+        LoopState { loops, stranded }
     }
 }

@@ -1,12 +1,26 @@
-//! The tables of passes and targets, as plain data.
+//! The tables of passes, presets and targets, as plain data.
 
-use backedge_pipeline::{PASSES, Parameter, Pass};
-use backedge_protocol::{Catalog, ParameterEntry, PassEntry, Setting, TargetChoice, TargetEntry};
+use backedge_pipeline::{HISTORIC_BUGS, OPTIONS, PASSES, Parameter, Pass, Preset, presets};
+use backedge_protocol::{Catalog, ParameterEntry, PassEntry, PresetEntry, Setting, TargetChoice, TargetEntry};
 use backedge_targets::{NamedTarget, TARGETS};
 
 /// Everything that the page's pickers list.
 pub fn catalog() -> Catalog {
-    Catalog { passes: PASSES.iter().map(pass).collect(), targets: TARGETS.iter().map(target).collect() }
+    let options = PassEntry {
+        name: "options".into(),
+        summary: "Historic behaviours that hold for every pass".into(),
+        parameters: OPTIONS.iter().map(parameter).collect(),
+    };
+    Catalog {
+        passes: PASSES.iter().map(pass).chain([options]).collect(),
+        historic_bugs: HISTORIC_BUGS.iter().map(|&bug| bug.into()).collect(),
+        presets: presets().map(preset).collect(),
+        targets: TARGETS.iter().map(target).collect(),
+    }
+}
+
+fn preset(preset: &Preset) -> PresetEntry {
+    PresetEntry { name: preset.name.into(), summary: preset.summary.into(), pipeline: preset.pipeline.into() }
 }
 
 fn pass(pass: &Pass) -> PassEntry {

@@ -5,17 +5,19 @@ mod catalog;
 mod isolate;
 mod problems;
 mod program;
+mod rivalry;
 mod run;
 mod step_list;
 #[cfg(test)]
 mod tests;
 
 use backedge_pipeline::Pipeline;
-use backedge_protocol::{Bookmark, Case, Cursor, Outcome, Problem, Reply, Request};
+use backedge_protocol::{Bookmark, Case, Comparison, Cursor, Drawing, Outcome, Problem, Reply, Request, View};
 
 pub use catalog::catalog;
 use program::Program;
-pub use program::function_name;
+pub use program::{default_function, function_name};
+use rivalry::Rivalry;
 use run::Run;
 
 /// The last case that ran.
@@ -24,14 +26,20 @@ pub struct Session {
     /// Outlives a run, so that another pipeline, target or function does not read the IR again.
     program: Option<Program>,
     run: Option<Run>,
+    rivalry: Option<Rivalry>,
 }
 
 impl Session {
     /// Meets `request`, or says why not.
     pub fn answer(&mut self, request: Request) -> Reply {
         let reply = match (request, &self.program, &mut self.run) {
-            (Request::Run { case, bookmark }, ..) => self.run(case, bookmark.as_deref()).map(Reply::Ran),
-            (Request::Show { cursor, view }, _, Some(run)) => Ok(Reply::Shown(run.scene(cursor, view).into())),
+            (Request::Run { case, bookmark }, ..) => self.run(*case, bookmark.as_deref()).map(Reply::Ran),
+            (Request::Show { cursor, view }, Some(program), Some(run)) => {
+                let drawing = (view == View::Comparison)
+                    .then(|| Drawing::Comparison(comparison(&mut self.rivalry, program, run).map(Box::new)));
+                Ok(Reply::Shown(run.scene(cursor, view, drawing).into()))
+            }
+            (Request::Examine(cursor), _, Some(run)) => Ok(Reply::Examined(run.examine(cursor))),
             (Request::Rows(range), _, Some(run)) => Ok(Reply::Rows(run.rows(range))),
             (Request::RemoveOptnone, Some(program), _) => {
                 Ok(Reply::WithoutOptnone(backedge_ir::remove_optnone(&program.text)))
@@ -45,21 +53,23 @@ impl Session {
     }
 
     /// Records the chosen function of `case`, and looks for `bookmark` among its steps.
-    pub fn run(&mut self, case: Case, bookmark: Option<&Bookmark>) -> Result<Outcome, Problem> {
+    pub fn run(&mut self, mut case: Case, bookmark: Option<&Bookmark>) -> Result<Outcome, Problem> {
         self.run = None;
         let program = match self.program.take().filter(|program| program.text == case.ir) {
             Some(program) => self.program.insert(program),
-            None => self.program.insert(Program::read(case.ir)?),
+            None => self.program.insert(Program::read(std::mem::take(&mut case.ir))?),
         };
         let pipeline = Pipeline::parse(&case.pipeline).map_err(|error| problems::in_pipeline(&case.pipeline, error))?;
         let chosen = program.choose(case.function.as_deref()).ok_or_else(problems::no_function)?;
-        let run = self.run.insert(Run::new(program.only(chosen, case.target), &pipeline));
+        self.rivalry = Rivalry::of(&case, &pipeline, chosen);
+        let run = self.run.insert(Run::new(program, chosen, case.target, &pipeline));
         let (cursor, found) = run.find(bookmark);
         Ok(Outcome {
             functions: program.functions.clone(),
             function: program.functions[chosen].name.clone(),
             optnone: program.is_optnone(chosen),
             expanded_pipeline: format!("{pipeline:#}"),
+            expanded_rival: self.rivalry.as_ref().and_then(Rivalry::expanded_pipeline),
             module_target: program.target_in_words(chosen),
             steps: run.timeline().step_count() as u32,
             rows: run.row_count(),
@@ -69,9 +79,19 @@ impl Session {
         })
     }
 
+    /// The last run beside its rival, or why there is no such comparison.
+    pub fn comparison(&mut self) -> Result<Comparison, String> {
+        let (program, run) = self.program.as_ref().zip(self.run.as_mut()).ok_or("No case has run.")?;
+        comparison(&mut self.rivalry, program, run)
+    }
+
     /// The bookmark of a step of the last run, if there is such a step.
     pub fn bookmark(&mut self, step: u32) -> Option<Bookmark> {
         let run = self.run.as_mut().filter(|run| step as usize <= run.timeline().step_count())?;
         Some(run.bookmark(Cursor::at_step(step)))
     }
+}
+
+fn comparison(rivalry: &mut Option<Rivalry>, program: &Program, run: &mut Run) -> Result<Comparison, String> {
+    rivalry.as_mut().ok_or("There is no second pipeline or target to compare with.")?.comparison(program, run)
 }

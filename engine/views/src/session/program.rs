@@ -22,17 +22,16 @@ pub(super) struct Program {
 impl Program {
     pub fn read(text: String) -> Result<Self, Problem> {
         let module = backedge_verify::read_verified(&text).map_err(problems::in_ir)?;
-        let functions = module.bodies.iter().map(|body| entry(&module.context, body)).collect();
+        let functions = entries(&module);
         Ok(Self { text, module, functions })
     }
 
-    /// The position of the function called `wanted`, or else of the first of the user's own that has a loop.
+    /// The position of the function called `wanted`, or else of the default one.
     pub fn choose(&self, wanted: Option<&str>) -> Option<usize> {
-        let rank = |function: &FunctionEntry| {
-            // A `main` beside another loop is usually the driver of that one.
-            (wanted != Some(&function.name), function.loops == 0, is_library(&function.label), function.name == "main")
-        };
-        (0..self.functions.len()).min_by_key(|&index| rank(&self.functions[index]))
+        self.functions
+            .iter()
+            .position(|function| wanted == Some(&function.name))
+            .or_else(|| most_telling(&self.functions))
     }
 
     /// The module with one body, set to a target.
@@ -56,6 +55,22 @@ impl Program {
             _ => architecture.into(),
         }
     }
+}
+
+/// The position among the bodies of the function to show when none is named.
+pub fn default_function(module: &Module) -> Option<usize> {
+    most_telling(&entries(module))
+}
+
+/// The first of the user's own that has a loop.
+fn most_telling(functions: &[FunctionEntry]) -> Option<usize> {
+    // A `main` beside another loop is usually the driver of that one.
+    let rank = |function: &FunctionEntry| (function.loops == 0, is_library(&function.label), function.name == "main");
+    (0..functions.len()).min_by_key(|&index| rank(&functions[index]))
+}
+
+fn entries(module: &Module) -> Vec<FunctionEntry> {
+    module.bodies.iter().map(|body| entry(&module.context, body)).collect()
 }
 
 fn is_library(label: &str) -> bool {

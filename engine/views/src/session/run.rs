@@ -2,30 +2,51 @@
 
 use std::ops::Range;
 
-use backedge_ir::{Body, Module};
+use backedge_ir::Body;
 use backedge_pipeline::Pipeline;
-use backedge_protocol::{Bookmark, Cursor, Drawing, Effect, Found, Row, RowWindow, Scene, View};
+use backedge_protocol::{
+    Bookmark, Cursor, Drawing, Effect, Found, LoopReport, Row, RowWindow, Scene, TargetChoice, View,
+};
 use backedge_timeline::{Entry, Frame, Recording, STEP_LIMIT, Timeline};
 
 use super::bookmarks::{self, Occurrences};
+use super::program::Program;
 use super::step_list::{Line, StepList};
-use crate::{diff, findings, findings_of_steps, loop_form, picture};
+use crate::{Chronicle, Contender, diff, picture};
 
-/// The marks in the list take an analysis of the function for each row, so larger functions go without.
-const MOST_INSTRUCTIONS_FOR_MARKS: usize = 3000;
+/// How many blocks are looked at in one go: enough for all steps of a small function, and too few to hold up a request
+/// that comes meanwhile.
+const SLICE: usize = 4000;
 
 pub(super) struct Run {
+    pub target: TargetChoice,
     recording: Recording,
+    chronicle: Chronicle,
     list: StepList,
     occurrences: Occurrences,
 }
 
 impl Run {
-    /// `module` has one body.
-    pub fn new(module: Module, pipeline: &Pipeline) -> Self {
-        let recording = Recording::new(module, pipeline);
-        let list = StepList::new(only_timeline(&recording), pipeline);
-        Self { recording, list, occurrences: Occurrences::default() }
+    /// `function` is a position in `program`.
+    pub fn new(program: &Program, function: usize, target: TargetChoice, pipeline: &Pipeline) -> Self {
+        let recording = Recording::new(program.only(function, target.clone()), pipeline);
+        let timeline = only_timeline(&recording);
+        let (list, mut chronicle) = (StepList::new(timeline, pipeline), Chronicle::new(timeline));
+        chronicle.advance(timeline, SLICE);
+        Self { target, recording, chronicle, list, occurrences: Occurrences::default() }
+    }
+
+    /// Examines the loops of some more steps.
+    pub fn examine(&mut self, cursor: Cursor) -> LoopReport {
+        let timeline = only_timeline(&self.recording);
+        self.chronicle.advance(timeline, SLICE);
+        self.chronicle.report(timeline, entry_at(timeline, self.list.stop_near(cursor)))
+    }
+
+    pub fn contender(&mut self, label: String) -> Contender<'_> {
+        let timeline = only_timeline(&self.recording);
+        self.chronicle.finish(timeline);
+        Contender { label, timeline, chronicle: &self.chronicle }
     }
 
     pub fn timeline(&self) -> Timeline<'_> {
@@ -80,7 +101,8 @@ impl Run {
         (stop, self.list.cursor(stop).expect("the nearest stop exists"))
     }
 
-    pub fn scene(&mut self, cursor: Cursor, view: View) -> Scene {
+    /// `drawing` takes the place of the step's own.
+    pub fn scene(&mut self, cursor: Cursor, view: View, drawing: Option<Drawing>) -> Scene {
         let (stop, cursor) = self.resolve(cursor);
         let (timeline, step) = (self.timeline(), cursor.step as usize);
         let frame = match entry_at(timeline, stop) {
@@ -90,11 +112,11 @@ impl Run {
             }
             _ => timeline.frame(step),
         };
-        let drawing = match view {
-            View::Graph => Drawing::Graph(picture(&frame)),
+        let drawing = drawing.unwrap_or_else(|| match view {
             View::Diff => Drawing::Diff(diff(&frame)),
-        };
-        let (findings, loop_form) = (findings(&frame), loop_form(timeline, step));
+            _ => Drawing::Graph(picture(&frame)),
+        });
+        let loops = self.chronicle.report(timeline, entry_at(timeline, stop));
         let (title, sentence) = frame.remark.map_or_else(|| input_in_words(timeline), |it| (it.title, it.sentence));
         let state = frame.after;
         Scene {
@@ -104,8 +126,7 @@ impl Run {
             next: self.list.cursor(stop + 1),
             title,
             sentence,
-            findings,
-            loop_form,
+            loops,
             drawing,
         }
     }
@@ -113,10 +134,7 @@ impl Run {
     pub fn rows(&self, wanted: Range<u32>) -> RowWindow {
         let end = wanted.end.min(self.row_count());
         let start = wanted.start.min(end);
-        let mut rows: Vec<_> = self.list.lines[start as usize..end as usize].iter().map(|&it| self.row(it)).collect();
-        if self.timeline().output().inst_id_limit() <= MOST_INSTRUCTIONS_FOR_MARKS {
-            mark_steps(self.timeline(), &mut rows);
-        }
+        let rows = self.list.lines[start as usize..end as usize].iter().map(|&it| self.row(it)).collect();
         RowWindow { start, rows }
     }
 
@@ -130,7 +148,10 @@ impl Run {
                 Row::Decline { cursor: cursor(entry), title: remark(entry).title }
             }
             Line::Entry(entry) => {
-                Row::Step { cursor: cursor(entry), title: remark(entry).title, broke: 0, restored: 0 }
+                let findings = self.chronicle.findings(cursor(entry).step as usize);
+                let count = |effect| findings.iter().filter(|finding| finding.effect == effect).count() as u32;
+                let (broke, restored) = (count(Effect::Broke), count(Effect::Restored));
+                Row::Step { cursor: cursor(entry), title: remark(entry).title, broke, restored }
             }
             Line::Reason(entry) => Row::Reason { cursor: cursor(entry), sentence: remark(entry).sentence },
         }
@@ -154,18 +175,4 @@ fn input_in_words(timeline: Timeline<'_>) -> (String, String) {
         _ => "The function before any pass has run.",
     };
     ("The input".into(), sentence.into())
-}
-
-/// Counts what each step among `rows` broke and restored.
-fn mark_steps(timeline: Timeline<'_>, rows: &mut [Row]) {
-    let mut steps = rows.iter_mut().filter_map(|row| match row {
-        Row::Step { cursor, broke, restored, .. } => Some((cursor.step as usize, broke, restored)),
-        _ => None,
-    });
-    let Some(first) = steps.next() else { return };
-    let findings = findings_of_steps(timeline, first.0..=timeline.step_count());
-    for ((_, broke, restored), findings) in std::iter::once(first).chain(steps).zip(findings) {
-        let count = |effect| findings.iter().filter(|finding| finding.effect == effect).count() as u32;
-        (*broke, *restored) = (count(Effect::Broke), count(Effect::Restored));
-    }
 }

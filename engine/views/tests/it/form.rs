@@ -1,10 +1,10 @@
 use backedge_ir::{Attachments, Body, InstData, Printer};
-use backedge_protocol::{Finding, LoopForm};
-use backedge_timeline::Frame;
-use backedge_views::{findings, findings_of_steps, loop_form};
+use backedge_protocol::{Cell, Finding, LoopReport};
+use backedge_timeline::{Frame, Timeline};
+use backedge_views::{Chronicle, findings};
 use expect_test::{Expect, expect};
 
-use crate::inputs::{COUNTDOWN, WHILE, first, record};
+use crate::inputs::{COUNTDOWN, WHILE, first, record, sequence};
 
 /// An outer loop with two latches around an inner loop with a hint.
 const NEST: &str = r#"
@@ -29,21 +29,46 @@ fn words(findings: &[Finding]) -> String {
     findings.iter().map(|finding| format!("{:?} {}: {}\n", finding.effect, finding.header, finding.text)).collect()
 }
 
-fn table(form: &LoopForm) -> String {
-    let mut text = format!("steps {:?}\n", form.columns.iter().map(|column| column.step).collect::<Vec<_>>());
-    for checklist in &form.loops {
-        text += &format!("{}\n", checklist.header);
-        for row in &checklist.rows {
-            let cells: String =
-                row.cells.iter().map(|cell| cell.map_or('.', |holds| if holds { 'y' } else { 'n' })).collect();
-            text += format!("  {cells} {} {}", row.name, row.remark).trim_end();
+fn loop_form(timeline: Timeline<'_>, step: usize) -> LoopReport {
+    Chronicle::complete(timeline).report(timeline, (step > 0).then(|| timeline.entry_of_step(step)))
+}
+
+fn table(report: &LoopReport) -> String {
+    let mut text = String::new();
+    for timeline in &report.timelines {
+        let steps = timeline
+            .columns
+            .iter()
+            .map(|it| if it.first < it.last { format!("{}-{}", it.first, it.last) } else { it.first.to_string() });
+        let heading = [timeline.header.clone()]
+            .into_iter()
+            .chain(steps)
+            .chain(timeline.fate.iter().map(|it| format!("({})", it.text)));
+        text += &(heading.collect::<Vec<_>>().join(" ") + "\n");
+        for lane in &timeline.lanes {
+            let sign = |cell: &Cell| match cell {
+                Cell::Holds => 'y',
+                Cell::Fails => 'n',
+                Cell::Varies => '~',
+                Cell::Absent => '.',
+            };
+            let mentions: Vec<_> = lane.mentions.iter().map(|mention| &*mention.text).collect();
+            text +=
+                format!("  {} {} {}", lane.cells.iter().map(sign).collect::<String>(), lane.name, mentions.join("; "))
+                    .trim_end();
             text.push('\n');
         }
     }
     text
 }
 
-/// No pass mishandles a hint, so these steps are made by hand: the hint of `NEST` is on some blocks, then on others.
+fn all_findings(ir: &str, passes: &str) -> String {
+    let recording = record(ir, passes);
+    let (timeline, chronicle) = (first(&recording), Chronicle::complete(first(&recording)));
+    (1..=timeline.step_count()).map(|step| words(chronicle.findings(step))).collect()
+}
+
+/// These steps are made by hand: the hint of `NEST` is on some blocks, then on others.
 fn check_hint_moves(from: &[&str], to: &[&str], expected: Expect) {
     let recording = record(NEST, "");
     let input = first(&recording).frame(0);
@@ -75,8 +100,8 @@ fn each_fate_of_a_hint_has_its_words() {
         &["inner.latch"],
         &["one", "two"],
         expect![[r#"
-        Broke %inner: unroll.count=4 moved to the loop %outer
-        Noted %outer: gained unroll.count=4"#]],
+            Broke %inner: unroll.count=4 moved to the loop %outer
+            Broke %outer: now has unroll.count=4, which was meant for %inner"#]],
     );
     check_hint_moves(&["one", "two"], &["one"], expect!["Broke %outer: unroll.count=4 is on only some latches"]);
     check_hint_moves(
@@ -94,11 +119,11 @@ fn a_hint_that_arrives_stranded_is_no_finding() {
 }
 
 #[test]
-fn a_hint_that_arrives_stranded_is_in_the_checklist() {
+fn a_hint_that_arrives_stranded_has_a_lane() {
     let ir =
         NEST.replace(", !llvm.loop !0", "").replace("br label %inner.latch", "br label %inner.latch, !llvm.loop !0");
     let text = table(&loop_form(first(&record(&ir, "")), 0));
-    assert!(text.contains("n Hint: unroll.count=4 stranded on %inner\n"), "{text}");
+    assert!(text.contains("n Hint: unroll.count=4 stranded on %inner in the input\n"), "{text}");
 }
 
 #[test]
@@ -109,13 +134,14 @@ fn splitting_the_back_edge_breaks_rotation_until_the_latch_is_folded() {
     "#]]
     .assert_eq(&words(&findings(&first(&recording).frame(1))));
     expect![[r#"
-        steps [0, 1, 2]
-        %loop
+        %loop 0 1 2
           yyy Preheader
           yyy Single latch
           yyy Dedicated exits
           yyy LCSSA
           yny Rotated broken by break-crit-edges, step 1; restored by loop-rotate, step 2
+          yyy Countable
+          yyy Reducible
           yyy Hint: unroll.disable
     "#]]
     .assert_eq(&table(&loop_form(first(&recording), 1)));
@@ -124,13 +150,14 @@ fn splitting_the_back_edge_breaks_rotation_until_the_latch_is_folded() {
 #[test]
 fn a_loop_is_followed_through_rotation() {
     expect![[r#"
-        steps [0, 1, 2, 3, 4]
-        %body
+        %body 0 1 2 3 4
           ynyyy Preheader broken by loop-rotate, step 1; restored by loop-rotate, step 2
           yyyyy Single latch
           ynnyy Dedicated exits broken by loop-rotate, step 1; restored by loop-rotate, step 3
           yyyyy LCSSA
           nyyyy Rotated established by loop-rotate, step 1
+          ynnny Countable broken by loop-rotate, step 1; restored by loop-rotate, step 4
+          yyyyy Reducible
     "#]]
     .assert_eq(&table(&loop_form(first(&record(WHILE, "loop-rotate")), 1)));
 }
@@ -150,20 +177,159 @@ fn the_loop_that_a_step_affects_comes_first() {
     let timeline = first(&recording);
     for step in 1..=timeline.step_count() {
         let affected = &findings(&timeline.frame(step)).into_iter().next().map(|finding| finding.header);
-        assert!(affected.as_ref().is_none_or(|header| *header == loop_form(timeline, step).loops[0].header));
+        assert!(affected.as_ref().is_none_or(|header| *header == loop_form(timeline, step).timelines[0].header));
     }
-    assert_eq!(loop_form(timeline, 0).loops[0].header, "%outer");
-    assert_eq!(loop_form(timeline, 1).loops[0].header, "%inner");
+    assert_eq!(loop_form(timeline, 0).timelines[0].header, "%outer");
+    assert_eq!(loop_form(timeline, 1).timelines[0].header, "%inner");
 }
 
 #[test]
-fn a_window_of_findings_agrees_with_single_frames() {
-    let recording = record(WHILE, "loop-rotate,break-crit-edges,simplifycfg");
+fn a_loop_whose_header_is_dissolved_into_another_is_merged() {
+    let recording = record(
+        &NEST.replace("br i1 %c, label %outer, label %two\ntwo:\n", ""),
+        "options<hints=leave-behind>,break-crit-edges,simplifycfg<no-keep-loops>",
+    );
     let timeline = first(&recording);
-    let last = timeline.step_count();
-    for start in 1..=last + 1 {
-        let singly: Vec<_> = (start..=last).map(|step| findings(&timeline.frame(step))).collect();
-        assert_eq!(findings_of_steps(timeline, start..=last).collect::<Vec<_>>(), singly);
+    expect![[r#"
+        %outer 0 1 2 3 4 5 6 (merged into %inner by simplifycfg, step 2)
+          yy..... Preheader
+          yy..... Single latch
+          yy..... Dedicated exits
+          yy..... LCSSA
+          nn..... Rotated
+          nn..... Countable
+          yy..... Reducible
+        %inner 0 1 2 3 4 5 6
+          yyyyyyy Preheader
+          yynnnny Single latch broken by simplifycfg, step 2; restored by simplifycfg, step 6
+          yyyyyyy Dedicated exits
+          yyyyyyy LCSSA
+          ynnnnnn Rotated broken by break-crit-edges, step 1
+          nnnnnnn Countable
+          yyyyyyy Reducible
+          ynnnnyy Hint: unroll.count=4 stranded by break-crit-edges, step 1; restored by simplifycfg, step 5
+    "#]]
+    .assert_eq(&table(&loop_form(timeline, 0)));
+}
+
+#[test]
+fn a_separated_nest_starts_with_the_past_of_its_loop() {
+    let ir = "
+        define void @f(i1 %c) {
+        entry:
+          br label %head
+        head:
+          %i = phi i32 [ 0, %entry ], [ %i, %head ], [ %next, %latch ]
+          br i1 %c, label %head, label %latch
+        latch:
+          %next = add i32 %i, 1
+          %more = icmp ult i32 %next, 9
+          br i1 %more, label %head, label %exit
+        exit:
+          ret void
+        }";
+    expect![[r#"
+        %head 0 1 2
+          yyy Preheader
+          nyy Single latch established by loop-simplify, step 1
+          yyy Dedicated exits
+          yny LCSSA broken by loop-simplify, step 1; restored by loop-simplify, step 2
+          nyy Rotated established by loop-simplify, step 1
+          nnn Countable
+          yyy Reducible
+        %head.outer 0 1 2 (separated from %head by loop-simplify, step 1)
+          yyy Preheader
+          nyy Single latch established by loop-simplify, step 1
+          yyy Dedicated exits
+          yyy LCSSA
+          nyy Rotated established by loop-simplify, step 1
+          nny Countable established by loop-simplify, step 2
+          yyy Reducible
+    "#]]
+    .assert_eq(&table(&loop_form(first(&record(ir, "loop-simplify")), 0)));
+}
+
+#[test]
+fn an_irreducible_cycle_goes_on_as_the_loop_that_is_made_of_it() {
+    let ir = "
+        define void @f(i1 %c, i1 %d) {
+        entry:
+          br i1 %c, label %one, label %two
+        one:
+          br label %two
+        two:
+          br i1 %d, label %one, label %exit
+        exit:
+          ret void
+        }";
+    expect![[r#"
+        %one 0 1
+          .n Preheader
+          .n Single latch
+          .y Dedicated exits
+          .y LCSSA
+          .n Rotated
+          .n Countable
+          ny Reducible established by fix-irreducible, step 1
+    "#]]
+    .assert_eq(&table(&loop_form(first(&record(ir, "fix-irreducible")), 0)));
+}
+
+#[test]
+fn only_a_target_with_hardware_loops_has_that_lane() {
+    assert!(!all_findings(COUNTDOWN, "break-crit-edges").contains("hardware"));
+    let ir = format!("target triple = \"hexagon\"\n{COUNTDOWN}");
+    expect![[r#"
+        Broke %loop: no longer rotated: the new latch does not exit
+        Broke %loop: no hardware loop: %loop.loop_crit_edge is the latch, and does not test whether to leave
+        Restored %loop: rotated: the latch %loop exits
+        Restored %loop: a hardware loop is possible
+    "#]]
+    .assert_eq(&all_findings(&ir, "break-crit-edges,loop-rotate"));
+}
+
+#[test]
+fn a_decline_names_the_step_since_which_its_property_is_missing() {
+    let causes = |ir: &str, passes| {
+        let recording = record(ir, passes);
+        let (timeline, chronicle) = (first(&recording), Chronicle::complete(first(&recording)));
+        timeline
+            .entries()
+            .filter_map(|entry| chronicle.cause(timeline, entry))
+            .map(|it| (it.step, it.text))
+            .collect::<Vec<_>>()
+    };
+    let ir = WHILE.replacen("br label %test", "indirectbr ptr %p, [label %test, label %exit]", 1);
+    assert_eq!(causes(&ir, "loop-rotate"), [(0, "%test has been without a preheader since the input".into())]);
+}
+
+#[test]
+fn steps_that_leave_a_loop_alone_share_a_column() {
+    let recording = record(&sequence(20), "loop-rotate");
+    let report = loop_form(first(&recording), 41);
+    assert_eq!((report.timelines.len(), report.omitted), (16, 4));
+    expect![[r#"
+        %body10 0 1-40 41 42 43 44 45-80
+          yynyyyy Preheader broken by loop-rotate, step 41; restored by loop-rotate, step 42
+          yyyyyyy Single latch
+          yynnyyy Dedicated exits broken by loop-rotate, step 41; restored by loop-rotate, step 43
+          yyyyyyy LCSSA
+          nnyyyyy Rotated established by loop-rotate, step 41
+          yynnnyy Countable broken by loop-rotate, step 41; restored by loop-rotate, step 44
+          yyyyyyy Reducible
+    "#]]
+    .assert_eq(&table(&LoopReport { timelines: report.timelines[..1].into(), ..report }));
+}
+
+#[test]
+fn slices_come_to_the_same_as_one_go() {
+    let recording = record(&sequence(4), "loop-rotate,simplifycfg");
+    let timeline = first(&recording);
+    let (mut chronicle, mut slices) = (Chronicle::new(timeline), 0);
+    while chronicle.report(timeline, None).states_left > 0 {
+        chronicle.advance(timeline, 5);
+        slices += 1;
     }
-    assert!(findings_of_steps(timeline, 1..=last).flatten().count() > 2);
+    assert!(slices > timeline.step_count());
+    assert_eq!(chronicle.report(timeline, None), loop_form(timeline, 0));
 }

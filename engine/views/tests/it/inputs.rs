@@ -52,3 +52,16 @@ pub fn long_block(length: usize) -> String {
         "define void @f(ptr %p, i32 %x) {{\nentry:\nbr label %long\nlong:\n{head}%dead = add i32 %x, 1\n{tail}ret void\n}}"
     )
 }
+
+/// So many loops that test at the top, one after the other.
+pub fn sequence(loops: usize) -> String {
+    let one = |n: usize| {
+        format!(
+            "pre{n}:\n br label %test{n}\ntest{n}:\n %i{n} = phi i32 [ 0, %pre{n} ], [ %next{n}, %body{n} ]
+             %more{n} = icmp slt i32 %i{n}, %n\n br i1 %more{n}, label %body{n}, label %pre{}
+             body{n}:\n store volatile i32 %i{n}, ptr %p\n %next{n} = add i32 %i{n}, 1\n br label %test{n}\n",
+            n + 1
+        )
+    };
+    format!("define void @f(ptr %p, i32 %n) {{\n{}pre{loops}:\n ret void\n}}", (0..loops).map(one).collect::<String>())
+}

@@ -1,4 +1,6 @@
+mod compare;
 mod diff;
+mod following;
 mod form;
 mod inputs;
 mod picture;

@@ -1,0 +1,49 @@
+import { expect } from "@playwright/test";
+import { type Playground, test } from "./playground";
+
+test.beforeEach(({ app }) => app.open());
+
+/** Opens a review, and checks that it shows the bug as A against the fix as B. */
+async function openReview(app: Playground, review: string, bug: string, fix: string): Promise<void> {
+  await app.openExample(new RegExp(`^${review}`));
+  await expect(app.title).toHaveText(/A and B part at step/);
+  await expect(app.parting("A").getByRole("heading")).toContainText(bug);
+  await expect(app.parting("B").getByRole("heading")).toContainText(fix);
+  await expect(app.picker("Preset")).toHaveValue(bug);
+  await expect(app.page.getByText("A historic LLVM bug is switched on")).toBeVisible();
+}
+
+async function goToBlamedStep(app: Playground, lane: string): Promise<void> {
+  await app.lane(lane).getByRole("button").click();
+  await app.settled();
+}
+
+async function goToFix(app: Playground): Promise<void> {
+  await app.page.getByRole("tab", { name: "Compare A/B" }).click();
+  await app.parting("B").getByRole("button").click();
+  await app.settled();
+  await expect(app.button("Side B")).toHaveAttribute("aria-pressed", "true");
+}
+
+test("D5539: the split strands the hint, and the fix moves it to the new latch", async ({ app }) => {
+  await openReview(app, "D5539", "d5539/leave-behind", "d5539/keep");
+  await goToBlamedStep(app, "Hint: vectorize.enable");
+  await expect(app.findings).toContainText("vectorize.enable stranded on the non-latch %loop");
+  await expect(app.after.locator('[data-block="loop"]')).toHaveAttribute("data-roles", /stranded-hint/);
+
+  await goToFix(app);
+  await expect(app.after.locator('[data-block="loop.loop_crit_edge"]')).toContainText("!llvm.loop");
+  await expect(app.lane("Hint: vectorize.enable").locator(".fails")).toHaveCount(0);
+});
+
+test("D89479: a cheap ctlz is speculated, and at its real price stays behind its branch", async ({ app }) => {
+  await openReview(app, "D89479", "d89479/cost-regressed", "d89479/expensive-unless-native");
+  await expect(app.lane("Cycles").getByRole("cell").first()).toContainText("(+");
+  await app.parting("A").getByRole("button").click();
+  await expect(app.before.locator('[data-block="wide"]')).toContainText("ctlz");
+  await expect(app.after.locator('[data-block="loop"]')).toContainText("ctlz");
+
+  await goToFix(app);
+  await expect(app.currentRow).toContainText("⊘");
+  await expect(app.after.locator('[data-block="wide"]')).toContainText("ctlz");
+});

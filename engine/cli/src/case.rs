@@ -1,0 +1,58 @@
+//! The command line's options as a case, such as the page runs.
+
+use anyhow::{Context, Result};
+use backedge_protocol::{Case, Side, TargetChoice};
+use backedge_views::session;
+
+use crate::{files, function, job::Job};
+
+/// Side B of a comparison. What is not given is as on side A.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Side B")]
+pub struct Rival {
+    /// B's pipeline or preset [default: A's]
+    #[arg(long, value_name = "PASSES")]
+    against: Option<String>,
+    /// B's target triple; with it, B takes no CPU or features from A
+    #[arg(long, value_name = "TRIPLE")]
+    against_mtriple: Option<String>,
+    /// B's CPU [default: A's]
+    #[arg(long, value_name = "CPU")]
+    against_mcpu: Option<String>,
+    /// B's target features [default: A's]
+    #[arg(long, value_name = "FEATURES", allow_hyphen_values = true)]
+    against_mattr: Option<String>,
+}
+
+impl Rival {
+    pub const OPTIONS: [&str; 4] = ["against", "against_mtriple", "against_mcpu", "against_mattr"];
+}
+
+/// Reads the input and the pipelines, so that errors are worded as in the other commands.
+pub fn of(job: &Job, rival: &Rival, function: Option<&str>) -> Result<Case> {
+    let pipeline = job.pipeline()?;
+    let pipeline = if job.preset.is_some() { pipeline.to_string() } else { job.passes.clone() };
+    let ir = job.text()?;
+    let mut module = files::parse(&job.file, &ir)?;
+    function::keep_only(&mut module, function)?;
+    let first = module.bodies.first().with_context(|| format!("{} defines no function", files::label(&job.file)))?;
+    let function = function.map(|_| session::function_name(&module.context, first));
+    let backedge_targets::TargetChoice { triple, cpu, features } = job.target();
+    let target = TargetChoice { triple, cpu, features };
+
+    let Rival { against, against_mtriple: triple, against_mcpu: cpu, against_mattr: features } = rival;
+    let mut case = Case { ir, pipeline, target, function, rival: None };
+    if [against, triple, cpu, features].iter().any(|option| option.is_some()) {
+        let base =
+            triple.clone().map_or(case.target.clone(), |triple| TargetChoice { triple, ..TargetChoice::default() });
+        let target = TargetChoice {
+            cpu: cpu.clone().unwrap_or(base.cpu),
+            features: features.clone().unwrap_or(base.features),
+            ..base
+        };
+        let pipeline = against.clone().unwrap_or_else(|| case.pipeline.clone());
+        crate::job::parse_pipeline(&pipeline, &Default::default())?;
+        case.rival = Some(backedge_protocol::Rival { side: Side::B, pipeline, target });
+    }
+    Ok(case)
+}

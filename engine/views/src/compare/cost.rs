@@ -1,0 +1,106 @@
+//! How much of the function runs on each side, given the same inputs.
+
+use backedge_check::sample_inputs;
+use backedge_interpreter::{Ending, Limits, Outcome, Program};
+use backedge_ir::{Body, Global, Opcode};
+use backedge_protocol::Section;
+use backedge_targets::Target;
+
+use super::{Contender, table::less_is_better};
+
+const FUEL_FOR_MAIN: u64 = 20_000_000;
+const INPUTS: usize = 32;
+const FUEL_FOR_AN_INPUT: u64 = 200_000;
+const MEMORY: u64 = 64 << 20;
+
+/// What ran of the function itself, without its callees.
+#[derive(Clone, Copy, Default)]
+struct Cost {
+    instructions: u64,
+    branches: u64,
+    centicycles: u64,
+}
+
+pub(super) fn executed(sides: &[Contender<'_>; 2], module: &[Body]) -> Section {
+    let function = sides[0].timeline.function();
+    let programs =
+        sides.each_ref().map(|side| Program::new(side.timeline.context, module.iter().chain([side.timeline.output()])));
+    let heading = "Executed".to_owned();
+    match under_main(&programs, function).map_or_else(|| on_inputs(sides, &programs, function), Ok) {
+        Ok((costs, how)) => {
+            let rows = vec![
+                less_is_better("Instructions run", costs.map(|cost| cost.instructions), u64::to_string),
+                less_is_better("Conditional branches", costs.map(|cost| cost.branches), u64::to_string),
+                less_is_better("Cycles (a model)", costs.map(|cost| cost.centicycles), |it| {
+                    format!("{}.{:02}", it / 100, it % 100)
+                }),
+            ];
+            Section { heading, note: format!("In this function, {how}."), rows }
+        }
+        Err(why) => Section { heading, note: format!("The function cannot be run: {why}."), rows: Vec::new() },
+    }
+}
+
+/// `None` unless the module's `@main` calls the function and comes to an end.
+fn under_main(programs: &[Program<'_>; 2], function: Global) -> Option<([Cost; 2], String)> {
+    let main = programs[0].global_named("main").filter(|&main| programs[0].body(main).is_some())?;
+    let mut costs = [Cost::default(); 2];
+    for (program, cost) in programs.iter().zip(&mut costs) {
+        let outcome = program.run_main(main, &["main"], Limits { fuel: FUEL_FOR_MAIN, memory: MEMORY, calls: None });
+        if !has_ended(&outcome) || outcome.profile(function).is_none() {
+            return None;
+        }
+        cost.add(program, function, &outcome);
+    }
+    Some((costs, "during one run of @main".into()))
+}
+
+fn on_inputs(
+    sides: &[Contender<'_>; 2],
+    programs: &[Program<'_>; 2],
+    function: Global,
+) -> Result<([Cost; 2], String), String> {
+    // Inputs are drawn for the function as it came, so that both sides get the same.
+    let original = sides[0].timeline.state(0);
+    let draw = |side: &Contender<'_>| {
+        sample_inputs(&Program::new(side.timeline.context, [&original]), function, INPUTS)
+            .map_err(|what| format!("{what} is not supported"))
+    };
+    let inputs = [draw(&sides[0])?, draw(&sides[1])?];
+    let (mut costs, mut counted, mut obstacle) = ([Cost::default(); 2], 0, None);
+    for pair in inputs[0].iter().zip(&inputs[1]).map(<[_; 2]>::from) {
+        let limits = Limits { fuel: FUEL_FOR_AN_INPUT, memory: MEMORY, calls: None };
+        let outcomes = [0, 1].map(|side| programs[side].run(function, pair[side], limits, None));
+        match outcomes.iter().position(|outcome| !has_ended(outcome)) {
+            Some(side) => _ = obstacle.get_or_insert_with(|| outcomes[side].ending_text(&programs[side])),
+            None => {
+                counted += 1;
+                (0..2).for_each(|side| costs[side].add(&programs[side], function, &outcomes[side]));
+            }
+        }
+    }
+    match (counted, obstacle) {
+        (0, Some(obstacle)) => Err(format!("none of {INPUTS} generated inputs ends well. On the first, it {obstacle}")),
+        _ => Ok((costs, format!("summed over the {counted} of {INPUTS} generated inputs on which both sides return"))),
+    }
+}
+
+fn has_ended(outcome: &Outcome) -> bool {
+    matches!(outcome.ending, Ending::Returned(_) | Ending::Exited(_))
+}
+
+impl Cost {
+    fn add(&mut self, program: &Program<'_>, function: Global, outcome: &Outcome) {
+        let (context, body) = (program.context, program.body(function).expect("the function has a body"));
+        let target = Target::of(context, function);
+        for &(block, count) in outcome.profile(function).iter().flat_map(|profile| &profile.blocks) {
+            for inst in body.insts(block).filter(|&inst| body.opcode(inst) != Opcode::Phi) {
+                self.instructions += count;
+                self.centicycles += count * u64::from(target.centicycles(context, body, inst));
+            }
+            if matches!(body.opcode(body.terminator(block)), Opcode::CondBr | Opcode::Switch) {
+                self.branches += count;
+            }
+        }
+    }
+}

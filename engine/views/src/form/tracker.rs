@@ -1,0 +1,152 @@
+//! Following the loops of a function from one state to the next.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use backedge_analysis::{Follower, Loop, Reshaping};
+use backedge_ir::{Block, Body, Context, Inst, Meta};
+use backedge_protocol::{Effect, Finding};
+use backedge_timeline::{Mark, Touched};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+use rustc_hash::FxHashMap;
+
+use super::life::{Life, LifeId};
+use super::standing::{Function, LoopStanding, Standing};
+use crate::survey::in_reading_order;
+
+/// Work is counted in blocks looked at. A loop's trip count takes about as long as this many.
+const WORK_PER_LOOP: usize = 6;
+
+/// A trip count can hang on something far from its loop. So each step also saves up this much work towards examining
+/// every loop, which in a function of ordinary size is enough to do so every time.
+const SAVED_PER_STEP: usize = 100;
+
+pub(super) struct Tracker {
+    shape: Follower,
+    pub book: Book,
+    /// The loops that are yet to be examined in this state, and those that have been.
+    pending: Vec<LifeId>,
+    examined: Vec<(LifeId, Standing)>,
+    /// The blocks on which a hint may have come to be, or ceased to be, stranded.
+    hint_sites: Vec<Block>,
+    savings: usize,
+    pub saved_per_step: usize,
+}
+
+/// What is known of the loops.
+#[derive(Default)]
+pub(super) struct Book {
+    /// The step that led to the state at hand.
+    pub step: usize,
+    pub lives: PrimaryMap<LifeId, Life>,
+    /// The natural loops that exist, with the work that each took when it was last examined, and the sum of that.
+    pub living: BTreeMap<LifeId, usize>,
+    pub total_work: usize,
+    /// The irreducible cycles that exist, with their blocks.
+    pub cycles: Vec<(LifeId, Vec<Block>)>,
+    /// The innermost loop of each block; of one that is gone, the last that it had.
+    pub homes: SecondaryMap<Block, Option<LifeId>>,
+    pub is_reachable: SecondaryMap<Block, bool>,
+    /// For each value that was found to break LCSSA, the loops in which it did.
+    pub escapes: FxHashMap<Inst, BTreeSet<LifeId>>,
+    pub stranded: SecondaryMap<Block, Option<Meta>>,
+    /// The loop that each hint node was last meant for.
+    pub owners: FxHashMap<Meta, LifeId>,
+    /// The loops in which this step changed a block.
+    pub visited: Vec<LifeId>,
+    /// The blocks that this step made headers.
+    pub new_headers: Vec<(Block, LifeId)>,
+    pub findings: Vec<Finding>,
+}
+
+impl Tracker {
+    /// Starts on the input. It is examined by [`work`](Self::work).
+    pub fn new(context: &Context, body: &Body) -> Self {
+        let shape = Follower::new(body);
+        let function = view(context, body, &shape);
+        let mut book = Book::default();
+        let headers = in_reading_order(body, &shape.loops).map(|of| of.header);
+        let blocks: Vec<Block> = headers.chain(body.blocks()).collect();
+        let examined = book.identify(function, &blocks, &[]).cycles;
+        let pending = book.living.keys().rev().copied().collect();
+        Self {
+            shape,
+            book,
+            pending,
+            examined,
+            hint_sites: body.blocks().collect(),
+            savings: 0,
+            saved_per_step: SAVED_PER_STEP,
+        }
+    }
+
+    /// Goes on to `body`, the state after the next step, and gives the work that this took. Without `touched`, anything
+    /// may have changed.
+    pub fn begin_step(&mut self, context: &Context, body: &Body, touched: Option<&Touched>, marks: &[Mark]) -> usize {
+        let everywhere;
+        let place = match touched {
+            Some(touched) => touched,
+            None => {
+                everywhere =
+                    Touched { blocks: (0..body.block_id_limit()).map(Block::new).collect(), ..Touched::default() };
+                &everywhere
+            }
+        };
+        let Reshaping { edges, blocks } = self.shape.follow(body, &place.blocks);
+        let (function, book) = (view(context, body, &self.shape), &mut self.book);
+        book.step += 1;
+        let moves = if edges.is_empty() { Default::default() } else { book.identify(function, &blocks, marks) };
+        let mut suspects = book.suspects(function, place, &edges, &moves);
+        book.visited = place.blocks.iter().filter_map(|&block| book.homes[block]).collect();
+        book.visited.sort_unstable();
+        book.visited.dedup();
+
+        self.savings += self.saved_per_step;
+        if touched.is_none() || self.savings >= book.total_work {
+            self.savings = 0;
+            suspects.extend(book.living.keys());
+        }
+        self.pending = suspects.into_iter().rev().filter(|id| book.living.contains_key(id)).collect();
+        self.examined = moves.cycles;
+        self.hint_sites = blocks;
+        self.hint_sites.extend(&place.blocks);
+        self.hint_sites.len()
+    }
+
+    /// Has the next step examine every loop.
+    pub fn be_thorough(&mut self) {
+        self.savings = self.book.total_work;
+    }
+
+    /// Examines loops of the current state for as long as `fuel` lasts. Gives the step's findings once all are done.
+    pub fn work(&mut self, context: &Context, body: &Body, fuel: &mut usize) -> Option<Vec<Finding>> {
+        let (function, book) = (view(context, body, &self.shape), &mut self.book);
+        while let Some(id) = self.pending.pop_if(|_| *fuel > 0) {
+            let of = Loop { header: book.lives[id].header };
+            let work = WORK_PER_LOOP + function.loops.blocks(of).count();
+            book.total_work += work;
+            book.total_work -= book.living.insert(id, work).unwrap_or_default();
+            *fuel = fuel.saturating_sub(work);
+            self.examined.push((id, Standing::Loop(Box::new(LoopStanding::new(function, of)))));
+        }
+        if !self.pending.is_empty() {
+            return None;
+        }
+        book.note_hints(function, &self.examined, &self.hint_sites);
+        for (id, standing) in self.examined.drain(..) {
+            book.note_properties(function, id, standing);
+        }
+        let mut findings = std::mem::take(&mut book.findings);
+        findings.sort_by_cached_key(|finding| (finding.effect, finding.header.clone()));
+        Some(if book.step == 0 { Vec::new() } else { findings })
+    }
+}
+
+impl Book {
+    pub fn report(&mut self, function: Function<'_>, effect: Effect, header: Block, text: String) {
+        self.findings.push(Finding { effect, header: function.name(header), text });
+    }
+}
+
+fn view<'a>(context: &'a Context, body: &'a Body, shape: &'a Follower) -> Function<'a> {
+    Function { context, body, dominators: &shape.dominators, loops: &shape.loops }
+}
