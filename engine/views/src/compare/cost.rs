@@ -46,7 +46,8 @@ fn under_main(programs: &[Program<'_>; 2], function: Global) -> Option<([Cost; 2
     let main = programs[0].global_named("main").filter(|&main| programs[0].body(main).is_some())?;
     let mut costs = [Cost::default(); 2];
     for (program, cost) in programs.iter().zip(&mut costs) {
-        let outcome = program.run_main(main, &["main"], Limits { fuel: FUEL_FOR_MAIN, memory: MEMORY, calls: None });
+        let outcome =
+            program.run_main(main, &["main"], Limits { fuel: FUEL_FOR_MAIN, memory: MEMORY, ..Limits::default() });
         if !has_ended(&outcome) || outcome.profile(function).is_none() {
             return None;
         }
@@ -69,7 +70,7 @@ fn on_inputs(
     let inputs = [draw(&sides[0])?, draw(&sides[1])?];
     let (mut costs, mut counted, mut obstacle) = ([Cost::default(); 2], 0, None);
     for pair in inputs[0].iter().zip(&inputs[1]).map(<[_; 2]>::from) {
-        let limits = Limits { fuel: FUEL_FOR_AN_INPUT, memory: MEMORY, calls: None };
+        let limits = Limits { fuel: FUEL_FOR_AN_INPUT, memory: MEMORY, ..Limits::default() };
         let outcomes = [0, 1].map(|side| programs[side].run(function, pair[side], limits, None));
         match outcomes.iter().position(|outcome| !has_ended(outcome)) {
             Some(side) => _ = obstacle.get_or_insert_with(|| outcomes[side].ending_text(&programs[side])),
