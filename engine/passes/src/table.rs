@@ -110,6 +110,12 @@ pub static PASSES: &[Pass] = &[
     LOOP_SIMPLIFY,
     LCSSA,
     Pass {
+        name: "licm",
+        summary: "Hoists invariant code out of a loop, sinks what is used only after it, and keeps memory in registers",
+        parameters: memory::licm::PARAMETERS,
+        transform: Transform::Loop(memory::licm::run),
+    },
+    Pass {
         name: "fix-irreducible",
         summary: "Turns each irreducible cycle into a natural loop",
         parameters: &[],

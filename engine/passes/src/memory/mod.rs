@@ -1,8 +1,10 @@
 //! Passes that remove or move redundant work, loads and stores above all.
 
+mod contents;
 mod expression;
 mod forwarding;
 pub(crate) mod gvn;
+pub(crate) mod licm;
 
 use backedge_ir::{Flags, Inst, Opcode};
 use backedge_rewrite::View;

@@ -65,13 +65,6 @@ impl Editor<'_, '_> {
         self.erase(old);
     }
 
-    /// As [`replace`](Self::replace), and `new` takes over the name and the source location of `old`.
-    pub fn replace_keeping_name(&mut self, old: Inst, new: Inst) {
-        let InstData { name, location, .. } = self.body[old];
-        self.replace(old, new);
-        self.amend(new, |data| (data.name, data.location) = (name, location));
-    }
-
     /// Erases an instruction that is no terminator. What still uses it gets poison.
     pub fn erase(&mut self, inst: Inst) {
         assert!(!self.body.opcode(inst).is(Traits::TERMINATOR), "a block keeps its terminator");

@@ -4,7 +4,7 @@ use backedge_ir::{Block, Body, Edge, Opcode};
 use backedge_rewrite::{Derived, Editor};
 
 /// The source of an edge that cannot be given a new target, and why. The edges all lead to one block.
-pub(super) fn obstacle(body: &Body, edges: &[Edge]) -> Option<(Block, &'static str)> {
+pub(crate) fn obstacle(body: &Body, edges: &[Edge]) -> Option<(Block, &'static str)> {
     let pad = body.pad(body.target(edges[0])).map(|pad| body.opcode(pad));
     edges.iter().find_map(|edge| {
         let why = match body.opcode(body.terminator(edge.from)) {
@@ -26,7 +26,7 @@ pub(crate) fn hub_obstacle(body: &Body, edges: &[Edge]) -> Option<(Block, &'stat
 }
 
 /// The new block is named after the target, and stands just before it.
-pub(super) fn interpose(edit: &mut Editor<'_, '_>, edges: &[Edge], suffix: &str) -> Block {
+pub(crate) fn interpose(edit: &mut Editor<'_, '_>, edges: &[Edge], suffix: &str) -> Block {
     let target = edit.body().target(edges[0]);
     if edit.body().pad(target).is_some() {
         edit.interpose_landing_pad(edges, suffix)

@@ -1,13 +1,16 @@
 //! Removes a load whose value every path to it has already stored or loaded.
 
-use backedge_ir::{Block, Inst, Opcode, Type, Value};
+use backedge_ir::{Block, Inst, Opcode, Value};
 use backedge_memory::{Dependence, Reaching};
-use backedge_rewrite::{Derived, Editor, Reason, Variable, View, reasons};
+use backedge_rewrite::{Derived, Editor, Reason, View, reasons};
 use rustc_hash::FxHashMap;
 
 use super::{Gvn, LOAD_PRE};
 use crate::{
-    memory::forwarding::{Supply, supply},
+    memory::{
+        contents::Contents,
+        forwarding::{Supply, supply},
+    },
     scalar::dce,
 };
 
@@ -124,35 +127,11 @@ pub(super) fn replace_by_origins(edit: &mut Editor<'_, '_>, load: Inst, known: &
             leaving.insert(block, value);
         }
     }
-    let contents = Contents { ty: edit.type_of(load), poison: edit.poison_like(load), leaving };
+    let contents =
+        Contents { ty: edit.type_of(load), poison: edit.poison_like(load), leaving, phi_name: Derived::Plain("") };
     let (values, phis) = edit.values_on_entry(&contents, &[home]);
     match values[0] {
-        Value::Inst(phi) if phis.contains(&phi) => edit.replace_keeping_name(load, phi),
+        Value::Inst(phi) if phis.contains(&phi) => edit.supersede(load, phi),
         value => edit.replace(load, value),
-    }
-}
-
-/// What a location holds.
-struct Contents {
-    ty: Type,
-    poison: Value,
-    leaving: FxHashMap<Block, Value>,
-}
-
-impl Variable for Contents {
-    fn ty(&self) -> Type {
-        self.ty
-    }
-
-    fn defined_in(&self, _: &View<'_>, block: Block) -> Option<Value> {
-        self.leaving.get(&block).copied()
-    }
-
-    fn initial(&self) -> Value {
-        self.poison
-    }
-
-    fn phi_name(&self, _: usize) -> Derived<'_> {
-        Derived::Plain("")
     }
 }

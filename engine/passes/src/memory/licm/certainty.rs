@@ -1,0 +1,92 @@
+//! Which instructions are sure to run once the loop is entered.
+
+use std::cell::RefCell;
+
+use backedge_ir::{Block, Const, Detail, Edge, Inst, Opcode, Value, sym};
+use backedge_rewrite::View;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Licm, has_hint};
+use crate::memory::may_stop;
+
+/// How many blocks may lie between the header and a block that is sure to run.
+const BUDGET: usize = 500;
+
+#[derive(Default)]
+pub(super) struct Certainty {
+    is_reached: RefCell<FxHashMap<Block, bool>>,
+    first_stop: RefCell<FxHashMap<Block, Option<Inst>>>,
+}
+
+impl Certainty {
+    /// For when an instruction that may not return has left the loop.
+    pub fn forget(&mut self) {
+        *self = Self::default();
+    }
+}
+
+impl Licm<'_, '_> {
+    /// Whether `inst` runs on the first trip, whichever way that goes.
+    pub(super) fn is_sure_to_run(&self, inst: Inst, preheader: Block) -> bool {
+        let (body, block) = (self.cx.body(), self.cx.body().block_of(inst));
+        self.first_stop(block).is_none_or(|stop| stop == inst || body.comes_before(inst, stop))
+            && *self.certainty.is_reached.borrow_mut().entry(block).or_insert_with(|| self.is_reached(block, preheader))
+    }
+
+    fn first_stop(&self, block: Block) -> Option<Inst> {
+        let find = || self.cx.body().insts(block).find(|&inst| may_stop(self.cx, inst));
+        *self.certainty.first_stop.borrow_mut().entry(block).or_insert_with(find)
+    }
+
+    fn is_reached(&self, block: Block, preheader: Block) -> bool {
+        let (body, loops, header) = (self.cx.body(), self.cx.loops(), self.of.header);
+        let (mut before, mut pending) = (FxHashSet::default(), vec![block]);
+        while let Some(next) = pending.pop().filter(|_| before.len() <= BUDGET) {
+            if next != header {
+                pending.extend(
+                    body.predecessors(next).filter(|&from| from != block && self.contains(from) && before.insert(from)),
+                );
+            }
+        }
+        let is_finite = |inner| {
+            self.cx.function_has(sym::MUSTPROGRESS)
+                || self.cx.function_has(sym::WILLRETURN)
+                || has_hint(self.cx, inner, "mustprogress")
+        };
+        let leads_on = |from: Block| {
+            let stays = |(edge, to): (Edge, Block)| {
+                to == block
+                    || to != header && before.contains(&to)
+                    || !self.contains(to) && is_skipped_at_first(self.cx, edge, header, preheader)
+            };
+            self.first_stop(from).is_none()
+                && body.edges_from(from).all(stays)
+                && loops
+                    .headed_by(from)
+                    .is_none_or(|inner| inner == self.of || loops.contains(inner, block) || is_finite(inner))
+        };
+        before.len() <= BUDGET
+            && before.iter().all(|&from| self.cx.dominators().dominates(block, from) || leads_on(from))
+    }
+}
+
+/// Whether the first trip cannot take `edge`, going by the values with which the header's phis start.
+fn is_skipped_at_first(view: &View<'_>, edge: Edge, header: Block, preheader: Block) -> bool {
+    let (context, body) = (view.context(), view.body());
+    let branch = body.terminator(edge.from);
+    if body.opcode(branch) != Opcode::CondBr {
+        return false;
+    }
+    let at_first = |value: Value| {
+        let phi = body.defined_by(value, Opcode::Phi).filter(|&phi| body.block_of(phi) == header);
+        context.as_int(phi.and_then(|phi| body.incoming_from(phi, preheader)).unwrap_or(value).as_const()?)
+    };
+    let outcome = || match body.operand(branch, 0) {
+        Value::Inst(test) => {
+            let Detail::ICmp(predicate) = body[test].detail else { return None };
+            Some(predicate.holds(at_first(body.operand(test, 0))?, at_first(body.operand(test, 1))?))
+        }
+        constant => [Const::FALSE, Const::TRUE].iter().position(|&it| constant == it.into()).map(|truth| truth == 1),
+    };
+    outcome() == Some(edge.index == 1)
+}

@@ -1,0 +1,102 @@
+//! Loop-invariant code motion: does once what a loop did on every trip.
+//!
+//! What only the code after the loop uses sinks into the exits, what is the same on every trip is hoisted into the
+//! preheader, and a location that the loop both reads and writes is kept in a register meanwhile:
+//!
+//! `loop: %v = load %p; store %v + 1, %p` becomes `%p.promoted = load %p; loop: phi, add; exit: store %p`.
+
+mod accesses;
+mod certainty;
+mod hoist;
+mod promote;
+mod regroup;
+mod sink;
+
+use backedge_analysis::{Loop, LoopHint, Property, decode_hints, loop_hint};
+use backedge_ir::{Block, Value};
+use backedge_rewrite::{PassCx, View, reasons};
+use rustc_hash::FxHashSet;
+
+use self::{accesses::Accesses, certainty::Certainty};
+use crate::{Parameter, Setting, Settings};
+
+reasons! {
+    disabled(of: Loop) = "Leave {of} alone", "The loop carries the hint llvm.licm.disable.";
+    no_preheader(of: Loop) = "Cannot hoist out of {of}", "The loop has no preheader to hoist into.";
+    shared_exit(of: Loop, exit: Block) = "Cannot sink out of {of}",
+        "Other code branches to its exit {exit} too, so nothing can be sunk or stored there.";
+}
+
+const SPECULATION: Parameter = Parameter {
+    name: "allowspeculation",
+    summary: "Also hoist what the loop may never run, if that is harmless",
+    default: Setting::Flag(true),
+};
+
+pub(crate) const PARAMETERS: &[Parameter] = &[SPECULATION];
+
+/// The work on one loop.
+struct Licm<'run, 'a> {
+    cx: &'run mut PassCx<'a>,
+    of: Loop,
+    may_speculate: bool,
+    accesses: Accesses,
+    certainty: Certainty,
+}
+
+pub(crate) fn run(cx: &mut PassCx<'_>, of: Loop, settings: &Settings) -> Loop {
+    if has_hint(cx, of, "llvm.licm.disable") {
+        cx.decline(of, disabled(of));
+        return of;
+    }
+    let may_speculate = settings.flag(&SPECULATION);
+    let mut licm = Licm { cx, of, may_speculate, accesses: Accesses::default(), certainty: Certainty::default() };
+    let (body, loops) = (licm.cx.body(), licm.cx.loops());
+    let (preheader, blocks) = (loops.preheader(body, of), own_blocks_in_order(licm.cx, of));
+    let shared = loops.exits(body, of).into_iter().find(|&exit| !loops.is_dedicated_exit(body, of, exit));
+    match shared {
+        None => blocks.iter().rev().for_each(|&block| licm.sink_from(block)),
+        Some(exit) => licm.cx.decline(of, shared_exit(of, exit).for_want_of(Property::DedicatedExits, of)),
+    }
+    let Some(preheader) = preheader else {
+        licm.cx.decline(of, no_preheader(of).for_want_of(Property::Preheader, of));
+        return of;
+    };
+    blocks.into_iter().for_each(|block| licm.hoist_from(block, preheader));
+    if shared.is_none() {
+        licm.promote_all(preheader);
+    }
+    of
+}
+
+fn has_hint(view: &View<'_>, of: Loop, name: &str) -> bool {
+    let LoopHint::Whole(node) = loop_hint(view.context(), view.body(), view.loops(), of) else { return false };
+    decode_hints(view.context(), node).any(|hint| hint.name == name)
+}
+
+/// The blocks of `of` that are in no inner loop, in reverse postorder. The inner loops have had their turn.
+fn own_blocks_in_order(view: &View<'_>, of: Loop) -> Vec<Block> {
+    let (body, loops) = (view.body(), view.loops());
+    let mut seen = FxHashSet::from_iter([of.header]);
+    let (mut stack, mut order) = (vec![(of.header, body.successors(of.header))], Vec::new());
+    while let Some((block, successors)) = stack.last_mut() {
+        if let Some(next) = successors.find(|&next| loops.contains(of, next) && seen.insert(next)) {
+            stack.push((next, body.successors(next)));
+        } else {
+            order.extend(Some(*block).filter(|&block| loops.innermost(block) == Some(of)));
+            stack.pop();
+        }
+    }
+    order.reverse();
+    order
+}
+
+impl Licm<'_, '_> {
+    fn contains(&self, block: Block) -> bool {
+        self.cx.loops().contains(self.of, block)
+    }
+
+    fn is_invariant(&self, value: Value) -> bool {
+        value.as_inst().is_none_or(|inst| !self.contains(self.cx.body().block_of(inst)))
+    }
+}

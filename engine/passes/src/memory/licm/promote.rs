@@ -1,0 +1,248 @@
+//! Keeps a location in a register while the loop runs: one load before it, and one store in each exit.
+
+use backedge_analysis::Loop;
+use backedge_ir::{
+    Access, Align, Attachments, Block, Detail, Inst, InstData, Opcode, Position, Type, Value, all_the_same, sym,
+};
+use backedge_memory::{Location, Touch};
+use backedge_rewrite::{Derived, Editor, Reason, reasons};
+use rustc_hash::FxHashMap;
+
+use super::{Licm, sink::start_of};
+use crate::{loops::lcssa, memory::contents::Contents, scalar::dce};
+
+reasons! {
+    promoted(pointer: Value, of: Loop) = "Keep the value at {pointer} in a register",
+        "Nothing else in the loop at {of} touches that memory, so phis carry its value round the loop and each exit stores it.";
+    loads_promoted(pointer: Value, of: Loop, why: &'static str) = "Keep a copy of the value at {pointer} in a register",
+        "Nothing else in the loop at {of} writes that memory, so phis replace its loads. The stores stay, because {why}.";
+    stores_stay(pointer: Value, why: &'static str) = "Cannot promote {pointer}", "Its stores cannot wait for the loop to end, because {why}.";
+    aliased(pointer: Value, other: Inst) = "Cannot promote {pointer}", "In the loop, {other} may access the same memory in another way.";
+    mixed_accesses(pointer: Value) = "Cannot promote {pointer}", "Its loads and stores differ in type, or some are volatile or atomic.";
+    may_trap(pointer: Value) = "Cannot promote {pointer}", "The loop may never access it, and a load before the loop could trap.";
+    crowded(of: Loop, count: usize, budget: usize) = "Promote nothing in {of}", "The loop has {count} memory accesses, over the budget of {budget}.";
+}
+
+/// Each candidate is compared with every access.
+const MOST_ACCESSES: usize = 250;
+
+/// The loads and stores of one invariant address.
+struct Candidate {
+    pointer: Value,
+    location: Location,
+    accesses: Vec<Inst>,
+}
+
+struct Promotion {
+    ty: Type,
+    access: Access,
+    /// Why the stores have to stay in the loop, if they do.
+    obstacle: Option<&'static str>,
+    /// Whether the value from before the loop can matter.
+    needs_load: bool,
+    /// The `!tbaa` and scopes that all accesses share, if one of them is sure to run.
+    tags: Attachments,
+}
+
+impl Licm<'_, '_> {
+    pub(super) fn promote_all(&mut self, preheader: Block) {
+        let (body, count) = (self.cx.body(), self.all_accesses().count());
+        let exits = self.cx.loops().exits(body, self.of);
+        if exits.iter().any(|&exit| body.opcode(body.first_non_phi(exit)) == Opcode::CatchSwitch) {
+            return;
+        }
+        if count > MOST_ACCESSES {
+            return self.cx.decline(self.of, crowded(self.of, count, MOST_ACCESSES));
+        }
+        // A promotion can make another address invariant. Each takes at least one access out of the loop.
+        for _ in 0..count {
+            let steps = self.cx.step_count();
+            for candidate in self.candidates() {
+                let (site, pointer) = (candidate.accesses[0], self.cx.memory().access(candidate.accesses[0]));
+                let Some((pointer, _)) = pointer.filter(|&(pointer, _)| pointer == candidate.pointer) else { continue };
+                match self.judge_promotion(&candidate, preheader, &exits) {
+                    Ok(plan) => {
+                        let of = self.of;
+                        let reason =
+                            plan.obstacle.map_or_else(|| promoted(pointer, of), |why| loads_promoted(pointer, of, why));
+                        self.cx.apply(site, reason, |edit| promote(edit, of, &candidate, &plan, preheader, &exits));
+                    }
+                    Err(reason) => self.cx.decline(site, reason),
+                }
+            }
+            if self.cx.step_count() == steps {
+                break;
+            }
+        }
+    }
+
+    /// Each starts with a store.
+    fn candidates(&self) -> Vec<Candidate> {
+        let (body, memory) = (self.cx.body(), self.cx.memory());
+        let mut found = Vec::<Candidate>::new();
+        for inst in self.all_accesses().filter(|&inst| matches!(body.opcode(inst), Opcode::Load | Opcode::Store)) {
+            let Some((pointer, _)) = memory.access(inst).filter(|&(pointer, _)| self.is_invariant(pointer)) else {
+                continue;
+            };
+            let location = memory.accessed(inst).expect("it is a load or a store");
+            match found.iter_mut().find(|known| known.location.address.distance_from(&location.address) == Some(0)) {
+                Some(known) => {
+                    known.accesses.push(inst);
+                    let tags = |list| {
+                        [sym::TBAA, sym::ALIAS_SCOPE, sym::NOALIAS].map(|kind| memory.context.attached(list, kind))
+                    };
+                    if tags(known.location.tags) != tags(location.tags) {
+                        known.location.tags = Attachments::NONE;
+                    }
+                }
+                None if body.opcode(inst) == Opcode::Store => {
+                    found.push(Candidate { pointer, location, accesses: vec![inst] })
+                }
+                None => {}
+            }
+        }
+        found
+    }
+
+    fn judge_promotion(
+        &mut self,
+        candidate: &Candidate,
+        preheader: Block,
+        exits: &[Block],
+    ) -> Result<Promotion, Reason> {
+        let &Candidate { pointer, ref location, ref accesses } = candidate;
+        let (body, memory) = (self.cx.body(), self.cx.memory());
+        let form =
+            |&inst: &Inst| Some((memory.access(inst)?.1, memory.ordering(inst))).filter(|_| memory.is_unordered(inst));
+        let (ty, ordering) =
+            all_the_same(accesses.iter().map(form)).flatten().ok_or_else(|| mixed_accesses(pointer))?;
+        let mut is_read_otherwise = false;
+        for other in self.all_accesses().filter(|other| !accesses.contains(other)) {
+            match memory.touch(other, location) {
+                Touch::NONE => {}
+                Touch::READ => is_read_otherwise = true,
+                _ => return Err(aliased(pointer, other)),
+            }
+        }
+        let is_store = |inst: Inst| body.opcode(inst) == Opcode::Store;
+        let sure: Vec<_> = accesses.iter().copied().filter(|&inst| self.is_sure_to_run(inst, preheader)).collect();
+        let access_of = |inst: Inst| if let Detail::Access(access) = body[inst].detail { Some(access) } else { None };
+        let is_harmless = |access: &Access| {
+            !memory.is_sanitized() && memory.can_load(pointer, ty, access.align, body.terminator(preheader))
+        };
+        let harmless = accesses.iter().filter_map(|&inst| access_of(inst)).filter(is_harmless);
+        let access = sure
+            .iter()
+            .filter_map(|&inst| access_of(inst))
+            .chain(harmless)
+            .max_by_key(|access| Align::bytes(access.align));
+        let access = Access { ordering, ..access.ok_or_else(|| may_trap(pointer))? };
+
+        let is_sure_to_store = sure.iter().any(|&inst| is_store(inst));
+        let precedes_exits = |&inst: &Inst| {
+            is_store(inst) && exits.iter().all(|&exit| self.cx.dominators().dominates(body.block_of(inst), exit))
+        };
+        let object = memory.object(pointer);
+        let obstacle = if is_read_otherwise {
+            Some("something else in the loop may read them")
+        } else if self.may_unwind() && !object.is_some_and(|object| memory.is_lost_on_unwind(object)) {
+            Some("the caller could see the memory if a call in the loop unwinds")
+        } else if is_sure_to_store
+            || accesses.iter().any(precedes_exits)
+            || object.is_some_and(|object| self.is_own(object))
+        {
+            None
+        } else {
+            Some("the loop may never store, and the memory may be read-only or shared with another thread")
+        };
+        let has_load = accesses.iter().any(|&inst| !is_store(inst));
+        if let Some(why) = obstacle.filter(|_| !has_load) {
+            return Err(stores_stay(pointer, why));
+        }
+        let is_tag =
+            |(kind, _): &(_, _)| [sym::TBAA, sym::ALIAS_SCOPE, sym::NOALIAS].contains(kind) && !sure.is_empty();
+        let tags: Vec<_> = self.cx.context()[location.tags].iter().copied().filter(is_tag).collect();
+        let tags = self.cx.context_mut().attachments(&tags);
+        Ok(Promotion { ty, access, obstacle, needs_load: has_load || !is_sure_to_store, tags })
+    }
+
+    fn may_unwind(&self) -> bool {
+        let (context, body) = (self.cx.context(), self.cx.body());
+        let mut insts = self.cx.loops().blocks(self.of).flat_map(|block| body.insts(block));
+        insts.any(|inst| body.opcode(inst) == Opcode::Call && !body.call_has(context, inst, sym::NOUNWIND))
+    }
+
+    /// Whether `object` can be written, and no other thread can see it while the loop runs.
+    fn is_own(&self, object: Value) -> bool {
+        let (context, body, memory) = (self.cx.context(), self.cx.body(), self.cx.memory());
+        let has = |key| body.value_attribute(context, object, key).is_some();
+        memory.is_local(object)
+            && (object.as_arg().is_none() || has(sym::BYVAL) || has(sym::WRITABLE))
+            && !memory.escapes_by(object, body.terminator(self.of.header))
+    }
+}
+
+fn promote(
+    edit: &mut Editor<'_, '_>,
+    of: Loop,
+    candidate: &Candidate,
+    plan: &Promotion,
+    preheader: Block,
+    exits: &[Block],
+) {
+    let Candidate { pointer, ref accesses, .. } = *candidate;
+    let data = |opcode, ty| InstData {
+        detail: Detail::Access(plan.access),
+        attachments: plan.tags,
+        ..InstData::new(opcode, ty)
+    };
+    let poison = edit.context_mut().poison(plan.ty).into();
+    let initial = if plan.needs_load {
+        let end = Position::Before(edit.body().terminator(preheader));
+        edit.insert(data(Opcode::Load, plan.ty), Derived::from(pointer, ".promoted"), &[pointer], end).into()
+    } else {
+        poison
+    };
+
+    let body = edit.body();
+    let (stores, loads): (Vec<_>, Vec<_>) = accesses.iter().partition(|&&inst| body.opcode(inst) == Opcode::Store);
+    let last_store = |block: Block, limit: Inst| {
+        let earlier =
+            stores.iter().copied().filter(|&store| body.block_of(store) == block && body.comes_before(store, limit));
+        earlier.reduce(|one, other| if body.comes_before(one, other) { other } else { one })
+    };
+    let leaving = stores.iter().map(|&store| body.block_of(store));
+    let leaving =
+        leaving.filter_map(|block| Some((block, body.operand(last_store(block, body.terminator(block))?, 0))));
+    let leaving: FxHashMap<_, _> = leaving.chain([(preheader, initial)]).collect();
+    let local: Vec<_> = loads.iter().map(|&load| last_store(body.block_of(load), load)).collect();
+    let exposed = loads.iter().zip(&local).filter(|(_, store)| store.is_none()).map(|(&load, _)| body.block_of(load));
+    let exits = if plan.obstacle.is_none() { exits } else { &[] };
+    let wanted: Vec<_> = exits.iter().copied().chain(exposed).collect();
+    let phi_name = loads.first().map_or(Derived::from(pointer, ".value"), |&load| Derived::from(load, ""));
+    let (values, _) = edit.values_on_entry(&Contents { ty: plan.ty, poison, leaving, phi_name }, &wanted);
+
+    let mut values = values.into_iter();
+    for (&exit, value) in exits.iter().zip(&mut values) {
+        let position = start_of(edit, exit);
+        edit.insert(data(Opcode::Store, Type::VOID), Derived::Plain(""), &[value, pointer], position);
+    }
+    let stored = |store: Option<Inst>| store.map(|store| edit.body().operand(store, 0)).or_else(|| values.next());
+    let replacements: FxHashMap<_, _> = loads.iter().copied().zip(local.into_iter().filter_map(stored)).collect();
+    for &load in &loads {
+        // What was stored may itself have been loaded from there.
+        let chain =
+            std::iter::successors(Some(Value::Inst(load)), |value| replacements.get(&value.as_inst()?).copied());
+        edit.replace(load, chain.last().unwrap_or(poison));
+    }
+    if plan.obstacle.is_none() {
+        stores.into_iter().for_each(|store| edit.erase(store));
+    }
+    if let Some(unused) = initial.as_inst().filter(|&load| dce::is_dead(edit, load)) {
+        edit.erase(unused);
+    }
+    // The address may belong to an outer loop, which some exit leaves too.
+    let home = pointer.as_inst().map(|inst| edit.body().block_of(inst));
+    let blocks: Vec<_> = edit.loops().blocks(of).chain([preheader]).chain(home).collect();
+    lcssa::restore(edit, &blocks);
+}
