@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use backedge_ir::{AtomicOrdering, Block, Inst, Intrinsic, Opcode, Traits, sym};
+use backedge_ir::{AtomicOrdering, Block, Detail, Inst, Intrinsic, Opcode, Traits, sym};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -92,7 +92,7 @@ impl Memory<'_> {
                 match self.alias(&own, location) {
                     Alias::No => false,
                     Alias::At(_) if covered(&own).is_some() => return covered(&own),
-                    _ => !self.is_immutable(location),
+                    _ => !self.is_immutable(location) && !self.puts_back(inst, location),
                 }
             }
             Opcode::Fence if ordering == Some(AtomicOrdering::Release) => false,
@@ -111,6 +111,21 @@ impl Memory<'_> {
         };
         let is_invariant = || self.context.attached(self.body[load].attachments, sym::INVARIANT_LOAD).is_some();
         (may_write && !is_invariant()).then_some(Dependence::Clobbered(inst))
+    }
+
+    /// Whether `store` writes what has just been read from `location`, so that it does no harm if it hits there.
+    /// Accesses that are aligned to their size overlap wholly or not at all.
+    fn puts_back(&self, store: Inst, location: &Location) -> bool {
+        let body = self.body;
+        let is_aligned = |inst: Inst| matches!(body[inst].detail, Detail::Access(access) if location.extent.bytes().is_some_and(|size| access.align.bytes() >= size));
+        body.defined_by(body.operand(store, 0), Opcode::Load).is_some_and(|load| {
+            body.block_of(load) == body.block_of(store)
+                && [load, store].into_iter().all(is_aligned)
+                && self
+                    .accessed(load)
+                    .is_some_and(|own| own.extent == location.extent && own.offset_of(location) == Some(0))
+                && self.is_clear_between(load, store, |other| self.may_write(other, location))
+        })
     }
 
     /// For a load that has no local dependence: what decides its location on each path to its block. The address is

@@ -56,14 +56,14 @@ impl Memory<'_> {
         } else {
             match self.accessed(inst) {
                 Some(_)
-                    if self.ordering(inst) > Some(AtomicOrdering::Monotonic) && !self.is_private(location, inst) =>
+                    if self.ordering(inst) > Some(AtomicOrdering::Monotonic) && !self.is_unshared(location, inst) =>
                 {
                     Touch::BOTH
                 }
                 Some(own) if !self.may_alias(&own, location) => Touch::NONE,
                 Some(_) if self.ordering(inst) > Some(AtomicOrdering::Unordered) => Touch::BOTH,
                 Some(_) => Touch { reads: opcode.is(Traits::READS), writes: opcode.is(Traits::WRITES) },
-                None if opcode == Opcode::Fence && self.is_private(location, inst) => Touch::NONE,
+                None if opcode == Opcode::Fence && self.is_unshared(location, inst) => Touch::NONE,
                 None => Touch::BOTH,
             }
         };
@@ -85,6 +85,11 @@ impl Memory<'_> {
     fn is_private(&self, location: &Location, inst: Inst) -> bool {
         self.object(location.address.base)
             .is_some_and(|object| object != inst.into() && self.is_local(object) && !self.escapes_by(object, inst))
+    }
+
+    /// Whether no other thread can reach `location` when `inst` runs. What a parameter points to, one may.
+    fn is_unshared(&self, location: &Location, inst: Inst) -> bool {
+        self.is_private(location, inst) && self.object(location.address.base).and_then(Value::as_arg).is_none()
     }
 
     fn touch_by_call(&self, call: Inst, location: &Location) -> Touch {

@@ -98,6 +98,12 @@ impl Memory<'_> {
         }
     }
 
+    /// Whether `call` keeps nothing of its argument `index`, not even which address it is.
+    pub fn forgets_argument(&self, call: Inst, index: usize) -> bool {
+        let captures = self.body.argument_attribute(self.context, call, index, sym::CAPTURES);
+        matches!(captures, Some(&AttrValue::Arguments(what)) if &self.context[what] == "none")
+    }
+
     /// Whether the function may return a pointer based on the local `object`, or let one escape.
     pub fn outlives_call(&self, object: Value) -> bool {
         self.leaks(object).is_none_or(|leaks| !leaks.is_empty())

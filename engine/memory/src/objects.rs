@@ -135,6 +135,12 @@ impl Memory<'_> {
         }
     }
 
+    /// Whether a store to `object` cannot trap, wherever a load cannot.
+    pub fn is_writable(&self, object: Value) -> bool {
+        self.is_local(object)
+            && (object.as_arg().is_none() || self.has(object, sym::BYVAL) || self.has(object, sym::WRITABLE))
+    }
+
     /// What the memory that `inst` allocates holds at first.
     pub fn fresh_contents(&self, inst: Inst) -> Option<Fresh> {
         if self.body.opcode(inst) == Opcode::Alloca {

@@ -102,6 +102,30 @@ pub static PASSES: &[Pass] = &[
         transform: Transform::Function(cfg::break_critical_edges::run),
     },
     Pass {
+        name: "early-cse",
+        summary: "Reuses equal computations and loads in one quick walk",
+        parameters: memory::early_cse::PARAMETERS,
+        transform: Transform::Function(memory::early_cse::run),
+    },
+    Pass {
+        name: "dse",
+        summary: "Deletes stores that nothing can read",
+        parameters: &[],
+        transform: Transform::Function(memory::dse::run),
+    },
+    Pass {
+        name: "memcpyopt",
+        summary: "Shortens chains of copies, and makes memsets of runs of stores",
+        parameters: &[],
+        transform: Transform::Function(memory::memcpyopt::run),
+    },
+    Pass {
+        name: "mldst-motion",
+        summary: "Sinks the stores of both arms of a diamond into one below them",
+        parameters: memory::merge_stores::PARAMETERS,
+        transform: Transform::Function(memory::merge_stores::run),
+    },
+    Pass {
         name: "gvn",
         summary: "Reuses values and loads that are already known, on every path or on all but one",
         parameters: memory::gvn::PARAMETERS,

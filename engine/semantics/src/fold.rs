@@ -34,6 +34,10 @@ impl Environment for Folder {
 
 /// The constant that `inst` would give if it had `operands`. Undefined behaviour folds to poison.
 pub fn fold(context: &mut Context, body: &Body, inst: Inst, operands: &[Value]) -> Option<Const> {
+    // It stays until its hint has been turned into branch weights.
+    if body.intrinsic(context, inst) == Some(backedge_ir::Intrinsic::Expect) {
+        return None;
+    }
     let data = &body[inst];
     let operands = match body.call_signature(context, inst) {
         Some(call) => &operands[1..=call.param_attrs.len()],

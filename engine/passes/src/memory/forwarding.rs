@@ -6,6 +6,8 @@ use backedge_rewrite::{Derived, Editor, Reason, View, reasons};
 use backedge_semantics::{fold_load, fold_operation};
 use smallvec::SmallVec;
 
+use super::insts_above;
+
 reasons! {
     not_atomic(load: Inst, source: Inst) = "Keep {load}", "It is atomic, and {source}, which accesses the same bytes, is not.";
     unconvertible(load: Inst, source: Inst) = "Keep {load}",
@@ -64,7 +66,7 @@ pub(super) fn supply(
 }
 
 /// The value that a store writes or a load reads.
-fn moved_value(view: &View<'_>, access: Inst) -> Value {
+pub(super) fn moved_value(view: &View<'_>, access: Inst) -> Value {
     if view.body().opcode(access) == Opcode::Store { view.body().operand(access, 0) } else { access.into() }
 }
 
@@ -133,13 +135,7 @@ fn choice(view: &View<'_>, load: Inst, location: &Location, select: Inst) -> Opt
     let (body, memory) = (view.body(), view.memory());
     let loaded = |arm: usize| {
         let wanted = Location { address: memory.address(body.operand(select, arm)), ..*location };
-        let above = std::iter::successors(body.unique_predecessor(body.block_of(select)), |&block| {
-            body.unique_predecessor(block)
-        });
-        let earlier = above
-            .map(|block| body.terminator(block))
-            .flat_map(|last| [last].into_iter().chain(body.insts_before(last)));
-        match memory.scan(load, &wanted, body.insts_before(select).chain(earlier))? {
+        match memory.scan(load, &wanted, insts_above(body, select))? {
             Dependence::Covered { by, .. } if body[by].ty == body[load].ty && memory.is_plain(load) => Some(by),
             _ => None,
         }

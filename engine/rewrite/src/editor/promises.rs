@@ -22,6 +22,11 @@ impl Editor<'_, '_> {
         self.retain_attributes(inst, None, |attribute, _| !BINDING.contains(&attribute.key));
     }
 
+    /// For an instruction that now accesses other memory than its `!tbaa` and scopes speak of.
+    pub fn drop_alias_tags(&mut self, inst: Inst) {
+        self.retain_attachments(inst, |_, kind, _| ![sym::TBAA, sym::ALIAS_SCOPE, sym::NOALIAS].contains(&kind));
+    }
+
     /// For `kept`, which stays where it is and takes over the uses of `replaced`: it may be poison only if both were.
     pub fn merge_promises(&mut self, kept: Inst, replaced: Inst) {
         let theirs = self.body[replaced].attachments;

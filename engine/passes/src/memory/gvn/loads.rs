@@ -9,6 +9,7 @@ use super::{Gvn, LOAD_PRE};
 use crate::{
     memory::{
         contents::Contents,
+        fits_in_phi,
         forwarding::{Supply, supply},
     },
     scalar::dce,
@@ -67,7 +68,12 @@ impl Gvn<'_, '_> {
 
     fn visit_load_across_blocks(&mut self, load: Inst) {
         let memory = self.cx.memory();
-        let Some(reaching) = memory.dependences(load).filter(|all| all.len() <= MOST_ORIGINS) else { return };
+        let Some(reaching) = memory
+            .dependences(load)
+            .filter(|all| all.len() <= MOST_ORIGINS && fits_in_phi(self.cx, self.cx.type_of(load)))
+        else {
+            return;
+        };
         let is_sanitized = memory.is_sanitized();
         let (mut origins, mut last) = (Origins::default(), Dependence::Unknown);
         for Reaching { block, dependence, location } in reaching {

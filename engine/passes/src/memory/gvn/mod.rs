@@ -22,7 +22,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use self::numbering::Numbering;
-use super::expression::is_expression;
+use super::{expression::is_expression, reuse};
 use crate::{
     Parameter, Setting, Settings,
     cfg::simplify::merge,
@@ -116,7 +116,7 @@ impl Gvn<'_, '_> {
             inputs.sort_unstable();
             let twin = *seen.entry(inputs).or_insert(phi);
             if twin != phi {
-                self.reuse(phi, twin.into(), twin_phi(phi, twin));
+                reuse(self.cx, phi, twin.into(), twin_phi(phi, twin));
             }
         }
     }
@@ -137,8 +137,8 @@ impl Gvn<'_, '_> {
             _ => {
                 let (block, number) = (body.block_of(inst), self.numbering.assign(self.cx, inst));
                 match self.numbering.leader(self.cx, number, block) {
-                    Some(known @ Value::Const(_)) => self.reuse(inst, known, decided(inst, known)),
-                    Some(earlier) => self.reuse(inst, earlier, redundant(inst, earlier)),
+                    Some(known @ Value::Const(_)) => reuse(self.cx, inst, known, decided(inst, known)),
+                    Some(earlier) => reuse(self.cx, inst, earlier, redundant(inst, earlier)),
                     None => self.numbering.add_leader(number, inst.into(), block),
                 }
             }
@@ -152,19 +152,10 @@ impl Gvn<'_, '_> {
         let holds = |earlier| memory.is_clear_between(earlier, call, |inst| memory.may_disturb_call(inst, call));
         match self.numbering.leader(self.cx, number, block) {
             Some(earlier @ Value::Inst(inst)) if self.reads_memory && holds(inst) => {
-                self.reuse(call, earlier, repeated_call(call, earlier));
+                reuse(self.cx, call, earlier, repeated_call(call, earlier));
             }
             _ => self.numbering.add_leader(number, call.into(), block),
         }
-    }
-
-    fn reuse(&mut self, inst: Inst, earlier: Value, reason: Reason) {
-        self.cx.apply(inst, reason, |edit| {
-            if let Value::Inst(kept) = earlier {
-                edit.merge_promises(kept, inst);
-            }
-            edit.replace(inst, earlier);
-        });
     }
 
     /// Whether a block can go on `edge`.

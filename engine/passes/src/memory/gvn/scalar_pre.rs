@@ -6,7 +6,7 @@ use backedge_rewrite::{Derived, reasons};
 use smallvec::SmallVec;
 
 use super::{Gvn, PRE};
-use crate::memory::{expression::Number, may_stop};
+use crate::memory::{expression::Number, fits_in_phi, may_stop};
 
 reasons! {
     computed_everywhere(inst: Inst, block: Block) = "Replace {inst} with a phi", "Every predecessor of {block} has already computed it.";
@@ -61,9 +61,10 @@ impl Gvn<'_, '_> {
     fn complete(&mut self, inst: Inst, may_split: bool) {
         let (context, body) = (self.cx.context(), self.cx.body());
         let (block, number) = (body.block_of(inst), self.numbering.of(inst.into()));
-        // A phi of comparisons would take the result out of the flags.
+        // A phi of comparisons would take the result out of the flags, and one of addresses out of the access.
         if !matches!(number, Number::Computed(_))
-            || matches!(body.opcode(inst), Opcode::Phi | Opcode::ICmp | Opcode::FCmp)
+            || matches!(body.opcode(inst), Opcode::Phi | Opcode::ICmp | Opcode::FCmp | Opcode::GetElementPtr)
+            || !fits_in_phi(self.cx, body[inst].ty)
             || body.has_side_effects(context, inst)
         {
             return;

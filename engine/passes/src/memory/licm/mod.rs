@@ -54,7 +54,10 @@ pub(crate) fn run(cx: &mut PassCx<'_>, of: Loop, settings: &Settings) -> Loop {
     let (body, loops) = (licm.cx.body(), licm.cx.loops());
     let (preheader, blocks) = (loops.preheader(body, of), own_blocks_in_order(licm.cx, of));
     let shared = loops.exits(body, of).into_iter().find(|&exit| !loops.is_dedicated_exit(body, of, exit));
+    // A suspended coroutine may be destroyed before it gets to the exit.
+    let may_suspend = licm.cx.function_has(backedge_ir::sym::PRESPLITCOROUTINE);
     match shared {
+        None if may_suspend => {}
         None => blocks.iter().rev().for_each(|&block| licm.sink_from(block)),
         Some(exit) => licm.cx.decline(of, shared_exit(of, exit).for_want_of(Property::DedicatedExits, of)),
     }
@@ -63,7 +66,7 @@ pub(crate) fn run(cx: &mut PassCx<'_>, of: Loop, settings: &Settings) -> Loop {
         return of;
     };
     blocks.into_iter().for_each(|block| licm.hoist_from(block, preheader));
-    if shared.is_none() {
+    if shared.is_none() && !may_suspend {
         licm.promote_all(preheader);
     }
     of

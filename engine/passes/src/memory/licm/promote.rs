@@ -143,13 +143,15 @@ impl Licm<'_, '_> {
             is_store(inst) && exits.iter().all(|&exit| self.cx.dominators().dominates(body.block_of(inst), exit))
         };
         let object = memory.object(pointer);
+        // A parameter is `writable` only as far as it is `dereferenceable`.
+        let is_there = object.and_then(Value::as_arg).is_none() || is_harmless(&access);
         let obstacle = if is_read_otherwise {
             Some("something else in the loop may read them")
         } else if self.may_unwind() && !object.is_some_and(|object| memory.is_lost_on_unwind(object)) {
             Some("the caller could see the memory if a call in the loop unwinds")
         } else if is_sure_to_store
             || accesses.iter().any(precedes_exits)
-            || object.is_some_and(|object| self.is_own(object))
+            || is_there && object.is_some_and(|object| self.is_own(object))
         {
             None
         } else {
@@ -174,11 +176,8 @@ impl Licm<'_, '_> {
 
     /// Whether `object` can be written, and no other thread can see it while the loop runs.
     fn is_own(&self, object: Value) -> bool {
-        let (context, body, memory) = (self.cx.context(), self.cx.body(), self.cx.memory());
-        let has = |key| body.value_attribute(context, object, key).is_some();
-        memory.is_local(object)
-            && (object.as_arg().is_none() || has(sym::BYVAL) || has(sym::WRITABLE))
-            && !memory.escapes_by(object, body.terminator(self.of.header))
+        let (memory, end) = (self.cx.memory(), self.cx.body().terminator(self.of.header));
+        memory.is_local(object) && memory.is_writable(object) && !memory.escapes_by(object, end)
     }
 }
 

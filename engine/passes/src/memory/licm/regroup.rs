@@ -58,12 +58,14 @@ impl Licm<'_, '_> {
         let inner = self.cx.body().defined_by(inner, data.opcode)?;
         let (varying, first, _) = self.split_operands(inner)?;
         let shared = data.flags & self.cx.body()[inner].flags;
-        let (flags, most_uses) = match data.opcode {
-            Opcode::FAdd | Opcode::FMul => (shared.contains(Flags::REASSOC | Flags::NSZ).then_some(shared)?, 2),
-            Opcode::Add if shared.contains(Flags::NUW) => (shared, 1),
-            _ => (shared & Flags::DISJOINT, 1),
+        // If the inner result is needed anyway, the gain is a shorter chain, which a scalar integer does not need.
+        let most = if self.cx.context().int_width(data.ty).is_some() { 1 } else { 2 };
+        let flags = match data.opcode {
+            Opcode::FAdd | Opcode::FMul => shared.contains(Flags::REASSOC | Flags::NSZ).then_some(shared)?,
+            Opcode::Add if shared.contains(Flags::NUW) => shared,
+            _ => shared & Flags::DISJOINT,
         };
-        (self.cx.body().uses(inner).len() <= most_uses).then_some(())?;
+        (self.cx.body().uses(inner).len() <= most).then_some(())?;
         self.cx.apply(inst, associative(inst, inner), |edit| {
             let part = edit.emit(
                 InstData { flags, ..InstData::new(data.opcode, data.ty) },

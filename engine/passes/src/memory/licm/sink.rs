@@ -1,13 +1,13 @@
 //! Moves what only the code after the loop uses into the exits, where it runs once.
 
 use backedge_analysis::Loop;
-use backedge_ir::{Block, Inst, Opcode, Position, Type, Use, Value};
+use backedge_ir::{Block, Inst, Opcode, Position, Use, Value};
 use backedge_rewrite::{Derived, Editor, Site, reasons};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Licm, accesses::Direction};
-use crate::{loops::simplify::routing, scalar::dce};
+use crate::{loops::simplify::routing, memory::fits_in_phi, scalar::dce};
 
 reasons! {
     used_after(inst: Inst, of: Loop) = "Sink {inst} out of the loop",
@@ -46,7 +46,10 @@ impl Licm<'_, '_> {
         };
         body.uses(inst).all(|operand| !self.contains(body.block_of(operand.user)) || is_folded(operand))
             && self.exit_phis(inst).next().is_some()
-            && body[inst].ty != Type::TOKEN
+            && body
+                .operands(inst)
+                .iter()
+                .all(|&operand| self.is_invariant(operand) || fits_in_phi(self.cx, self.cx.type_of(operand)))
             && !body.has_side_effects(context, inst)
     }
 
