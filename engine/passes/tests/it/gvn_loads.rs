@@ -249,30 +249,28 @@ fn the_copy_computes_its_own_address() {
         "gvn",
         ir,
         expect![[r#"
-        Split the critical edge %entry → %join: The value of %v is known on the other edges into %join. A copy of the load must run on this edge alone, and so needs a block.
-        Move %v up into %entry.join_crit_edge: Its value is known on the other edges into %join. With a copy in %entry.join_crit_edge it is known on all, and a phi replaces the load.
-        Move %p up into %left: The other predecessors of %join have already computed it. With a copy in %left all have, and a phi replaces it.
-        define i32 @f(i1 %c, ptr %a, i64 %n) {
-        entry:
-          br i1 %c, label %left, label %entry.join_crit_edge
+            Split the critical edge %entry → %join: The value of %v is known on the other edges into %join. A copy of the load must run on this edge alone, and so needs a block.
+            Move %v up into %entry.join_crit_edge: Its value is known on the other edges into %join. With a copy in %entry.join_crit_edge it is known on all, and a phi replaces the load.
+            define i32 @f(i1 %c, ptr %a, i64 %n) {
+            entry:
+              br i1 %c, label %left, label %entry.join_crit_edge
 
-        entry.join_crit_edge:                             ; preds = %entry
-          %p.phi.trans.insert = getelementptr i32, ptr %a, i64 %n
-          %v.pre = load i32, ptr %p.phi.trans.insert, align 4
-          br label %join
+            entry.join_crit_edge:                             ; preds = %entry
+              %p.phi.trans.insert = getelementptr i32, ptr %a, i64 %n
+              %v.pre = load i32, ptr %p.phi.trans.insert, align 4
+              br label %join
 
-        left:                                             ; preds = %entry
-          store i32 2, ptr %a, align 4
-          %p.pre = getelementptr i32, ptr %a, i64 0
-          br label %join
+            left:                                             ; preds = %entry
+              store i32 2, ptr %a, align 4
+              br label %join
 
-        join:                                             ; preds = %entry.join_crit_edge, %left
-          %p.pre-phi = phi ptr [ %p.pre, %left ], [ %p.phi.trans.insert, %entry.join_crit_edge ]
-          %v = phi i32 [ 2, %left ], [ %v.pre, %entry.join_crit_edge ]
-          %i = phi i64 [ %n, %entry.join_crit_edge ], [ 0, %left ]
-          ret i32 %v
-        }
-    "#]],
+            join:                                             ; preds = %entry.join_crit_edge, %left
+              %v = phi i32 [ 2, %left ], [ %v.pre, %entry.join_crit_edge ]
+              %i = phi i64 [ %n, %entry.join_crit_edge ], [ 0, %left ]
+              %p = getelementptr i32, ptr %a, i64 %i
+              ret i32 %v
+            }
+        "#]],
     );
 }
 

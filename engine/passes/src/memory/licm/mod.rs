@@ -13,7 +13,7 @@ mod regroup;
 mod sink;
 
 use backedge_analysis::{Loop, LoopHint, Property, decode_hints, loop_hint};
-use backedge_ir::{Block, Value};
+use backedge_ir::{Block, Value, sym};
 use backedge_rewrite::{PassCx, View, reasons};
 use rustc_hash::FxHashSet;
 
@@ -42,6 +42,7 @@ struct Licm<'run, 'a> {
     may_speculate: bool,
     accesses: Accesses,
     certainty: Certainty,
+    has_usable_exits: Option<bool>,
 }
 
 pub(crate) fn run(cx: &mut PassCx<'_>, of: Loop, settings: &Settings) -> Loop {
@@ -50,25 +51,22 @@ pub(crate) fn run(cx: &mut PassCx<'_>, of: Loop, settings: &Settings) -> Loop {
         return of;
     }
     let may_speculate = settings.flag(&SPECULATION);
-    let mut licm = Licm { cx, of, may_speculate, accesses: Accesses::default(), certainty: Certainty::default() };
-    let (body, loops) = (licm.cx.body(), licm.cx.loops());
-    let (preheader, blocks) = (loops.preheader(body, of), own_blocks_in_order(licm.cx, of));
-    let shared = loops.exits(body, of).into_iter().find(|&exit| !loops.is_dedicated_exit(body, of, exit));
-    // A suspended coroutine may be destroyed before it gets to the exit.
-    let may_suspend = licm.cx.function_has(backedge_ir::sym::PRESPLITCOROUTINE);
-    match shared {
-        None if may_suspend => {}
-        None => blocks.iter().rev().for_each(|&block| licm.sink_from(block)),
-        Some(exit) => licm.cx.decline(of, shared_exit(of, exit).for_want_of(Property::DedicatedExits, of)),
-    }
+    let (preheader, blocks) = (cx.loops().preheader(cx.body(), of), own_blocks_in_order(cx, of));
+    let mut licm = Licm {
+        cx,
+        of,
+        may_speculate,
+        accesses: Accesses::default(),
+        certainty: Certainty::default(),
+        has_usable_exits: None,
+    };
+    blocks.iter().rev().for_each(|&block| licm.sink_from(block));
     let Some(preheader) = preheader else {
         licm.cx.decline(of, no_preheader(of).for_want_of(Property::Preheader, of));
         return of;
     };
     blocks.into_iter().for_each(|block| licm.hoist_from(block, preheader));
-    if shared.is_none() && !may_suspend {
-        licm.promote_all(preheader);
-    }
+    licm.promote_all(preheader);
     of
 }
 
@@ -77,24 +75,38 @@ fn has_hint(view: &View<'_>, of: Loop, name: &str) -> bool {
     decode_hints(view.context(), node).any(|hint| hint.name == name)
 }
 
-/// The blocks of `of` that are in no inner loop, in reverse postorder. The inner loops have had their turn.
+/// The blocks of `of` that are in no inner loop, each after those that dominate it. The inner loops have had their turn.
 fn own_blocks_in_order(view: &View<'_>, of: Loop) -> Vec<Block> {
-    let (body, loops) = (view.body(), view.loops());
-    let mut seen = FxHashSet::from_iter([of.header]);
-    let (mut stack, mut order) = (vec![(of.header, body.successors(of.header))], Vec::new());
-    while let Some((block, successors)) = stack.last_mut() {
-        if let Some(next) = successors.find(|&next| loops.contains(of, next) && seen.insert(next)) {
-            stack.push((next, body.successors(next)));
-        } else {
-            order.extend(Some(*block).filter(|&block| loops.innermost(block) == Some(of)));
-            stack.pop();
-        }
+    let (dominators, loops) = (view.dominators(), view.loops());
+    let inner_header = |block| loops.innermost(block).filter(|&inner| inner != of).map(|inner| inner.header);
+    let own_dominator = |&block: &Block| {
+        std::iter::successors(dominators.parent(block), |&above| dominators.parent(inner_header(above)?)).last()
+    };
+    let (mut order, mut seen) = (vec![of.header], FxHashSet::from_iter([of.header]));
+    let mut blocks: Vec<_> = loops.own_blocks(of).collect();
+    blocks.sort_unstable();
+    for block in blocks {
+        let start = order.len();
+        order.extend(std::iter::successors(Some(block), own_dominator).take_while(|&above| seen.insert(above)));
+        order[start..].reverse();
     }
-    order.reverse();
     order
 }
 
 impl Licm<'_, '_> {
+    /// Whether code can be put in the exits. Finding them walks the inner loops too, so it waits until it matters.
+    fn has_usable_exits(&mut self) -> bool {
+        *self.has_usable_exits.get_or_insert_with(|| {
+            let (body, loops, of) = (self.cx.body(), self.cx.loops(), self.of);
+            let shared = loops.exits(body, of).into_iter().find(|&exit| !loops.is_dedicated_exit(body, of, exit));
+            if let Some(exit) = shared {
+                self.cx.decline(of, shared_exit(of, exit).for_want_of(Property::DedicatedExits, of));
+            }
+            // A suspended coroutine may be destroyed before it gets to the exit.
+            shared.is_none() && !self.cx.function_has(sym::PRESPLITCOROUTINE)
+        })
+    }
+
     fn contains(&self, block: Block) -> bool {
         self.cx.loops().contains(self.of, block)
     }

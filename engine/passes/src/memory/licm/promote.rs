@@ -46,6 +46,11 @@ struct Promotion {
 
 impl Licm<'_, '_> {
     pub(super) fn promote_all(&mut self, preheader: Block) {
+        let is_invariant_store =
+            |inst| self.cx.body().opcode(inst) == Opcode::Store && self.is_invariant(self.cx.body().operand(inst, 1));
+        if !self.all_accesses().any(is_invariant_store) || !self.has_usable_exits() {
+            return;
+        }
         let (body, count) = (self.cx.body(), self.all_accesses().count());
         let exits = self.cx.loops().exits(body, self.of);
         if exits.iter().any(|&exit| body.opcode(body.first_non_phi(exit)) == Opcode::CatchSwitch) {

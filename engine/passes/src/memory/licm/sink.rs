@@ -27,7 +27,7 @@ impl Licm<'_, '_> {
         for inst in self.cx.body().insts_before(last).collect::<SmallVec<[_; 32]>>() {
             if dce::is_dead(self.cx, inst) {
                 dce::delete_alone(self.cx, inst);
-            } else if self.is_worth_sinking(inst) {
+            } else if self.is_worth_sinking(inst) && self.has_usable_exits() {
                 match self.judge_motion(inst, Direction::Down) {
                     Ok(()) => self.sink(inst),
                     Err(reason) => reason.into_iter().for_each(|reason| self.cx.decline(inst, reason)),

@@ -25,8 +25,10 @@ pub(crate) fn run(cx: &mut PassCx<'_>, _: &Settings) {
         let (body, steps) = (cx.body(), cx.step_count());
         let all = reverse_postorder(body).into_iter().flat_map(|block| body.insts(block));
         for inst in all.filter(|&inst| matches!(body.opcode(inst), Opcode::Store | Opcode::Call)).collect::<Vec<_>>() {
+            if !cx.body().has_inst(inst) {
+                continue;
+            }
             match cx.memory().transfer(inst) {
-                _ if !cx.body().has_inst(inst) => {}
                 Some(transfer) if transfer.is_volatile => {}
                 Some(transfer) if !transfer.is_fill() => copies::visit(cx, inst, transfer),
                 None if cx.body().opcode(inst) == Opcode::Call => copies::visit_arguments(cx, inst),
