@@ -99,6 +99,8 @@ impl Evolution<'_> {
                 "has a countable test, but is not the latch"
             } else if self.loops.innermost(exiting) != Some(of) || self.staying_condition(of, exiting).is_none() {
                 "does not end in a two-way branch of the loop's own"
+            } else if exiting != latch && self.dominators.maybe_irreducible() {
+                "may lie on an irreducible cycle, and so run twice on one trip"
             } else if self.width(count) > rule.width {
                 "counts in more bits than the counter has"
             } else if self.as_constant(count).is_some_and(|count| count.low_u64() < rule.fewest_trips - 1) {

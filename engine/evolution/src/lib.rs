@@ -57,6 +57,7 @@ pub struct Store {
     exits: FxHashMap<Loop, Rc<[Edge]>>,
     bounds: FxHashMap<(Expr, Option<Block>), Bounds>,
     facts: FxHashMap<Block, Rc<[Fact]>>,
+    back_edge_facts: FxHashMap<Loop, Rc<[Fact]>>,
     induction_facts: FxHashMap<Loop, Rc<[Fact]>>,
     hardware: FxHashMap<Loop, Inspection>,
     depth: u32,

@@ -152,6 +152,36 @@ pub static PASSES: &[Pass] = &[
         transform: Transform::Function(loops::unify_exits::run),
     },
     Pass {
+        name: "indvars",
+        summary: "Widens counters, computes exit values, and folds and rewrites exit tests",
+        parameters: loops::indvars::PARAMETERS,
+        transform: Transform::Loop(loops::indvars::run),
+    },
+    Pass {
+        name: "loop-idiom",
+        summary: "Turns loops of stores into memset, memcpy or memmove, and bit counting into ctlz or cttz",
+        parameters: &[],
+        transform: Transform::Loop(loops::idiom::run),
+    },
+    Pass {
+        name: "loop-deletion",
+        summary: "Deletes loops that leave no trace, and back edges that are never taken",
+        parameters: &[],
+        transform: Transform::Loop(loops::deletion::run),
+    },
+    Pass {
+        name: "loop-reduce",
+        summary: "Replaces multiples of a counter by counters that only add",
+        parameters: loops::reduce::PARAMETERS,
+        transform: Transform::Loop(loops::reduce::run),
+    },
+    Pass {
+        name: "hardware-loops",
+        summary: "Hands the counting of trips to the processor, on targets that can",
+        parameters: loops::hardware::PARAMETERS,
+        transform: Transform::Function(loops::hardware::run),
+    },
+    Pass {
         name: "loop-instsimplify",
         summary: "instsimplify on one loop, keeping LCSSA form",
         parameters: &[],

@@ -96,6 +96,11 @@ impl<'a> PassCx<'a> {
         std::mem::take(&mut self.queued_loops)
     }
 
+    /// Whether anybody may look at the reasons.
+    pub fn is_recording(&self) -> bool {
+        self.log.is_some()
+    }
+
     /// How many steps have been applied to this function.
     pub fn step_count(&self) -> usize {
         self.step_count

@@ -1,7 +1,7 @@
 //! Why a step was taken or declined. A reason is data until somebody looks at it.
 
 use backedge_analysis::{Loop, Property};
-use backedge_ir::{Block, Inst, Meta, Value};
+use backedge_ir::{Block, Inst, Meta, Symbol, Value};
 use smallvec::SmallVec;
 
 /// Where in the function a step or a decline is.
@@ -69,6 +69,8 @@ pub enum Word {
     Hint(Meta),
     Number(u64),
     Text(&'static str),
+    /// Text that a pass has written out, such as a formula.
+    Phrase(Symbol),
     /// A property that a loop lacks.
     Want(Property, Loop),
 }
@@ -89,6 +91,7 @@ words! {
     Inst => |inst| Self::Value(inst.into());
     Loop => |of| Self::Value(of.header.into());
     Meta => |node| Self::Hint(node);
+    Symbol => |text| Self::Phrase(text);
     u32 => |number| Self::Number(number.into());
     usize => |number| Self::Number(number as u64);
     &'static str => |text| Self::Text(text);

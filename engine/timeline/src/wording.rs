@@ -47,6 +47,7 @@ impl Words<'_> {
             Word::Hint(node) => describe_hints(self.context, node),
             Word::Number(number) => number.to_string(),
             Word::Text(text) => text.to_owned(),
+            Word::Phrase(text) => self.context[text].to_owned(),
             Word::Want(property, _) => property.noun().to_owned(),
         }
     }

@@ -183,10 +183,7 @@ impl LoopForest {
         };
         let is_harmless = shared.is_none_or(|around| shared == own && still_goes_round(around) && !leaves_loop(around));
         let outermost = if is_harmless { None } else { self.around(from).last() };
-        for &block in lost.iter().rev() {
-            self.headers.remove(block);
-            self.tree.set_parent(block, None);
-        }
+        self.erased(lost);
         if let Some(outermost) = outermost {
             self.rediscover(body, dominators, outermost.header);
         }
@@ -222,6 +219,14 @@ impl LoopForest {
                 }
                 worklist.extend(body.predecessors(block).map(|from| (from, around)));
             }
+        }
+    }
+
+    /// `blocks`, given headers first, are gone, and all other blocks are in the loops that they were in.
+    pub fn erased(&mut self, blocks: &[Block]) {
+        for &block in blocks.iter().rev() {
+            self.headers.remove(block);
+            self.tree.set_parent(block, None);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use backedge_ir::{AttrValue, Block, Inst, Int, IntPredicate, Intrinsic, Opcode, Value, sym};
+use backedge_ir::{AttrValue, Block, Const, Inst, Int, IntPredicate, Intrinsic, Opcode, Value, sym};
 use smallvec::SmallVec;
 
 use super::{Bounds, Fact, Interval};
@@ -165,7 +165,7 @@ impl Evolution<'_> {
             }
             Opcode::Call => match body.intrinsic(self.context, inst)? {
                 Intrinsic::Ctpop | Intrinsic::Ctlz | Intrinsic::Cttz => up_to(width.into()),
-                Intrinsic::Abs => up_to(1 << (width - 1)),
+                Intrinsic::Abs => up_to((1 << (width - 1)) - i128::from(operands[2] == Const::TRUE.into())),
                 _ => return None,
             },
             _ => return None,

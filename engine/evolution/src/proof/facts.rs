@@ -156,12 +156,19 @@ impl Evolution<'_> {
         Some((predicates, left, right))
     }
 
-    fn facts_of_back_edge(&mut self, of: Loop) -> Vec<Fact> {
+    fn facts_of_back_edge(&mut self, of: Loop) -> Rc<[Fact]> {
+        if let Some(known) = self.back_edge_facts.get(&of) {
+            return known.clone();
+        }
+        // Reading the latch's test may ask whether a counter wraps, which leads back here.
+        self.store.back_edge_facts.insert(of, Rc::default());
         let mut facts = Vec::new();
         if self.loops.single_latch(self.body, of).is_some() {
             let back_edge = self.loops.back_edges(self.body, of).next().expect("a loop has a back edge");
-            self.add_facts_of_edge(back_edge, &mut facts);
+            self.nested(4, |this| this.add_facts_of_edge(back_edge, &mut facts));
         }
+        let facts: Rc<[Fact]> = facts.into();
+        self.store.back_edge_facts.insert(of, facts.clone());
         facts
     }
 
@@ -172,7 +179,7 @@ impl Evolution<'_> {
         }
         self.store.induction_facts.insert(of, Rc::default());
         let mut facts = Vec::new();
-        for Fact { predicate, left, right, .. } in self.facts_of_back_edge(of) {
+        for &Fact { predicate, left, right, .. } in self.facts_of_back_edge(of).iter() {
             if let Some(next) = self.as_affine(left, of).filter(|_| self.is_invariant(right, of)) {
                 let start = self.sub(next.start, next.step);
                 if self.holds(predicate, start, right, of.header) {
@@ -189,6 +196,6 @@ impl Evolution<'_> {
     /// What `expr` can be when `latch` branches back.
     pub(super) fn bounds_on_back_edge(&mut self, expr: Expr, of: Loop, latch: Block) -> Bounds {
         let (in_latch, facts) = (self.bounds(expr, Some(latch)), self.facts_of_back_edge(of));
-        self.narrowed_by(expr, in_latch, facts.into())
+        self.narrowed_by(expr, in_latch, SmallVec::from_slice(&facts))
     }
 }

@@ -24,6 +24,7 @@ impl Evolution<'_> {
             self.forget_counts_since(counts, itself);
             if self.facts.len() != facts {
                 self.store.facts.clear();
+                self.store.back_edge_facts.clear();
             }
         }
         Some(expr)

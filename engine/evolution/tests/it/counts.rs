@@ -139,6 +139,13 @@ fn a_second_back_edge_or_an_occasional_exit_loses_the_count() {
 }
 
 #[test]
+fn a_test_of_two_extended_counters_does_not_ask_about_itself_for_ever() {
+    let body =
+        "%next = add i32 %i, 3; %low = and i32 %i, 7; %byte = and i32 %next, 255; %more = icmp ne i32 %byte, %low";
+    assert!(counted("", ANY, "i32 %m", body).starts_with("Unknown"));
+}
+
+#[test]
 fn a_long_chain_of_values_does_not_exhaust_the_stack() {
     let chain: String = (0..20_000).map(|n| format!("%v{} = udiv i32 %v{n}, %m; ", n + 1)).collect();
     let body = format!("%v0 = add i32 %i, 1; {chain}%next = add i32 %i, 1; %more = icmp ne i32 %v20000, 0");

@@ -2,6 +2,7 @@
 
 mod build;
 mod clone;
+mod delete_loop;
 mod dissolve;
 mod duplicate;
 mod edges;

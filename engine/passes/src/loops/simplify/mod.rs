@@ -62,7 +62,7 @@ fn cut_side_entries(cx: &mut PassCx<'_>, of: Loop) {
     }
 }
 
-fn insert_preheader(cx: &mut PassCx<'_>, of: Loop) {
+pub(super) fn insert_preheader(cx: &mut PassCx<'_>, of: Loop) {
     if cx.loops().preheader(cx.body(), of).is_some() {
         return;
     }
