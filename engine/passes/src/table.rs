@@ -48,6 +48,12 @@ pub static PASSES: &[Pass] = &[
         transform: Transform::Function(scalar::mem2reg::run),
     },
     Pass {
+        name: "sroa",
+        summary: "Splits local structs and arrays into their parts, and turns those into SSA values",
+        parameters: memory::sroa::PARAMETERS,
+        transform: Transform::Function(memory::sroa::run),
+    },
+    Pass {
         name: "instsimplify",
         summary: "Replaces instructions that equal a constant or an existing value",
         parameters: &[],

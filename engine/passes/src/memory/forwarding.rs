@@ -105,7 +105,7 @@ fn is_plain_data(context: &Context, ty: Type) -> bool {
 }
 
 /// Whether `ty` can be cast to an integer and back.
-fn has_plain_bits(context: &Context, ty: Type) -> bool {
+pub(super) fn has_plain_bits(context: &Context, ty: Type) -> bool {
     let is_castable = match context[context.scalar_type(ty)] {
         TypeData::Int(_) | TypeData::Float(_) => true,
         // Only other address spaces can be declared to have no stable integer form.
@@ -171,13 +171,37 @@ impl Supply {
     }
 }
 
-struct Builder<'e, 'step, 'a> {
+/// Builds casts and shifts before `place`, at the source location of `load`.
+pub(super) struct Builder<'e, 'step, 'a> {
     edit: &'e mut Editor<'step, 'a>,
     load: Inst,
     place: Inst,
 }
 
-impl Builder<'_, '_, '_> {
+impl<'e, 'step, 'a> Builder<'e, 'step, 'a> {
+    pub fn before(edit: &'e mut Editor<'step, 'a>, place: Inst) -> Self {
+        Self { edit, load: place, place }
+    }
+
+    /// The value of type `ty` whose bytes are those of `parts`, each at its offset.
+    pub fn joined(&mut self, parts: &[(u64, Value)], ty: Type) -> Value {
+        let (total, whole) = (self.bits(ty), self.integer(self.bits(ty)));
+        let mut joined = None;
+        for &(offset, part) in parts {
+            let (bits, before) = (self.bits(self.edit.type_of(part)), offset as u32 * 8);
+            let integer = self.integer(bits);
+            let part = self.part(part, 0, integer);
+            let part = self.cast(Opcode::ZExt, part, whole);
+            let part = self.shift(
+                Opcode::Shl,
+                part,
+                if self.edit.context().layout.big_endian { total - bits - before } else { before },
+            );
+            joined = Some(joined.map_or(part, |others| self.add(Opcode::Or, whole, &[others, part])));
+        }
+        self.low_bits_as(joined.expect("there are parts"), ty)
+    }
+
     fn add(&mut self, opcode: Opcode, ty: Type, operands: &[Value]) -> Value {
         let data = InstData { location: self.edit.body()[self.load].location, ..InstData::new(opcode, ty) };
         let constants: Option<SmallVec<[_; 3]>> = operands.iter().map(|operand| operand.as_const()).collect();
@@ -215,7 +239,7 @@ impl Builder<'_, '_, '_> {
         self.edit.context_mut().shaped_like(ty, lane)
     }
 
-    fn part(&mut self, whole: Value, offset: u64, ty: Type) -> Value {
+    pub fn part(&mut self, whole: Value, offset: u64, ty: Type) -> Value {
         let from = self.edit.type_of(whole);
         if from == ty {
             return whole;
@@ -247,7 +271,7 @@ impl Builder<'_, '_, '_> {
         self.cast(Opcode::IntToPtr, value, ty)
     }
 
-    fn repeated(&mut self, byte: Value, ty: Type) -> Value {
+    pub fn repeated(&mut self, byte: Value, ty: Type) -> Value {
         let width = self.bits(ty).next_multiple_of(8);
         let integer = self.integer(width);
         let (mut value, mut filled) = (self.cast(Opcode::ZExt, byte, integer), 8);

@@ -10,6 +10,7 @@ pub(crate) mod gvn;
 pub(crate) mod licm;
 pub(crate) mod memcpyopt;
 pub(crate) mod merge_stores;
+pub(crate) mod sroa;
 
 use backedge_ir::{Body, Flags, Inst, Opcode, Type, TypeData, Value};
 use backedge_rewrite::{PassCx, Reason, View};

@@ -40,4 +40,5 @@ mod simplifycfg_unreachable;
 mod soak;
 mod spec_phis;
 mod unswitch;
+mod sroa;
 mod workloads;

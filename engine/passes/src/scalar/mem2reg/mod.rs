@@ -19,7 +19,16 @@ reasons! {
 
 pub(crate) fn run(cx: &mut PassCx<'_>, _: &Settings) {
     let body = cx.body();
-    let mut slots: Vec<_> = body.insts(body.entry()).filter(|&inst| body.opcode(inst) == Opcode::Alloca).collect();
+    let slots = body.insts(body.entry()).filter(|&inst| body.opcode(inst) == Opcode::Alloca).collect();
+    for slot in promote_all(cx, slots) {
+        if let Err(reason) = Accesses::of(cx, slot) {
+            cx.decline(slot, reason);
+        }
+    }
+}
+
+/// Promotes those of `slots` that can be, and gives back the others.
+pub(crate) fn promote_all(cx: &mut PassCx<'_>, mut slots: Vec<Inst>) -> Vec<Inst> {
     let mut phis = Vec::new();
     // Promoting a slot that held the address of another can free that one too.
     loop {
@@ -32,12 +41,7 @@ pub(crate) fn run(cx: &mut PassCx<'_>, _: &Settings) {
         });
         remove_needless_phis(cx, &mut phis);
         if slots.len() == count {
-            break;
-        }
-    }
-    for slot in slots {
-        if let Err(reason) = Accesses::of(cx, slot) {
-            cx.decline(slot, reason);
+            return slots;
         }
     }
 }
