@@ -155,6 +155,15 @@ test("a case too long for a link stays local, and is shared smaller or as a file
   await stranger.page.getByLabel("Open a file").setInputFiles(file);
   await expect(stranger.position).toHaveText(position);
 
+  // The file holds the long link. Opening that as an address makes no draft, and so pushes none out.
+  const drafts = () => stranger.page.evaluate(() => localStorage.length);
+  const draftsBefore = await drafts();
+  await stranger.page.goto("about:blank");
+  await stranger.open(file.buffer.toString().trim());
+  await stranger.page.reload();
+  await expect(stranger.position).toHaveText(position);
+  expect(await drafts()).toBe(draftsBefore);
+
   await app.page.reload();
   await expect(app.position).toHaveText(position);
   await app.button("Share").click();

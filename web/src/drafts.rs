@@ -3,10 +3,12 @@
 //! Each case that is edited gets a draft of its own, so neither a link nor another tab overwrites one.
 
 use backedge_protocol::Case;
-use gloo::storage::{LocalStorage, Storage};
+use gloo::storage::{LocalStorage, SessionStorage, Storage};
 use serde::{Deserialize, Serialize};
 
 const KEY_PREFIX: &str = "backedge.draft.";
+/// Starts the id of a case that was only opened. It is kept for its tab alone, and takes no draft's place.
+const VISITED: &str = "visited.";
 const MOST_DRAFTS: usize = 20;
 /// More than any browser has room for; serializing it on every edit to find that out would stall the page.
 const MOST_BYTES: usize = 10 << 20;
@@ -41,7 +43,17 @@ fn storage() -> Option<web_sys::Storage> {
 
 pub fn load(id: &str) -> Option<Draft> {
     storage()?;
-    LocalStorage::get(format!("{KEY_PREFIX}{id}")).ok()
+    let key = format!("{KEY_PREFIX}{id}");
+    if id.starts_with(VISITED) { SessionStorage::get(key).ok() } else { LocalStorage::get(key).ok() }
+}
+
+/// Keeps a case that is too long for the address bar, so that it survives a reload. `None` if there is no room.
+pub fn keep_visited(case: &Case) -> Option<Version> {
+    storage().filter(|_| case.ir.len() <= MOST_BYTES)?;
+    let saved_at = js_sys::Date::now();
+    let draft = Draft { version: Version { id: format!("{VISITED}{saved_at}"), saved_at }, case: case.clone() };
+    SessionStorage::set(format!("{KEY_PREFIX}{}", draft.version.id), &draft).ok()?;
+    Some(draft.version)
 }
 
 /// Every draft, the newest first.
@@ -62,7 +74,9 @@ pub fn delete(id: &str) {
 pub fn save(previous: Option<&Version>, case: &Case) -> Option<Version> {
     storage().filter(|_| case.ir.len() <= MOST_BYTES)?;
     let saved_at = js_sys::Date::now();
-    let ours = previous.filter(|&version| load(&version.id).is_some_and(|stored| stored.version == *version));
+    let ours = previous
+        .filter(|version| !version.id.starts_with(VISITED))
+        .filter(|&version| load(&version.id).is_some_and(|stored| stored.version == *version));
     let id = ours.map_or_else(|| (saved_at as u64).to_string(), |version| version.id.clone());
     let draft = Draft { version: Version { id, saved_at }, case: case.clone() };
     LocalStorage::set(format!("{KEY_PREFIX}{}", draft.version.id), &draft).ok()?;

@@ -22,7 +22,7 @@ pub fn read_text(path: &Path) -> Result<String> {
         let mut bytes = Vec::with_capacity(size as usize + 1);
         source.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
         ensure!(bytes.len() <= MAX_TEXT_BYTES, "it is over the limit of {} MB", MAX_TEXT_BYTES >> 20);
-        String::from_utf8(bytes).context("it is not UTF-8 text")
+        String::from_utf8(bytes).ok().context("it is not UTF-8 text; if it is bitcode, llvm-dis makes text of it")
     };
     read().with_context(|| format!("cannot read {}", label(path)))
 }

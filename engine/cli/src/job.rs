@@ -62,7 +62,11 @@ impl Job {
     pub fn load(&self) -> Result<(Module, Pipeline)> {
         let pipeline = self.pipeline()?;
         let mut module = files::parse(&self.file, &self.text()?)?;
-        self.target().apply(&mut module.context);
+        let target = self.target();
+        target.apply(&mut module.context);
+        if let Some(unknown) = target.unknown_part(&module.context) {
+            eprintln!("backedge: note: there are no costs for `{unknown}`, so the generic ones are used");
+        }
         pipeline.prepare(&mut module);
         let blocked =
             module.bodies.iter().filter(|body| module.context.function_has(body.function(), sym::OPTNONE)).count();

@@ -16,7 +16,7 @@ mod trace;
 
 use std::{io::ErrorKind, process::ExitCode};
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 
 /// With the system's allocator, a third of a short run goes on page faults.
 #[global_allocator]
@@ -49,16 +49,17 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Command::parse_from(spelling::with_two_dashes(&Command::command(), std::env::args_os())) {
-        Command::Opt(arguments) => opt::run(&arguments),
-        Command::Trace(arguments) => trace::run(&arguments),
-        Command::Loops(arguments) => loops::run(&arguments),
-        Command::Draw(arguments) => draw::run(&arguments),
-        Command::Run(arguments) => run::run(&arguments),
-        Command::Check(arguments) => check::run(&arguments),
-        Command::Compare(arguments) => compare::run(&arguments),
-        Command::Link(arguments) => link::run(&arguments),
-    };
+    let outcome =
+        spelling::with_two_dashes(std::env::args_os()).and_then(|arguments| match Command::parse_from(arguments) {
+            Command::Opt(arguments) => opt::run(&arguments),
+            Command::Trace(arguments) => trace::run(&arguments),
+            Command::Loops(arguments) => loops::run(&arguments),
+            Command::Draw(arguments) => draw::run(&arguments),
+            Command::Run(arguments) => run::run(&arguments),
+            Command::Check(arguments) => check::run(&arguments),
+            Command::Compare(arguments) => compare::run(&arguments),
+            Command::Link(arguments) => link::run(&arguments),
+        });
     outcome.unwrap_or_else(|error| {
         if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;

@@ -106,12 +106,16 @@ impl Parser<'_> {
             return Ok(None);
         }
         let pass = pass_named(name).ok_or_else(|| {
+            if name == "default" {
+                return element.name.error("there are no optimisation levels yet; name the passes instead");
+            }
             let adaptors = ["function", "loop", "module", "repeat"].into_iter().filter(|_| element.inner.is_some());
             let presets = presets().map(|preset| preset.name).filter(|_| name.contains('/'));
             let names = PASSES.iter().map(|pass| pass.name).chain(adaptors).chain(presets);
-            element
-                .name
-                .error(format!("unknown pass `{name}`; the nearest is `{}`", nearest(name, names).unwrap_or_default()))
+            let nearest = nearest(name, names).unwrap_or_default();
+            let advice =
+                if likeness(name, nearest) < CLOSE { "Backedge has only some of LLVM's passes, and " } else { "" };
+            element.name.error(format!("unknown pass `{name}`; {advice}the nearest is `{nearest}`"))
         })?;
         if element.inner.is_some() {
             return Err(element
@@ -174,9 +178,15 @@ fn set(owner: &str, settings: &mut Settings, word: Piece<'_>) -> Result<(), Pipe
     Ok(())
 }
 
-fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+/// Below this likeness, a name is more likely another pass than a slip of the hand.
+const CLOSE: f64 = 1.1;
+
+/// From 0 to 2.
+fn likeness(name: &str, known: &str) -> f64 {
     let name: String = name.chars().take(64).flat_map(char::to_lowercase).collect();
-    let likeness =
-        |known: &str| strsim::sorensen_dice(&name, known) + strsim::normalized_damerau_levenshtein(&name, known);
-    known.max_by(|one, other| likeness(one).total_cmp(&likeness(other)))
+    strsim::sorensen_dice(&name, known) + strsim::normalized_damerau_levenshtein(&name, known)
+}
+
+fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    known.max_by(|one, other| likeness(name, one).total_cmp(&likeness(name, other)))
 }

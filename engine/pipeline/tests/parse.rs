@@ -50,6 +50,8 @@ fn each_mistake_is_named_at_its_place() {
         "LoopSimplify",
         "break-critical-edges",
         "lop(loop-rotate)",
+        "default<O2>",
+        "print<loops>",
         "loop(lcssa)",
         "loop(loop-rotate",
         "dce)",
@@ -75,6 +77,8 @@ fn each_mistake_is_named_at_its_place() {
         LoopSimplify: unknown pass `LoopSimplify`; the nearest is `loop-simplify`
         break-critical-edges: unknown pass `break-critical-edges`; the nearest is `break-crit-edges`
         lop: unknown pass `lop`; the nearest is `loop`
+        default: there are no optimisation levels yet; name the passes instead
+        print: unknown pass `print`; Backedge has only some of LLVM's passes, and the nearest is `jump-threading`
         lcssa: `lcssa` runs on a whole function, so it cannot stand inside `loop(...)`
         loop: expected `)` to close `loop(`
         ): this `)` closes nothing
@@ -88,7 +92,7 @@ fn each_mistake_is_named_at_its_place() {
         hints=lose: expected `hints=` and one of keep, leave-behind, require-loopinfo, loopinfo-or-drop, domtree-fallback, preserve-if-available, copy-always
         repeat: expected a count, as in `repeat<2>(...)`
         repeat: the pipeline has more than 10000 passes
-        é: unknown pass `é`; the nearest is `loop-rotate`
+        é: unknown pass `é`; Backedge has only some of LLVM's passes, and the nearest is `loop-rotate`
         function: the pipeline is nested more than 32 deep
     "#]].assert_eq(&mistakes.map(describe).concat());
 }

@@ -14,7 +14,7 @@ mod reason;
 mod touched;
 mod view;
 
-pub use editor::{Cloned, Editor, HintClash, HintPolicy, Rotation, Variable};
+pub use editor::{Cloned, Definitions, Editor, HintClash, HintPolicy, Rotation, Variable};
 pub use journal::Journal;
 pub use log::{Event, Log, Mark, Outcome, PassRun, STEP_LIMIT};
 pub use names::Derived;

@@ -116,9 +116,11 @@ impl<'a> PassCx<'a> {
         if let Some(log) = self.log.take_if(|log| log.steps_left == 0) {
             log.is_cut_short = true;
         }
+        let first_new = self.body().inst_id_limit();
         let mut editor = Editor::new(self);
         let result = edit(&mut editor);
         editor.place_pending_hints();
+        editor.give_up_copied_scopes(first_new);
         self.finish_step(site.into(), reason);
         result
     }

@@ -1,8 +1,8 @@
 //! The constant folder: [`Operation::eval`] on constants, and the few constant expressions that stand for addresses.
 
 use backedge_ir::{
-    Body, Const, ConstExpr, ConstKind, Context, Detail, Flags, Inst, InstData, Int, Opcode, Traits, Type, TypeData,
-    Value,
+    AttrValue, Body, Const, ConstExpr, ConstKind, Context, Detail, Flags, FloatKind, Inst, InstData, Int, Opcode,
+    Traits, Type, TypeData, Value,
 };
 use smallvec::SmallVec;
 
@@ -44,11 +44,43 @@ pub fn fold(context: &mut Context, body: &Body, inst: Inst, operands: &[Value]) 
         None => operands,
     };
     let constants = operands.iter().map(|operand| operand.as_const()).collect::<Option<SmallVec<[_; 4]>>>()?;
-    if data.opcode == Opcode::Call {
+    let result = if data.opcode == Opcode::Call {
         let operation = Operation::of(context, body, inst)?;
-        return evaluate(context, &operation, data.ty, &constants);
-    }
-    fold_operation(context, data, &constants)
+        evaluate(context, &operation, data.ty, &constants)?
+    } else {
+        fold_operation(context, data, &constants)?
+    };
+    let meets_denormal = constants.iter().chain([&result]).any(|&constant| may_be_denormal(context, constant));
+    (!(meets_denormal && flushes_denormals(context, body))).then_some(result)
+}
+
+/// Whether the function says that its hardware may take tiny floats for zero.
+fn flushes_denormals(context: &Context, body: &Body) -> bool {
+    let attributes = context
+        .function(body.function())
+        .map_or(&[][..], |function| &context[context[function.signature].function_attrs]);
+    attributes.iter().any(|attribute| {
+        let is_other_mode =
+            matches!(attribute.value, AttrValue::String(modes) if context[modes].split(',').any(|mode| mode != "ieee"));
+        context[attribute.key].starts_with("denormal-fp-math") && is_other_mode
+    })
+}
+
+fn may_be_denormal(context: &Context, constant: Const) -> bool {
+    let (Some(kind), data) = (context.float_kind(context.scalar_type(context[constant].ty)), &context[constant].kind)
+    else {
+        return false;
+    };
+    let &ConstKind::Float(bits) = data else { return matches!(data, ConstKind::Aggregate(_) | ConstKind::Splat(_)) };
+    let fraction = match kind {
+        FloatKind::Half => 10,
+        FloatKind::BFloat => 7,
+        FloatKind::Float => 23,
+        FloatKind::Double => 52,
+        FloatKind::X86Fp80 => 64,
+        FloatKind::Fp128 | FloatKind::PpcFp128 => 112,
+    };
+    (1..1 << fraction).contains(&(bits & ((1 << (kind.bits() - 1)) - 1)))
 }
 
 /// The constant that an instruction other than a call gives for these operands.

@@ -2,7 +2,7 @@
 
 use backedge_ir::{AttrValue, Attribute, Context, DataLayout, GlobalKind, SignatureData, Symbol, sym};
 
-use crate::Architecture;
+use crate::{Architecture, TARGETS, cpus::Cpu};
 
 /// `-mtriple`, `-mcpu` and `-mattr`. What is empty is left as the module has it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -13,6 +13,17 @@ pub struct TargetChoice {
 }
 
 impl TargetChoice {
+    /// What of the choice has no costs of its own, once it has been applied to `context`.
+    pub fn unknown_part(&self, context: &Context) -> Option<&str> {
+        let architecture = Architecture::of(context);
+        if !self.triple.is_empty() && architecture == Architecture::Generic {
+            return Some(&self.triple);
+        }
+        let is_listed = Cpu::named(architecture, &self.cpu).is_some_and(|cpu| cpu.names.contains(&&*self.cpu));
+        let is_offered = TARGETS.iter().any(|target| target.cpu == self.cpu);
+        (!is_listed && !is_offered).then_some(&self.cpu)
+    }
+
     /// Writes the choice into the module, as `opt` does, so that the output says what it was optimised for.
     ///
     /// Unlike in `opt`, a chosen CPU wins over a function's own, or picking one would do nothing to compiler output.

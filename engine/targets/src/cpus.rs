@@ -45,7 +45,7 @@ pub struct Timing {
 pub(crate) struct Cpu {
     architecture: Architecture,
     /// The first was measured; the others are taken to be like it. The empty name stands for any that is not listed.
-    names: &'static [&'static str],
+    pub names: &'static [&'static str],
     pub features: Features,
     pub timings: &'static Timings,
 }

@@ -84,6 +84,9 @@ impl App {
             if name.ends_with(CASE_FILE_ENDING) {
                 return Permalink::open(&text).map_err(|error| error.to_string());
             }
+            if text.contains('\0') {
+                return Err("It is not text. If it is bitcode, llvm-dis makes text of it.".into());
+            }
             let case = Case { ir: text, pipeline: self.state.case.pipeline.clone(), ..Case::default() };
             Ok(Permalink { case, ..Permalink::default() })
         });
@@ -101,11 +104,12 @@ impl App {
         self.open(Permalink { case: draft.case, ..Permalink::default() }, Some(draft.version));
     }
 
-    /// A case that is too long for the address bar needs a draft to survive a reload.
+    /// A case that is too long for the address bar has to be kept elsewhere to survive a reload.
     fn open_from_outside(&mut self, link: Permalink) {
         self.open(link, None);
         if self.url().is_none() {
-            self.save_draft();
+            self.draft = drafts::keep_visited(&self.state.case);
+            self.write_address();
         }
     }
 

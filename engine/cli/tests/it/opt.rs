@@ -52,3 +52,10 @@ fn an_output_file_is_replaced_only_by_a_run_that_succeeds() {
     succeeds(&["opt", "-o", path.to_str().unwrap()], MODULE);
     assert_eq!(fs::read_to_string(&path).unwrap(), succeeds(&["opt"], MODULE));
 }
+
+#[test]
+fn options_that_we_lack_and_invisible_characters_are_named() {
+    assert!(is_refused(&["opt", "-loop-rotate"], MODULE).contains("-passes=loop-rotate"));
+    assert!(is_refused(&["opt", "-rotation-max-header-size=0"], MODULE).contains("'--rotation-max-header-size'"));
+    assert!(is_refused(&["opt"], "define void @f() {\n\u{a0}ret void\n}").contains("U+00A0"));
+}

@@ -341,7 +341,13 @@ impl<'a> Scanner<'a> {
             let span = self.previous_end..self.previous_end;
             return Box::new(Failure { span, message: format!("expected {what}, but the text ends") });
         }
-        self.fail_at(self.at, format!("expected {what}, found `{}`", self.token_at(self.at)))
+        let token = self.token_at(self.at);
+        match token.chars().next().filter(|first| first.is_whitespace() || first.is_control()) {
+            Some(invisible) => {
+                self.fail_at(self.at, format!("expected {what}, found the invisible U+{:04X}", u32::from(invisible)))
+            }
+            None => self.fail_at(self.at, format!("expected {what}, found `{token}`")),
+        }
     }
 
     #[cold]

@@ -1,7 +1,6 @@
 //! Passes that remove or move redundant work, loads and stores above all.
 
 mod conditions;
-mod contents;
 pub(crate) mod dse;
 pub(crate) mod early_cse;
 mod expression;

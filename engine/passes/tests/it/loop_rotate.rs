@@ -1,4 +1,5 @@
 use backedge_analysis::branch_weights;
+use backedge_ir::sym;
 use expect_test::expect;
 
 use crate::harness::{check, check_output, run};
@@ -380,4 +381,35 @@ fn the_weights_are_shared_between_guard_and_latch_as_llvm_shares_them() {
     assert_eq!(weights_after(20, 100, "%n"), [20, 80, 0, 20]);
     assert_eq!(weights_after(5, 0, "%n"), [1, 0, 5, 0]);
     assert_eq!(weights_after(0, 5, "%n"), [0, 1, 0, 1]);
+}
+
+#[test]
+fn a_scope_whose_declaration_is_copied_is_given_up() {
+    let ir = "
+        define void @f(ptr %p, ptr %q) {
+        entry:
+          br label %test
+        test:
+          call void @llvm.experimental.noalias.scope.decl(metadata !0)
+          %seen = load i32, ptr %p, !alias.scope !0
+          %more = icmp slt i32 %seen, 7
+          br i1 %more, label %work, label %done
+        work:
+          store i32 %seen, ptr %q, !noalias !0
+          store i32 0, ptr %q, !noalias !{!1, !3}
+          br label %test
+        done:
+          ret void
+        }
+        !0 = !{!1}
+        !1 = distinct !{!1, !2}
+        !2 = distinct !{!2}
+        !3 = distinct !{!3, !2}";
+    let recording = run("loop-rotate", ir);
+    let (context, body) = (recording.context(), recording.timelines().next().unwrap().output());
+    let claims = body
+        .blocks()
+        .flat_map(|block| body.insts(block))
+        .filter_map(|inst| context.attached(body[inst].attachments, sym::NOALIAS));
+    assert_eq!(claims.map(|list| context.node_text(list)).collect::<Vec<_>>(), ["!{!3}"]);
 }

@@ -206,7 +206,7 @@ fn indirectbr_callbr_and_funclet_pads_are_declined() {
         ir,
         expect![[r#"
         ⊘ No single latch for %loop: The edge from %loop cannot be moved: its indirectbr jumps to an address, which a new block would not have.
-        ⊘ No preheader for %loop: The edge from %entry cannot be moved: the assembly of its callbr jumps to that label.
+        ⊘ No preheader for %loop: The edge from %entry cannot be moved: it is an indirect edge of a callbr, which only break-crit-edges splits.
         Insert a preheader for %loop: %entry enters the loop but can also go elsewhere, so code hoisted there would run even when the loop does not.
         ⊘ No dedicated exit for %loop at %pad: The edge from %loop cannot be moved: it unwinds to an exception pad, and a funclet's pad cannot be copied.
     "#]],

@@ -39,6 +39,6 @@ mod simplifycfg_switches;
 mod simplifycfg_unreachable;
 mod soak;
 mod spec_phis;
-mod unswitch;
 mod sroa;
+mod unswitch;
 mod workloads;

@@ -50,3 +50,32 @@ fn instsimplify_follows_one_fold_to_the_next() {
     "#]],
     );
 }
+
+#[test]
+fn a_denormal_is_not_folded_where_it_may_be_flushed() {
+    let ir = "
+        define i1 @flushed() \"denormal-fp-math\"=\"preserve-sign,preserve-sign\" {
+          %tiny = fcmp oeq float 0x36A0000000000000, 0.0
+          ret i1 %tiny
+        }
+        define i1 @exact() {
+          %kept = fcmp oeq float 0x36A0000000000000, 0.0
+          ret i1 %kept
+        }";
+    check_output(
+        "instsimplify",
+        ir,
+        expect![[r#"
+        define i1 @flushed() "denormal-fp-math"="preserve-sign,preserve-sign" {
+        0:
+          %tiny = fcmp oeq float 0x36A0000000000000, 0.000000e+00
+          ret i1 %tiny
+        }
+        Replace %kept with false: They are the same: its operands are all constants.
+        define i1 @exact() {
+        0:
+          ret i1 false
+        }
+    "#]],
+    );
+}

@@ -79,7 +79,15 @@ fn a_whole_aggregate_is_moved_by_its_elements() {
           %byte = load i8, ptr %last
           ret i8 %byte
         }";
-    check("sroa", ir, expect![[r#""#]]);
+    check(
+        "sroa",
+        ir,
+        expect![[r#"
+        Split a store into its elements: It moves a whole aggregate, which would keep the parts of %slot together.
+        Split %slot: It is only accessed at constant offsets, so each part that is read can be a variable of its own. There are 1.
+        Promote %slot.sroa.5 to a register: It is only loaded and stored whole, so each load can use the value last stored, through a phi where paths meet.
+    "#]],
+    );
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod phis;
 mod promises;
 mod prune;
 mod rotate;
+mod scopes;
 mod split;
 mod ssa;
 mod weights;
@@ -22,7 +23,13 @@ use std::ops::{Deref, DerefMut};
 
 use backedge_ir::{Block, Inst, InstData, Name, Position, Value};
 
-pub use self::{clone::Cloned, hints::HintClash, historic_hints::HintPolicy, rotate::Rotation, ssa::Variable};
+pub use self::{
+    clone::Cloned,
+    hints::HintClash,
+    historic_hints::HintPolicy,
+    rotate::Rotation,
+    ssa::{Definitions, Variable},
+};
 use crate::{Derived, Journal, Mark, PassCx, View, journal::Change, names::Names};
 
 /// Changes a function during one step.

@@ -57,15 +57,17 @@ struct LiveRange {
     by_block: FxHashMap<Block, usize>,
 }
 
-/// A value and its copies.
-struct Versions {
-    original: Inst,
-    ty: Type,
-    poison: Value,
-    leaving: FxHashMap<Block, Value>,
+/// A variable whose definitions are simply listed.
+pub struct Definitions<'a> {
+    pub ty: Type,
+    pub initial: Value,
+    /// Its value on leaving each block that decides it.
+    pub leaving: FxHashMap<Block, Value>,
+    /// What its phis are called. A [`Derived::Version`] counts up from 0.
+    pub name: Derived<'a>,
 }
 
-impl Variable for Versions {
+impl Variable for Definitions<'_> {
     fn ty(&self) -> Type {
         self.ty
     }
@@ -75,11 +77,11 @@ impl Variable for Versions {
     }
 
     fn initial(&self) -> Value {
-        self.poison
+        self.initial
     }
 
-    fn phi_name(&self, _: usize) -> Derived<'_> {
-        Derived::from(self.original, "")
+    fn phi_name(&self, count: usize) -> Derived<'_> {
+        if let Derived::Version(origin, _) = self.name { Derived::Version(origin, count) } else { self.name }
     }
 }
 
@@ -97,7 +99,12 @@ impl Editor<'_, '_> {
             return Vec::new();
         }
         let leaving = copies.iter().copied().chain([(home, original.into())]).collect();
-        let versions = Versions { original, ty: self.body[original].ty, poison: self.poison_like(original), leaving };
+        let versions = Definitions {
+            ty: self.body[original].ty,
+            initial: self.poison_like(original),
+            leaving,
+            name: Derived::from(original, ""),
+        };
         let mut open = Vec::new();
         for operand in uses {
             match versions
@@ -111,7 +118,7 @@ impl Editor<'_, '_> {
         }
         for operand in debug_uses {
             if !self.dominators().dominates(home, self.body.block_of(operand.user)) {
-                self.set_operand(operand, versions.poison);
+                self.set_operand(operand, versions.initial);
             }
         }
         let blocks: Vec<_> = open.iter().map(|&operand| self.body.block_of_use(operand)).collect();

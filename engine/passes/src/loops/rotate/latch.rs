@@ -16,7 +16,7 @@ pub(super) fn fold(cx: &mut PassCx<'_>, of: Loop) -> bool {
     let Some((latch, exiting)) = foldable(cx, of) else { return false };
     cx.apply(latch, cheap_latch(latch, exiting), |edit| {
         let (test, jump) = (edit.body().terminator(exiting), edit.body().terminator(latch));
-        for inst in edit.body().insts(latch).filter(|&inst| inst != jump).collect::<Vec<_>>() {
+        for inst in edit.body().insts_and_debug_records(latch).filter(|&inst| inst != jump).collect::<Vec<_>>() {
             edit.move_inst(inst, Position::Before(test));
         }
         edit.bypass(latch);

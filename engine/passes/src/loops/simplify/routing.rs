@@ -9,7 +9,9 @@ pub(crate) fn obstacle(body: &Body, edges: &[Edge]) -> Option<(Block, &'static s
     edges.iter().find_map(|edge| {
         let why = match body.opcode(body.terminator(edge.from)) {
             Opcode::IndirectBr => "its indirectbr jumps to an address, which a new block would not have",
-            Opcode::CallBr if edge.index > 0 => "the assembly of its callbr jumps to that label",
+            Opcode::CallBr if edge.index > 0 => {
+                "it is an indirect edge of a callbr, which only break-crit-edges splits"
+            }
             _ if pad.is_some_and(|pad| pad != Opcode::LandingPad) => {
                 "it unwinds to an exception pad, and a funclet's pad cannot be copied"
             }

@@ -2,13 +2,12 @@
 
 use backedge_ir::{Block, Inst, Opcode, Value};
 use backedge_memory::{Dependence, Reaching};
-use backedge_rewrite::{Derived, Editor, Reason, View, reasons};
+use backedge_rewrite::{Definitions, Derived, Editor, Reason, View, reasons};
 use rustc_hash::FxHashMap;
 
 use super::{Gvn, LOAD_PRE};
 use crate::{
     memory::{
-        contents::Contents,
         fits_in_phi,
         forwarding::{Supply, supply},
     },
@@ -134,7 +133,7 @@ pub(super) fn replace_by_origins(edit: &mut Editor<'_, '_>, load: Inst, known: &
         }
     }
     let contents =
-        Contents { ty: edit.type_of(load), poison: edit.poison_like(load), leaving, phi_name: Derived::Plain("") };
+        Definitions { ty: edit.type_of(load), initial: edit.poison_like(load), leaving, name: Derived::Plain("") };
     let (values, phis) = edit.values_on_entry(&contents, &[home]);
     match values[0] {
         Value::Inst(phi) if phis.contains(&phi) => edit.supersede(load, phi),

@@ -5,11 +5,11 @@ use backedge_ir::{
     Access, Align, Attachments, Block, Detail, Inst, InstData, Opcode, Position, Type, Value, all_the_same, sym,
 };
 use backedge_memory::{Location, Touch};
-use backedge_rewrite::{Derived, Editor, Reason, reasons};
+use backedge_rewrite::{Definitions, Derived, Editor, Reason, reasons};
 use rustc_hash::FxHashMap;
 
 use super::{Licm, sink::start_of};
-use crate::{loops::lcssa, memory::contents::Contents, scalar::dce};
+use crate::{loops::lcssa, scalar::dce};
 
 reasons! {
     promoted(pointer: Value, of: Loop) = "Keep the value at {pointer} in a register",
@@ -224,7 +224,8 @@ fn promote(
     let exits = if plan.obstacle.is_none() { exits } else { &[] };
     let wanted: Vec<_> = exits.iter().copied().chain(exposed).collect();
     let phi_name = loads.first().map_or(Derived::from(pointer, ".value"), |&load| Derived::from(load, ""));
-    let (values, _) = edit.values_on_entry(&Contents { ty: plan.ty, poison, leaving, phi_name }, &wanted);
+    let (values, _) =
+        edit.values_on_entry(&Definitions { ty: plan.ty, initial: poison, leaving, name: phi_name }, &wanted);
 
     let mut values = values.into_iter();
     for (&exit, value) in exits.iter().zip(&mut values) {

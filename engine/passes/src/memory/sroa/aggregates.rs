@@ -47,9 +47,8 @@ fn leaves(context: &Context, ty: Type) -> Option<Vec<Leaf>> {
         budget = budget.checked_sub(count)?;
         for index in (0..count).rev() {
             let ty = context.element_type(outer.ty, index)?;
-            let offset = context
-                .field_offsets(outer.ty)
-                .map_or(index * context.alloc_size(ty)?, |offsets| offsets[index as usize]);
+            let offset =
+                fields(context, outer.ty).map_or(index * context.alloc_size(ty)?, |offsets| offsets[index as usize]);
             open.push(Leaf { ty, offset: outer.offset + offset, path: [&outer.path[..], &[index as u32]].concat() });
         }
     }

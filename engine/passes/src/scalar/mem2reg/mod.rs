@@ -3,8 +3,8 @@
 mod accesses;
 mod debug;
 
-use backedge_ir::{Block, Detail, Inst, Opcode, Type, Use, Value};
-use backedge_rewrite::{Derived, Editor, PassCx, Variable, View, reasons};
+use backedge_ir::{Detail, Inst, Opcode, Use, Value};
+use backedge_rewrite::{Definitions, Derived, Editor, PassCx, View, reasons};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::accesses::Accesses;
@@ -43,32 +43,6 @@ pub(crate) fn promote_all(cx: &mut PassCx<'_>, mut slots: Vec<Inst>) -> Vec<Inst
         if slots.len() == count {
             return slots;
         }
-    }
-}
-
-/// The contents of a slot.
-struct Contents {
-    slot: Inst,
-    ty: Type,
-    undef: Value,
-    last_stored: FxHashMap<Block, Value>,
-}
-
-impl Variable for Contents {
-    fn ty(&self) -> Type {
-        self.ty
-    }
-
-    fn defined_in(&self, _: &View<'_>, block: Block) -> Option<Value> {
-        self.last_stored.get(&block).copied()
-    }
-
-    fn initial(&self) -> Value {
-        self.undef
-    }
-
-    fn phi_name(&self, count: usize) -> Derived<'_> {
-        Derived::Version(self.slot.into(), count)
     }
 }
 
@@ -112,14 +86,19 @@ fn drop_assumption(edit: &mut Editor<'_, '_>, Use { user, index }: Use) {
 /// The value of each load, and the phis made for them.
 fn loaded_values(edit: &mut Editor<'_, '_>, accesses: &Accesses) -> (Vec<(Inst, Value)>, Vec<Inst>) {
     let undef = edit.context_mut().undef(accesses.ty).into();
-    let mut contents = Contents { slot: accesses.slot, ty: accesses.ty, undef, last_stored: FxHashMap::default() };
+    let mut contents = Definitions {
+        ty: accesses.ty,
+        initial: undef,
+        leaving: FxHashMap::default(),
+        name: Derived::Version(accesses.slot.into(), 0),
+    };
     let (mut loaded, mut exposed, mut blocks) = (Vec::new(), Vec::new(), Vec::new());
     let (body, only_store) = (edit.body(), accesses.only_store(edit.body()));
     for &access in &accesses.in_order {
         let block = body.block_of(access);
         if body.opcode(access) == Opcode::Store {
-            contents.last_stored.insert(block, body.operand(access, 0));
-        } else if let Some(&value) = contents.last_stored.get(&block) {
+            contents.leaving.insert(block, body.operand(access, 0));
+        } else if let Some(&value) = contents.leaving.get(&block) {
             loaded.push((access, value));
         } else if let Some(store) = only_store.filter(|&store| serves(edit, store, access)) {
             loaded.push((access, body.operand(store, 0)));
