@@ -36,6 +36,30 @@ test("D5539: the split strands the hint, and the fix moves it to the new latch",
   await expect(app.lane("Hint: vectorize.enable").locator(".fails")).toHaveCount(0);
 });
 
+test("D95789: the split costs the hardware loop, and the fix leaves the back edge alone", async ({ app }) => {
+  await openReview(app, "D95789", "d95789/split-backedge", "d95789/skip-backedges");
+  await goToBlamedStep(app, "Hardware loop possible");
+  await expect(app.before.locator('[data-edge="back"][data-split]')).toHaveCount(1);
+  await expect(app.findings).toContainText("no hardware loop");
+  await expect(app.findings).toContainText("no longer rotated");
+
+  await goToFix(app);
+  await expect(app.currentRow).toContainText("⊘");
+  await expect(app.after.locator('[data-block="loop"]')).toHaveAttribute("data-roles", /header.*latch/);
+  await expect(app.lane("Hardware loop possible").locator(".current")).toHaveText("✓");
+});
+
+test("D36404: threading adds a latch and loses the trip count, and the fix refuses", async ({ app }) => {
+  await openReview(app, "D36404", "d36404/into-headers", "d36404/never-into-headers");
+  await goToBlamedStep(app, "Countable");
+  await expect(app.findings).toContainText("now has 2 latches");
+  await expect(app.after.locator('[data-roles~="latch"]')).toHaveCount(2);
+
+  await goToFix(app);
+  await expect(app.currentRow).toContainText("⊘");
+  await expect(app.lane("Countable").locator(".fails")).toHaveCount(0);
+});
+
 test("D89479: a cheap ctlz is speculated, and at its real price stays behind its branch", async ({ app }) => {
   await openReview(app, "D89479", "d89479/cost-regressed", "d89479/expensive-unless-native");
   await expect(app.lane("Cycles").getByRole("cell").first()).toContainText("(+");

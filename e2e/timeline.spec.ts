@@ -10,6 +10,14 @@ test("a lane names the steps that broke and restored it, and leads there", async
   await expect(app.position).toHaveText(/Step 1 of/);
 });
 
+test("a decline leads to the step that took its property away", async ({ app }) => {
+  await app.openExample(/^D95789/);
+  await app.pipeline.fill("spec-phis<back-edges=split>,hardware-loops");
+  await app.stepList.getByRole("button", { name: /^⊘.*hardware/ }).click();
+  await app.press(/has been unrotated since step 1, by spec-phis/);
+  await expect(app.findings).toContainText("no longer rotated");
+});
+
 test("thousands of steps fit, and are examined while the user steps", async ({ app }) => {
   const loop = (n: number) => `
 pre${n}:

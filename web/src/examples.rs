@@ -53,6 +53,16 @@ pub const EXAMPLES: &[Example] = &[
         file: include_str!("../examples/d5539.ll"),
     },
     Example {
+        title: "D95789: speculation costs a hardware loop",
+        summary: "spec-phis adds a latch that does not exit, and strands the hint.",
+        file: include_str!("../examples/d95789.ll"),
+    },
+    Example {
+        title: "D36404: threading into a loop header",
+        summary: "The continue path becomes a second latch, and the trip count is lost.",
+        file: include_str!("../examples/d36404.ll"),
+    },
+    Example {
         title: "D89479: a slow ctlz runs on every trip",
         summary: "Priced like an add, it is speculated out of a rare branch.",
         file: include_str!("../examples/d89479.ll"),

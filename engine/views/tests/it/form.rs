@@ -301,6 +301,9 @@ fn a_decline_names_the_step_since_which_its_property_is_missing() {
     };
     let ir = WHILE.replacen("br label %test", "indirectbr ptr %p, [label %test, label %exit]", 1);
     assert_eq!(causes(&ir, "loop-rotate"), [(0, "%test has been without a preheader since the input".into())]);
+    let ir = format!("target triple = \"hexagon\"\n{COUNTDOWN}");
+    let blamed = "%loop has been unrotated since step 1, by break-crit-edges";
+    assert_eq!(causes(&ir, "break-crit-edges,hardware-loops"), [(1, blamed.into())]);
 }
 
 #[test]
@@ -332,4 +335,31 @@ fn slices_come_to_the_same_as_one_go() {
     }
     assert!(slices > timeline.step_count());
     assert_eq!(chronicle.report(timeline, None), loop_form(timeline, 0));
+}
+
+#[test]
+fn a_stranded_hint_that_lands_on_another_loop_is_said_to() {
+    let ir = include_str!("../../../passes/tests/cases/d95789/nest.ll");
+    let hints = all_findings(ir, "d95789/split-then-simplifycfg");
+    expect![[""]].assert_eq(&hints.lines().filter(|line| line.contains("unroll")).collect::<Vec<_>>().join("\n"));
+}
+
+#[test]
+fn a_loop_that_gets_a_second_entry_goes_on_as_an_irreducible_cycle() {
+    let ir = include_str!("../../../passes/tests/cases/d36404/across-header.ll");
+    expect![[""]].assert_eq(&all_findings(ir, "d36404/across-headers"));
+}
+
+#[test]
+fn a_copy_of_a_loop_starts_with_the_past_of_the_original() {
+    let ir = WHILE
+        .replace("%n)", "%n, i1 %c)")
+        .replace("  store", "br i1 %c, label %work, label %latch\nwork:\nstore")
+        .replace("  %next =", "br label %latch\nlatch:\n%next =")
+        .replace("%next, %body", "%next, %latch");
+    let recording = record(&ir, "loop-rotate,simple-loop-unswitch<nontrivial>");
+    let copy = loop_form(first(&recording), 0).timelines.pop().unwrap();
+    assert!(copy.fate[0].text.starts_with("copied from %body by simple-loop-unswitch"), "{:?}", copy.fate);
+    let rotated = copy.lanes.iter().find(|lane| lane.name == "Rotated").unwrap();
+    assert_eq!(rotated.mentions[0].text, "established by loop-rotate, step 1");
 }
