@@ -42,7 +42,7 @@ impl Chronicle {
     /// Looks only where each step was, as it mostly must in a large function. This lets small ones test that.
     #[must_use]
     pub fn without_sweeps(mut self) -> Self {
-        self.tracker.saved_per_step = 0;
+        self.tracker.sweeps = false;
         self
     }
 

@@ -14,11 +14,14 @@ use super::standing::{Function, LoopStanding, Standing};
 use crate::survey::in_reading_order;
 
 /// Work is counted in blocks looked at. A loop's trip count takes about as long as this many.
-const WORK_PER_LOOP: usize = 6;
+const WORK_PER_LOOP: usize = 100;
 
-/// A trip count can hang on something far from its loop. So each step also saves up this much work towards examining
-/// every loop, which in a function of ordinary size is enough to do so every time.
-const SAVED_PER_STEP: usize = 100;
+/// A trip count can hang on something far from its loop. So where examining every loop takes no more work than this,
+/// that is done after each step.
+const SMALL_FUNCTION: usize = 1100;
+
+/// In a larger function, each step saves up this much towards it.
+const SAVED_PER_STEP: usize = 25;
 
 pub(super) struct Tracker {
     shape: Follower,
@@ -29,7 +32,8 @@ pub(super) struct Tracker {
     /// The blocks on which a hint may have come to be, or ceased to be, stranded.
     hint_sites: Vec<Block>,
     savings: usize,
-    pub saved_per_step: usize,
+    /// Whether every loop is examined now and then.
+    pub sweeps: bool,
 }
 
 /// What is known of the loops.
@@ -68,15 +72,7 @@ impl Tracker {
         let blocks: Vec<Block> = headers.chain(body.blocks()).collect();
         let examined = book.identify(function, &blocks, &[]).cycles;
         let pending = book.living.keys().rev().copied().collect();
-        Self {
-            shape,
-            book,
-            pending,
-            examined,
-            hint_sites: body.blocks().collect(),
-            savings: 0,
-            saved_per_step: SAVED_PER_STEP,
-        }
+        Self { shape, book, pending, examined, hint_sites: body.blocks().collect(), savings: 0, sweeps: true }
     }
 
     /// Goes on to `body`, the state after the next step, and gives the work that this took. Without `touched`, anything
@@ -100,7 +96,9 @@ impl Tracker {
         book.visited.sort_unstable();
         book.visited.dedup();
 
-        self.savings += self.saved_per_step;
+        if self.sweeps {
+            self.savings += if book.total_work <= SMALL_FUNCTION { SMALL_FUNCTION } else { SAVED_PER_STEP };
+        }
         if touched.is_none() || self.savings >= book.total_work {
             self.savings = 0;
             suspects.extend(book.living.keys());

@@ -341,13 +341,20 @@ fn slices_come_to_the_same_as_one_go() {
 fn a_stranded_hint_that_lands_on_another_loop_is_said_to() {
     let ir = include_str!("../../../passes/tests/cases/d95789/nest.ll");
     let hints = all_findings(ir, "d95789/split-then-simplifycfg");
-    expect![[""]].assert_eq(&hints.lines().filter(|line| line.contains("unroll")).collect::<Vec<_>>().join("\n"));
+    expect![[r#"
+        Broke %inner: unroll.disable stranded on the non-latch %inner
+        Broke %inner: unroll.disable moved to the loop %outer
+        Broke %outer: now has unroll.disable, which was meant for %inner"#]]
+    .assert_eq(&hints.lines().filter(|line| line.contains("unroll")).collect::<Vec<_>>().join("\n"));
 }
 
 #[test]
 fn a_loop_that_gets_a_second_entry_goes_on_as_an_irreducible_cycle() {
     let ir = include_str!("../../../passes/tests/cases/d36404/across-header.ll");
-    expect![[""]].assert_eq(&all_findings(ir, "d36404/across-headers"));
+    expect![[r#"
+        Broke %header: irreducible: entered at %header, %low
+    "#]]
+    .assert_eq(&all_findings(ir, "d36404/across-headers"));
 }
 
 #[test]
