@@ -52,6 +52,7 @@ known_symbols! {
     TARGET_CPU = "target-cpu",
     TARGET_FEATURES = "target-features",
     NOMERGE = "nomerge",
+    SWIFTERROR = "swifterror",
     UNPREDICTABLE = "unpredictable",
     WILLRETURN = "willreturn",
     // Metadata

@@ -66,6 +66,30 @@ pub static PASSES: &[Pass] = &[
         transform: Transform::Function(scalar::dce::run),
     },
     Pass {
+        name: "adce",
+        summary: "Deletes all that no effect depends on, dead cycles and branches included",
+        parameters: &[],
+        transform: Transform::Function(scalar::adce::run),
+    },
+    Pass {
+        name: "sccp",
+        summary: "Propagates constants and ranges along only the edges that can be taken",
+        parameters: &[],
+        transform: Transform::Function(scalar::sccp::run),
+    },
+    Pass {
+        name: "reassociate",
+        summary: "Regroups sums and products so that constants and invariant operands come together",
+        parameters: &[],
+        transform: Transform::Function(scalar::reassociate::run),
+    },
+    Pass {
+        name: "tailcallelim",
+        summary: "Marks tail calls, and turns tail recursion into a loop",
+        parameters: &[],
+        transform: Transform::Function(scalar::tail_calls::run),
+    },
+    Pass {
         name: "simplifycfg",
         summary: "Removes needless blocks and branches, joins tests, and turns small ifs into selects",
         parameters: cfg::simplify::PARAMETERS,

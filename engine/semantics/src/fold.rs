@@ -200,7 +200,7 @@ pub fn constant_offset(context: &Context, source: Type, indices: &[Const]) -> Op
 fn fold_address(context: &mut Context, data: &InstData, source: Type, operands: &[Const]) -> Option<Const> {
     let width = context.layout.index_width(context.address_space(data.ty)?);
     let Some(offset) = constant_offset(context, source, &operands[1..]) else {
-        return context.is_sized(source).then(|| expression(context, data, operands));
+        return (context.is_sized(source) && !context.is_scalable(source)).then(|| expression(context, data, operands));
     };
     let (base, inner_offset, inner_flags) = split_address(context, operands[0]);
     let offset = Int::signed(width, offset.wrapping_add(inner_offset));

@@ -36,6 +36,11 @@ impl Query<'_> {
         self.at(place).is_nonzero(value)
     }
 
+    /// What attributes, metadata and the outermost operation say of `value` just before `place`.
+    pub fn promised(&mut self, value: Value, place: Inst) -> crate::Fact {
+        self.at(place).promised(value)
+    }
+
     /// The two sides of `inst`, if it is an `and` (or an `or`, if not `is_and`), be it written as a `select`.
     pub fn logical(&mut self, inst: Inst, is_and: bool) -> Option<[Value; 2]> {
         self.at(inst).logical(inst.into(), is_and)

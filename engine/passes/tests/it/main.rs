@@ -1,5 +1,6 @@
 //! IR in, the story out.
 
+mod adce;
 mod break_critical_edges;
 mod codegen_prepare;
 mod correlated;
@@ -31,7 +32,9 @@ mod memcpyopt;
 mod mldst_motion;
 mod outcome;
 mod properties;
+mod reassociate;
 mod scalar;
+mod sccp;
 mod simplifycfg;
 mod simplifycfg_branches;
 mod simplifycfg_selects;
@@ -40,5 +43,6 @@ mod simplifycfg_unreachable;
 mod soak;
 mod spec_phis;
 mod sroa;
+mod tail_calls;
 mod unswitch;
 mod workloads;

@@ -491,3 +491,108 @@ fn sinking_does_not_pay_for_two_phis() {
     "#]],
     );
 }
+
+#[test]
+fn a_load_is_not_speculated_on_a_promise_from_behind_the_branch() {
+    let ir = "
+        define i64 @f(i1 %c, ptr align 8 dereferenceable(8) %p) {
+        head:
+          br i1 %c, label %a, label %join
+        a:
+          %q = load ptr, ptr %p, !dereferenceable !{i64 8}, !align !{i64 8}
+          %v = load i64, ptr %q
+          br label %join
+        join:
+          %r = phi i64 [ %v, %a ], [ 0, %head ]
+          ret i64 %r
+        }";
+    check_output(
+        "simplifycfg",
+        ir,
+        expect![[r#"
+        ⊘ Keep the branch in %head: %v may trap or have an effect on the other path.
+        define i64 @f(i1 %c, ptr align 8 dereferenceable(8) %p) {
+        head:
+          br i1 %c, label %a, label %join
+
+        a:                                                ; preds = %head
+          %q = load ptr, ptr %p, align 8, !dereferenceable !{i64 8}, !align !{i64 8}
+          %v = load i64, ptr %q, align 4
+          br label %join
+
+        join:                                             ; preds = %a, %head
+          %r = phi i64 [ %v, %a ], [ 0, %head ]
+          ret i64 %r
+        }
+    "#]],
+    );
+}
+
+#[test]
+fn a_swifterror_argument_gets_no_phi() {
+    let ir = "
+        define void @f(i1 %c, ptr swifterror %p, ptr %q) {
+        head:
+          br i1 %c, label %a, label %b
+        a:
+          store ptr null, ptr %p
+          br label %join
+        b:
+          store ptr null, ptr %q
+          br label %join
+        join:
+          ret void
+        }";
+    check_output(
+        "simplifycfg<sink-common-insts>",
+        ir,
+        expect![[r#"
+        define void @f(i1 %c, ptr swifterror %p, ptr %q) {
+        head:
+          br i1 %c, label %a, label %b
+
+        a:                                                ; preds = %head
+          store ptr null, ptr %p, align 8
+          br label %join
+
+        b:                                                ; preds = %head
+          store ptr null, ptr %q, align 8
+          br label %join
+
+        join:                                             ; preds = %b, %a
+          ret void
+        }
+    "#]],
+    );
+}
+
+#[test]
+fn a_convergence_token_stays_first_in_its_block() {
+    let ir = "
+        declare token @llvm.experimental.convergence.anchor()
+        define void @f() convergent {
+        head:
+          call void @use(i32 1)
+          br label %next
+        next:
+          %t = call token @llvm.experimental.convergence.anchor()
+          ret void
+        }
+        declare void @use(i32)";
+    check_output(
+        "simplifycfg",
+        ir,
+        expect![[r#"
+        ⊘ Cannot merge %next: It starts with a call that makes a token, and a convergence token has to come first in its block.
+        define void @f() convergent {
+        head:
+          call void @use(i32 1)
+          br label %next
+
+        next:                                             ; preds = %head
+          %t = call token @llvm.experimental.convergence.anchor()
+          ret void
+        }
+    "#]],
+    );
+}

@@ -50,7 +50,7 @@ impl Range {
     }
 
     /// The results of an intrinsic whose first argument is here and whose last is in `other`.
-    pub(super) fn intrinsic(&self, intrinsic: Intrinsic, other: &Self) -> Option<Self> {
+    pub fn intrinsic(&self, intrinsic: Intrinsic, other: &Self) -> Option<Self> {
         use Intrinsic::*;
         match intrinsic {
             UaddSat | SaddSat => self.saturating(Opcode::Add, other, intrinsic == SaddSat),

@@ -20,13 +20,7 @@ impl Solver<'_> {
     /// What attributes, metadata and the outermost operation say.
     pub(super) fn promised(&mut self, value: Value, place: Inst) -> Fact {
         self.code.place = place;
-        if self.code.context.is_int_or_int_vector(self.code.type_of(value)) {
-            Fact::within(self.code.range(value))
-        } else if self.code.is_pointer(value) && self.code.is_nonzero(value) {
-            self.not_null(value)
-        } else {
-            Fact::Unknown
-        }
+        self.code.promised(value)
     }
 
     pub(super) fn not_null(&mut self, pointer: Value) -> Fact {
@@ -88,6 +82,19 @@ impl Solver<'_> {
             Ok(self.before(value, select)?.and(self.tested_by_select(value, select, index == 1)?))
         };
         Ok(arm(1)?.or(arm(2)?))
+    }
+}
+
+impl crate::Simplifier<'_> {
+    pub(crate) fn promised(&mut self, value: Value) -> Fact {
+        let ty = self.type_of(value);
+        if self.context.is_int_or_int_vector(ty) {
+            Fact::within(self.range(value))
+        } else if self.is_pointer(value) && self.is_nonzero(value) {
+            Fact::IsNot(self.context.zero(ty))
+        } else {
+            Fact::Unknown
+        }
     }
 }
 

@@ -23,7 +23,8 @@ pub enum Fact {
 }
 
 impl Fact {
-    pub(super) fn of_constant(context: &Context, constant: Const) -> Self {
+    /// What holds of `constant`. Poison counts as `undef`.
+    pub fn of_constant(context: &Context, constant: Const) -> Self {
         let is_integer = context.is_int_or_int_vector(context[constant].ty);
         let lane = |&lane: &Const| context.as_int(lane).cloned().map(Range::single);
         match &context[constant].kind {
@@ -39,7 +40,8 @@ impl Fact {
         }
     }
 
-    pub(super) fn within(range: Range) -> Self {
+    /// An integer in `range`, which may be any.
+    pub fn within(range: Range) -> Self {
         if range.is_full() { Self::Unknown } else { Self::Within(range) }
     }
 
@@ -83,7 +85,7 @@ impl Fact {
     }
 
     /// What holds if one or the other does.
-    pub(super) fn or(self, other: Self) -> Self {
+    pub fn or(self, other: Self) -> Self {
         use Fact::*;
         match (self, other) {
             (Unreached, fact) | (fact, Unreached) => fact,

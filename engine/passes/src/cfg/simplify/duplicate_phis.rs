@@ -9,7 +9,7 @@ reasons! {
     same_phi(phi: Inst, twin: Inst) = "Replace {phi} with {twin}", "The two phis take the same value on every edge.";
 }
 
-pub(super) fn remove(cx: &mut PassCx<'_>, block: Block) {
+pub(crate) fn remove(cx: &mut PassCx<'_>, block: Block) {
     for phi in cx.phis(block) {
         let body = cx.body();
         let is_earlier = |value: &Value| value.as_inst().is_none_or(|inst| body.block_of(inst) != block);

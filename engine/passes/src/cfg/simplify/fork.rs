@@ -101,7 +101,12 @@ pub(super) fn may_run_early(view: &View<'_>, inst: Inst, head: Block) -> bool {
     let (context, body) = (view.context(), view.body());
     // Only a load needs more than the instruction itself to be judged.
     if body.opcode(inst) == Opcode::Load {
-        return view.memory().can_speculate(inst, body.terminator(head));
+        // What an instruction beside it promises of the address holds only behind the branch.
+        let base = view.memory().address(body.operand(inst, 0)).base;
+        return base.as_inst().is_none_or(|base| body.block_of(base) != body.block_of(inst))
+            && view.memory().can_speculate(inst, body.terminator(head));
     }
-    backedge_analysis::is_speculatable(context, body, inst) && !body.call_has(context, inst, sym::CONVERGENT)
+    backedge_analysis::is_speculatable(context, body, inst)
+        && !body.may_write(context, inst)
+        && !body.call_has(context, inst, sym::CONVERGENT)
 }

@@ -7,7 +7,7 @@ mod dead_cases;
 mod dead_end;
 mod default_compare;
 mod duplicate_arms;
-mod duplicate_phis;
+pub(crate) mod duplicate_phis;
 pub(crate) mod empty_block;
 mod equality;
 mod exits;
@@ -33,7 +33,7 @@ mod switch_select;
 mod switch_table;
 mod two_entry_phi;
 mod undefined_input;
-mod unreachable;
+pub(crate) mod unreachable;
 
 use backedge_analysis::retreating_edges;
 use backedge_ir::{Block, Opcode};

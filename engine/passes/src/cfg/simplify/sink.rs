@@ -3,7 +3,7 @@
 //! `{…; f(a), …; f(b)} → join` becomes `{…, …} → join: f(phi(a, b))`.
 
 use backedge_analysis::is_speculatable;
-use backedge_ir::{Block, Body, ConstKind, Edge, Inst, Opcode, Position, Traits, Type, Use, Value, all_the_same};
+use backedge_ir::{Block, Body, ConstKind, Edge, Inst, Opcode, Position, Traits, TypeData, Use, Value, all_the_same};
 use backedge_rewrite::{Derived, Editor, PassCx, View, reasons};
 use rustc_hash::FxHashMap;
 
@@ -120,7 +120,7 @@ fn can_be_phi(view: &View<'_>, Use { user, index }: Use) -> bool {
     let value = body.operand(user, index);
     let is_constant = value.as_const().is_some();
     let is_slot = body.defined_by(value, Opcode::Alloca).is_some();
-    ![Type::TOKEN, Type::METADATA].contains(&view.type_of(value))
+    !matches!(context[view.type_of(value)], TypeData::Token | TypeData::Metadata | TypeData::Target { .. })
         && match body.opcode(user) {
             Opcode::ShuffleVector => index < 2,
             Opcode::GetElementPtr => !is_constant || index == 0,
@@ -134,8 +134,10 @@ fn can_be_phi(view: &View<'_>, Use { user, index }: Use) -> bool {
                     || body
                         .callee(context, user)
                         .is_some_and(|callee| context.global_text(callee).starts_with("@llvm."));
+                // Some intrinsics have to name their alloca or callbr itself.
+                let is_named_directly = is_slot || body.defined_by(value, Opcode::CallBr).is_some();
                 let is_plain_argument = (1..=body.call_arguments(context, user).len()).contains(&index);
-                !is_constant && (index == 0 || is_plain_argument) && !(is_special && is_slot)
+                !is_constant && (index == 0 || is_plain_argument) && !(is_special && is_named_directly)
                     || is_plain_argument && !is_special
             }
             _ => true,

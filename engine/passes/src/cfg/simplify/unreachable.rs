@@ -10,7 +10,7 @@ reasons! {
     region(first: Block, count: usize) = "Delete {count} unreachable blocks", "No path from the entry leads to {first} or to the others.";
 }
 
-pub(super) fn remove_all(cx: &mut PassCx<'_>) {
+pub(crate) fn remove_all(cx: &mut PassCx<'_>) {
     let mut reachable = EntitySet::new();
     reachable.extend(reverse_postorder(cx.body()));
     let dead: Vec<_> = cx.body().blocks().filter(|&block| !reachable.contains(block)).collect();
