@@ -1,8 +1,10 @@
 //! Each variant of D36404, on the review's inputs and on others.
 
+use backedge_ir::Printer;
 use backedge_testing::Tool;
 use expect_test::{Expect, expect};
 
+use crate::harness::run;
 use crate::outcome::{assert_matches_saved, loops_of, on_target, optimised, shapes};
 
 const CONTINUE: &str = include_str!("../cases/d36404/continue.ll");
@@ -169,4 +171,69 @@ fn without_the_historic_hint_policy_both_latches_have_the_hint() {
         loop %header: latch %latch.thread and %latch, not rotated, unroll.disable
     "#]]
     .assert_eq(&loops_of(&output));
+}
+
+/// The passes in the order in which they see a loop, each with the loop's header.
+fn loop_visits(variant: &str, ir: &str) -> String {
+    let recording = run(&format!("d36404/{variant}"), ir);
+    let timeline = recording.timelines().next().unwrap();
+    let printer = Printer::new(timeline.context, timeline.output());
+    timeline.runs().iter().filter_map(|run| Some(format!("{} on {}\n", run.pass, printer.value(run.header?)))).collect()
+}
+
+#[test]
+fn late_before_lsr_hands_loop_reduce_a_nest() {
+    expect![[r#"
+        loop-rotate on %header
+        loop-reduce on %header
+        loop-reduce on %header.outer
+        loop-rotate on %top
+        loop-reduce on %top
+        loop-reduce on %top.outer
+    "#]]
+    .assert_eq(&[CONTINUE, DRAIN].map(|ir| loop_visits("late-before-lsr", ir)).concat());
+    check_loops(
+        "late-before-lsr",
+        &[CONTINUE, DRAIN],
+        expect![[r#"
+        6 blocks
+        loop %header.outer: latch %latch, rotated, unroll.disable
+        loop %header: latch %latch.thread, not rotated, no hint
+        6 blocks
+        loop %top.outer: latch %bottom, rotated, unroll.count=2
+        loop %top: latch %bottom.thread, not rotated, no hint
+    "#]],
+    );
+}
+
+#[test]
+fn late_before_cgp_hands_loop_reduce_one_loop_and_threads_afterwards() {
+    expect![[r#"
+        loop-rotate on %header
+        loop-reduce on %header
+        loop-rotate on %top
+        loop-reduce on %top
+    "#]]
+    .assert_eq(&[CONTINUE, DRAIN].map(|ir| loop_visits("late-before-cgp", ir)).concat());
+    check_loops(
+        "late-before-cgp",
+        &[CONTINUE, DRAIN],
+        expect![[r#"
+        5 blocks
+        loop %header: latch %latch.thread and %latch, not rotated, unroll.disable on some latches only
+        5 blocks
+        loop %top: latch %bottom.thread and %bottom, not rotated, unroll.count=2 on some latches only
+    "#]],
+    );
+}
+
+#[test]
+fn the_nest_is_no_hardware_loop() {
+    for target in ["Thumb v8.1-M with LOB", "PowerPC64 LE"] {
+        let is_formed = |variant: &str| {
+            optimised(&format!("d36404/{variant},hardware-loops"), &on_target(target, CONTINUE))
+                .contains("loop.decrement")
+        };
+        assert!(is_formed("never-into-headers") && !is_formed("into-headers-then-loop-simplify"), "{target}");
+    }
 }

@@ -4,7 +4,7 @@ use backedge_testing::Tool;
 use expect_test::{Expect, expect};
 
 use crate::{
-    harness::check,
+    harness::{check, output, run},
     outcome::{assert_matches_saved, loops_of, on_target, optimised, shapes},
 };
 
@@ -205,4 +205,24 @@ fn the_cost_rule_has_the_boundaries_of_llvm_12() {
     assert!(!fires(&on_target("x86-64", &from("0"))));
     assert!(!fires(&on_target("x86-64", &COUNTDOWN.replace("mul i32 %acc, 3", "mul i32 %acc, %left"))));
     assert!(!fires(&on_target("Thumb v8.1-M with LOB", COUNTDOWN)));
+}
+
+#[test]
+fn the_hardware_loop_is_lost_on_hexagon_and_thumb_kept_on_powerpc_and_won_back_by_rotation() {
+    let mut table = String::new();
+    for target in ["Hexagon", "Thumb v8.1-M with LOB", "PowerPC64 LE"] {
+        let verdict = |pipeline: &str| {
+            let recording = run("hardware-loops", &on_target(target, &output(&run(pipeline, COUNTDOWN))));
+            let timeline = recording.timelines().next().unwrap();
+            timeline.remark(timeline.entries().last().unwrap()).title
+        };
+        let verdicts = ["verify", "d95789/split-backedge", "d95789/rotate-after"].map(verdict);
+        table += &format!("{target}: {}\n", verdicts.join("; "));
+    }
+    expect![[r#"
+        Hexagon: %loop can be a hardware loop; No hardware loop at %loop; %loop can be a hardware loop
+        Thumb v8.1-M with LOB: Make %loop a hardware loop; No hardware loop at %loop; Make %loop a hardware loop
+        PowerPC64 LE: Make %loop a hardware loop; Make %loop a hardware loop; Make %loop a hardware loop
+    "#]]
+    .assert_eq(&table);
 }

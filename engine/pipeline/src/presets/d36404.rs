@@ -29,6 +29,18 @@ pub(super) const PRESETS: &[Preset] = &[
         pipeline: "jump-threading<into-loop-headers=from-outside>",
     },
     Preset {
+        name: "d36404/late-before-lsr",
+        summary: "D37816: thread into headers after the loop passes, but loop-reduce still makes a nest of the result",
+        pipeline: "options<hints=leave-behind>,loop(loop-rotate),jump-threading<into-loop-headers=always>,\
+                   loop(loop-reduce),codegenprepare",
+    },
+    Preset {
+        name: "d36404/late-before-cgp",
+        summary: "D37866: thread into headers after loop-reduce too, so that every loop pass sees the canonical loop",
+        pipeline: "options<hints=leave-behind>,loop(loop-rotate),loop(loop-reduce),\
+                   jump-threading<into-loop-headers=always>,codegenprepare",
+    },
+    Preset {
         name: "d36404/across-headers",
         summary: "No care for headers at all: a loop can become a cycle with two entries",
         pipeline: "options<hints=leave-behind>,jump-threading<into-loop-headers=always;across-loop-headers>",

@@ -21,6 +21,9 @@ use crate::{Query, Simplifier};
 /// How many new facts one question may need. What lies further back counts as unknown.
 const FUEL: u32 = 500;
 
+/// How many edges into one block are traced. A join is started again for each, so this bounds a square.
+const WIDEST_JOIN: usize = 64;
+
 /// The facts found so far. They stay true while edits only take paths away or refine values; the one who edits
 /// tells it of blocks whose contents change.
 #[derive(Default)]
@@ -141,8 +144,12 @@ impl Solver<'_> {
     }
 
     fn merge(&mut self, inputs: impl Iterator<Item = (Value, Block)>, block: Block) -> Answer {
-        let mut merged = Fact::Unreached;
+        let (mut merged, mut traced) = (Fact::Unreached, 0);
         for (value, from) in inputs {
+            traced += usize::from(value.as_const().is_none());
+            if traced > WIDEST_JOIN {
+                return Ok(Fact::Unknown);
+            }
             merged = merged.or(self.on_edge(value, from, block)?);
             if merged == Fact::Unknown {
                 break;

@@ -5,7 +5,10 @@ use backedge_ir::{Block, Inst, Opcode, Value, sym};
 use backedge_rewrite::{Reason, View, reasons};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::candidates::{Candidate, Known, has_hint};
+use super::{
+    candidates::{Candidate, Known, has_hint},
+    is_entered_only_from,
+};
 use crate::copying::why_unique;
 
 reasons! {
@@ -113,7 +116,7 @@ fn added_size(view: &View<'_>, of: Loop, sizes: &FxHashMap<Block, u32>, candidat
     let (mut seen, mut shared) = (FxHashSet::default(), sizes[&of.header]);
     for (edge, to) in body.edges_from(block).filter(|&(_, to)| seen.insert(to)) {
         let is_in_both = candidate.known.only_outcome() == Some(edge.index == 0);
-        if !is_in_both && body.predecessors(to).all(|from| from == block || view.dominators().dominates(to, from)) {
+        if !is_in_both && is_entered_only_from(view, to, block) {
             shared -= sizes.get(&to).unwrap_or(&0);
         }
     }

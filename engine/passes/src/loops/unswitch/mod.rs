@@ -12,7 +12,7 @@ mod versions;
 
 use backedge_analysis::Loop;
 use backedge_ir::{Block, Edge};
-use backedge_rewrite::{Derived, Editor, PassCx, reasons};
+use backedge_rewrite::{Derived, Editor, PassCx, View, reasons};
 
 use super::simplify::dedicate_exits;
 use crate::{Parameter, Setting, Settings};
@@ -60,6 +60,11 @@ pub(crate) fn run(cx: &mut PassCx<'_>, of: Loop, settings: &Settings) -> Loop {
 fn make_room(edit: &mut Editor<'_, '_>, of: Loop) -> (Block, Block) {
     let guard = edit.loops().preheader(edit.body(), of).expect("the loop is in simplified form");
     (guard, edit.split_edge(Edge { from: guard, index: 0 }, Derived::from(guard, ".split")))
+}
+
+/// Whether `block` can be reached without an edge from `from` only by way of itself.
+fn is_entered_only_from(view: &View<'_>, block: Block, from: Block) -> bool {
+    view.body().predecessors(block).all(|other| other == from || view.dominators().dominates(block, other))
 }
 
 /// A loop that is no longer part of the one around it shares that one's exits.

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{
     candidates::{Candidate, Known},
     invariants::{assume_in, condition_of},
-    make_room, restore_exits,
+    is_entered_only_from, make_room, restore_exits,
 };
 use crate::{
     cfg::{simplify::constant_branch::always_take, unfold::select_to_branch},
@@ -20,12 +20,6 @@ reasons! {
     invariant_select(select: Inst) = "Turn {select} into a branch", "Its condition can be decided before the loop, and only a branch can be unswitched.";
 }
 
-/// A copy of the loop, and the edge of the test that it always takes.
-struct Version {
-    cloned: Cloned,
-    index: u32,
-}
-
 pub(super) fn make(cx: &mut PassCx<'_>, of: Loop, Candidate { inst, known }: Candidate, reason: Reason) {
     let block = cx.body().block_of(inst);
     if cx.body().opcode(inst) == Opcode::Select {
@@ -35,8 +29,10 @@ pub(super) fn make(cx: &mut PassCx<'_>, of: Loop, Candidate { inst, known }: Can
     let inner: Vec<_> = cx.loops().blocks(of).filter(|&block| cx.loops().headed_by(block).is_some()).collect();
     let versions = cx.apply(of, reason, |edit| {
         let (mut region, versions) = copy(edit, of, block, &known);
-        let copies = versions.iter().flat_map(|version| region.iter().map(|&block| version.cloned.block(block)));
+        let copies = versions.iter().flat_map(|version| region.iter().map(|&block| version.block(block)));
         region.extend(copies.collect::<Vec<_>>());
+        region.sort_unstable();
+        region.dedup();
         erase_dead(edit, &region);
         let listed: FxHashSet<_> = around.iter().copied().collect();
         around.extend(region.into_iter().filter(|block| !listed.contains(block)));
@@ -47,7 +43,9 @@ pub(super) fn make(cx: &mut PassCx<'_>, of: Loop, Candidate { inst, known }: Can
     restore_exits(cx, &around);
     // The original still has a test of memory, and would be copied for it again and again.
     let original = Some(of.header).filter(|_| !matches!(known, Known::WhileUnwritten(_)));
-    let copies = versions.iter().flat_map(|version| inner.iter().rev().map(|&header| version.cloned.block(header)));
+    let copies = versions.iter().flat_map(|version| {
+        inner.iter().rev().map(|&header| version.block(header)).filter(|copy| !inner.contains(copy))
+    });
     for header in original.into_iter().chain(copies) {
         if let Some(of) = cx.loops().headed_by(header) {
             cx.queue_loop(of);
@@ -56,17 +54,12 @@ pub(super) fn make(cx: &mut PassCx<'_>, of: Loop, Candidate { inst, known }: Can
 }
 
 /// Gives the blocks that were copied: the new preheader, the loop, and the start of each exit.
-fn copy(edit: &mut Editor<'_, '_>, of: Loop, block: Block, known: &Known) -> (Vec<Block>, Vec<Version>) {
+fn copy(edit: &mut Editor<'_, '_>, of: Loop, block: Block, known: &Known) -> (Vec<Block>, Vec<Cloned>) {
     let (guard, preheader) = make_room(edit, of);
     let (branch, exits) = (edit.body().terminator(block), edit.loops().exits(edit.body(), of));
     let mut region: Vec<_> = edit.loops().blocks(of).collect();
     region[1..].sort_unstable();
     region.insert(0, preheader);
-    for &exit in &exits {
-        let (body, start) = (edit.body(), edit.body().first_non_phi(exit));
-        let rest = body.pad(exit).and_then(|pad| body.insts_after(pad).next()).unwrap_or(start);
-        edit.split_block(rest, Derived::from(exit, ".split"));
-    }
     region.extend(&exits);
     let tested = match known {
         // A branch that every trip starts with would have been undefined on poison anyway.
@@ -85,10 +78,17 @@ fn copy(edit: &mut Editor<'_, '_>, of: Loop, block: Block, known: &Known) -> (Ve
     let own = Edge { from: block, index: own_index };
     let mut entries = FxHashMap::from_iter([(edit.body().target(own), preheader)]);
     let mut versions = Vec::new();
+    let owners = owners(edit, block, &region);
     for (Edge { index, .. }, to) in edit.body().edges_from(block).collect::<Vec<_>>() {
         entries.entry(to).or_insert_with(|| {
-            versions.push(Version { cloned: edit.clone_region(&region, ".us", Some(preheader)), index });
-            versions[versions.len() - 1].cloned.block(preheader)
+            let is_needed = |member: &Block| owners.get(member).is_none_or(|&owner| owner == to);
+            exits.iter().copied().filter(is_needed).for_each(|exit| split_exit(edit, exit));
+            let needed: Vec<_> = region.iter().copied().filter(is_needed).collect();
+            let cloned = edit.clone_region(&needed, ".us", Some(preheader));
+            always_take(edit, Edge { from: cloned.block(block), index });
+            let entry = cloned.block(preheader);
+            versions.push(cloned);
+            entry
         });
     }
     let to_entry = |&operand: &Value| operand.as_block().map_or(operand, |to| entries[&to].into());
@@ -111,11 +111,8 @@ fn copy(edit: &mut Editor<'_, '_>, of: Loop, block: Block, known: &Known) -> (Ve
         };
         values.iter().for_each(|&value| assume_in(edit, value, own_index == 0, is_under(preheader)));
         if let &[only] = values {
-            assume_in(edit, only, own_index != 0, is_under(versions[0].cloned.block(preheader)));
+            assume_in(edit, only, own_index != 0, is_under(versions[0].block(preheader)));
         }
-    }
-    for Version { cloned, index } in &versions {
-        always_take(edit, Edge { from: cloned.block(block), index: *index });
     }
     if known.only_outcome().is_none() {
         always_take(edit, own);
@@ -123,15 +120,38 @@ fn copy(edit: &mut Editor<'_, '_>, of: Loop, block: Block, known: &Known) -> (Ve
     (region, versions)
 }
 
+/// For each block of `region` that only one destination of the branch in `block` leads to, that destination.
+fn owners(view: &View<'_>, block: Block, region: &[Block]) -> FxHashMap<Block, Block> {
+    let members: FxHashSet<_> = region.iter().copied().collect();
+    let mut owners = FxHashMap::default();
+    for to in view.body().successors(block).filter(|&to| is_entered_only_from(view, to, block)) {
+        let mut worklist = vec![to];
+        while let Some(owned) = worklist.pop() {
+            if members.contains(&owned) && owners.insert(owned, to).is_none() {
+                worklist.extend(view.dominators().children(owned));
+            }
+        }
+    }
+    owners
+}
+
+/// Leaves only the phis and the pad in `exit`, so that the versions can join after it.
+fn split_exit(edit: &mut Editor<'_, '_>, exit: Block) {
+    let body = edit.body();
+    let rest = body.pad(exit).and_then(|pad| body.insts_after(pad).next()).unwrap_or(body.first_non_phi(exit));
+    edit.split_block(rest, Derived::from(exit, ".split"));
+}
+
 fn always_reached(view: &View<'_>, inst: Inst) -> bool {
     view.body().insts_before(inst).all(|earlier| !view.body().may_not_return(view.context(), earlier))
 }
 
 /// LCSSA form has put all that the code after the loop needs in its exits.
-fn join_at_exits(edit: &mut Editor<'_, '_>, region: &[Block], exits: &[Block], versions: &[Version]) {
+fn join_at_exits(edit: &mut Editor<'_, '_>, region: &[Block], exits: &[Block], versions: &[Cloned]) {
     for &exit in exits {
-        for inst in edit.body().insts(exit).collect::<Vec<_>>() {
-            let copies: Vec<_> = versions.iter().map(|it| (it.cloned.block(exit), it.cloned.value(inst))).collect();
+        let twins: Vec<_> = versions.iter().filter(|version| version.block(exit) != exit).collect();
+        for inst in edit.body().insts(exit).filter(|_| !twins.is_empty()).collect::<Vec<_>>() {
+            let copies: Vec<_> = twins.iter().map(|twin| (twin.block(exit), twin.value(inst))).collect();
             edit.repair_ssa(inst, &copies);
         }
     }
