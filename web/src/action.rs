@@ -3,6 +3,8 @@
 use backedge_protocol::{Cursor, Side, TargetChoice, View};
 use yew::Callback;
 
+use crate::running::Run;
+
 /// How components tell the page what the user did.
 pub type Dispatch = Callback<Action>;
 
@@ -16,6 +18,7 @@ pub enum Action {
     ChooseView(View),
     Move(Move),
     Compare(Compare),
+    Run(Run),
     /// The step list now has these rows on screen.
     ScrollRows(std::ops::Range<u32>),
     OpenExample(usize),

@@ -7,6 +7,7 @@ mod components;
 mod drafts;
 mod engine;
 mod examples;
+mod running;
 mod state;
 mod widgets;
 

@@ -8,11 +8,12 @@ use std::rc::Rc;
 
 use backedge_link::Permalink;
 use backedge_protocol::{
-    Bookmark, Case, Catalog, Cursor, Found, LoopReport, Outcome, Problem, Request, Rival, RowWindow, Scene, Side,
-    Subject, View,
+    Bookmark, Case, Catalog, CheckReport, Cursor, Found, LoopReport, Outcome, Problem, Request, Rival, RowWindow,
+    Scene, Side, Subject, View,
 };
 
 use crate::action::{Compare, Move};
+use crate::running::{Run, Running};
 
 /// Rows fetched on either side of those on screen.
 const ROW_MARGIN: u32 = 20;
@@ -48,13 +49,15 @@ pub struct State {
     pub catalog: Rc<Catalog>,
     pub case: Case,
     pub view: View,
+    pub running: Running,
     pub cursor: Cursor,
     pub progress: Progress,
     pub notice: Option<Notice>,
-    /// These four outlive an edit, so that the page does not flicker while the user types.
+    /// These five outlive an edit, so that the page does not flicker while the user types.
     pub outcome: Option<Rc<Outcome>>,
     pub scene: Option<Rc<Scene>>,
     pub loops: Rc<LoopReport>,
+    pub checks: Rc<CheckReport>,
     pub rows: Rc<RowWindow>,
     pub rows_on_screen: Range<u32>,
     /// A request that the user made by name.
@@ -67,9 +70,11 @@ pub struct State {
     shared_rival: String,
     /// Where to go after the next run, in place of the bookmark.
     destination: Option<Cursor>,
-    asked_scene: Option<(Cursor, View)>,
+    asked_scene: Option<Request>,
     asked_rows: Option<Range<u32>>,
     scene_is_current: bool,
+    /// Whether the last request was for a slice of the step check.
+    asked_check: bool,
 }
 
 impl State {
@@ -79,6 +84,7 @@ impl State {
             rows_on_screen: self.rows_on_screen.clone(),
             case: link.case,
             view: link.view,
+            running: Running { trial: link.trial, moment: 0 },
             bookmark: link.bookmark,
             shared_pipeline: Some(link.expanded_pipeline).filter(|pipeline| !pipeline.is_empty()),
             shared_rival: link.expanded_rival,
@@ -98,6 +104,12 @@ impl State {
     pub fn choose_function(&mut self, name: String) {
         self.edit(|case| case.function = Some(name));
         self.bookmark = None;
+        self.running = Running::default();
+    }
+
+    pub fn run(&mut self, wish: Run) {
+        self.running.apply(wish);
+        self.view = View::Run;
     }
 
     pub fn compare(&mut self, wish: Compare) {
@@ -164,7 +176,7 @@ impl State {
     }
 
     pub fn next_request(&mut self) -> Option<Request> {
-        match self.progress {
+        let request = match self.progress {
             Progress::Edited => {
                 self.progress = Progress::Running;
                 if self.outcome.is_none() {
@@ -175,20 +187,45 @@ impl State {
             Progress::Ran => (self.errand.take())
                 .or_else(|| self.missing_scene())
                 .or_else(|| self.missing_rows())
-                .or_else(|| self.missing_loops()),
+                .or_else(|| {
+                    self.missing_checks().filter(|_| self.checks.step.is_some() && self.checks.verdict.is_none())
+                })
+                .or_else(|| self.missing_loops())
+                .or_else(|| self.missing_checks()),
             _ => None,
+        };
+        self.asked_check = matches!(request, Some(Request::Check(_)));
+        request
+    }
+
+    /// Whether the worker is only checking steps, with nothing that the user asked for waiting behind that.
+    pub fn is_only_checking(&self) -> bool {
+        let has_scene = self.asked_scene.as_ref() == Some(&self.wanted_scene());
+        self.asked_check && self.errand.is_none() && has_scene && self.has_rows() && self.missing_loops().is_none()
+    }
+
+    fn wanted_scene(&self) -> Request {
+        let (cursor, Running { trial, moment }) = (self.cursor, &self.running);
+        match self.view {
+            View::Run => Request::Execute { cursor, trial: trial.clone(), moment: *moment },
+            view => Request::Show { cursor, view },
         }
     }
 
     fn missing_scene(&mut self) -> Option<Request> {
-        let wanted = (self.cursor, self.view);
-        let is_new = self.asked_scene.replace(wanted) != Some(wanted);
-        is_new.then_some(Request::Show { cursor: self.cursor, view: self.view })
+        let wanted = Some(self.wanted_scene());
+        let asked = std::mem::replace(&mut self.asked_scene, wanted.clone());
+        wanted.filter(|_| asked != self.asked_scene)
+    }
+
+    fn has_rows(&self) -> bool {
+        let Range { start, end } = self.rows_on_screen;
+        self.asked_rows.as_ref().is_some_and(|asked| asked.start <= start && end <= asked.end)
     }
 
     fn missing_rows(&mut self) -> Option<Request> {
         let Range { start, end } = self.rows_on_screen;
-        if self.asked_rows.as_ref().is_some_and(|asked| asked.start <= start && end <= asked.end) {
+        if self.has_rows() {
             return None;
         }
         self.asked_rows = Some(start.saturating_sub(ROW_MARGIN)..end + ROW_MARGIN);
@@ -198,6 +235,11 @@ impl State {
     /// The loops are examined a slice at a time, whenever nothing else is wanted.
     fn missing_loops(&self) -> Option<Request> {
         (self.loops.states_left > 0).then_some(Request::Examine(self.cursor))
+    }
+
+    /// So are the steps checked.
+    fn missing_checks(&self) -> Option<Request> {
+        (self.checks.steps_left > 0).then_some(Request::Check(self.cursor))
     }
 
     pub fn examined(&mut self, report: LoopReport) {
@@ -240,6 +282,7 @@ impl State {
 
     pub fn shown(&mut self, mut scene: Scene) {
         self.examined(std::mem::take(&mut scene.loops));
+        self.checks = std::mem::take(&mut scene.checks).into();
         self.bookmark = Some(scene.bookmark.clone());
         self.scene = Some(Rc::new(scene));
         self.scene_is_current = true;
@@ -247,7 +290,7 @@ impl State {
 
     pub fn refused(&mut self, problem: Problem) {
         if problem.subject == Subject::NoFunction {
-            (self.outcome, self.scene, self.bookmark, self.rows) = Default::default();
+            (self.outcome, self.scene, self.bookmark, self.rows, self.checks) = Default::default();
         }
         self.progress = Progress::Refused(Rc::new(problem));
     }
@@ -288,6 +331,7 @@ impl State {
             // A step of an earlier text would look like a changed result to whoever opens the link.
             bookmark: self.bookmark.clone().filter(|_| outcome.is_some() || self.shared_pipeline.is_some()),
             view: self.view,
+            trial: self.running.trial.clone(),
         }
     }
 }

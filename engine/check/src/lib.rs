@@ -28,7 +28,8 @@ pub struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    fn body(self) -> &'a Body {
+    /// The function's definition.
+    pub fn body(self) -> &'a Body {
         self.program.body(self.function).expect("a side has the body of its function")
     }
 }

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow};
 use backedge_link::{MAX_ADDRESS_LENGTH, Permalink};
-use backedge_protocol::{Case, View};
+use backedge_protocol::{Case, Trial, View};
 use backedge_views::session::Session;
 
 use crate::{
@@ -54,7 +54,8 @@ fn make(Arguments { job, rival, function, step, base, .. }: &Arguments) -> Resul
         .with_context(|| format!("there is no step {step}: the last of @{} is {}", outcome.function, outcome.steps))?;
 
     let (expanded_pipeline, expanded_rival) = (outcome.expanded_pipeline, outcome.expanded_rival.unwrap_or_default());
-    let link = Permalink { case, expanded_pipeline, expanded_rival, bookmark: Some(bookmark), view };
+    let link =
+        Permalink { case, expanded_pipeline, expanded_rival, bookmark: Some(bookmark), view, trial: Trial::default() };
     let fragment = link.fragment();
     if fragment.len() > MAX_ADDRESS_LENGTH {
         eprintln!(

@@ -6,9 +6,9 @@ use std::{
 };
 
 use anyhow::Result;
-use backedge_protocol::{Effect, Finding, Mention};
+use backedge_protocol::{Behaviour, Effect, Finding, Mention, StepVerdict, Tally};
 use backedge_timeline::{Recording, Remark, STEP_LIMIT, Timeline};
-use backedge_views::Chronicle;
+use backedge_views::{Chronicle, Referee};
 use serde::Serialize;
 
 use crate::{function, job::Job};
@@ -23,6 +23,9 @@ pub struct Arguments {
     /// Leave out what each step did to the loops
     #[arg(long)]
     no_findings: bool,
+    /// Run the function before and after each step; exit with 1 if a step changed its behaviour
+    #[arg(long)]
+    check: bool,
     /// Write JSON
     #[arg(long)]
     json: bool,
@@ -48,13 +51,24 @@ struct Entry {
     /// For a decline, the step that took away what the transform wanted.
     #[serde(skip_serializing_if = "Option::is_none")]
     cause: Option<Mention>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    check: Option<StepVerdict>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let (mut module, pipeline) = arguments.job.load()?;
+    let callees = arguments.check.then(|| module.bodies.clone());
     function::keep_only(&mut module, arguments.function.as_deref())?;
     let recording = Recording::new(module, &pipeline);
-    let traces = recording.timelines().map(|timeline| trace(timeline, !arguments.no_findings));
+    let mut tally = Tally::default();
+    let traces = recording.timelines().map(|timeline| {
+        let referee = callees.as_ref().map(|callees| Referee::complete(timeline, callees));
+        let trace = trace(timeline, !arguments.no_findings, referee.as_ref());
+        for (step, verdict) in trace.entries.iter().filter_map(|entry| entry.step.zip(entry.check.as_ref())) {
+            tally.add(step as u32, verdict.behaviour);
+        }
+        trace
+    });
     let mut out = BufWriter::new(io::stdout().lock());
     if arguments.json {
         writeln!(out, "{}", serde_json::to_string_pretty(&traces.collect::<Vec<_>>())?)?;
@@ -67,18 +81,23 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         if is_empty {
             writeln!(out, "no steps")?;
         }
+        if tally.total() > 0 {
+            let (same, changed, inconclusive) = (tally.same, tally.changed.len(), tally.inconclusive);
+            writeln!(out, "steps checked: {same} kept behaviour, {changed} changed it, {inconclusive} inconclusive")?;
+        }
     }
     out.flush()?;
-    Ok(ExitCode::SUCCESS)
+    Ok(ExitCode::from(u8::from(!tally.changed.is_empty())))
 }
 
-fn trace(timeline: Timeline<'_>, with_findings: bool) -> Trace {
+fn trace(timeline: Timeline<'_>, with_findings: bool, referee: Option<&Referee>) -> Trace {
     let chronicle = with_findings.then(|| Chronicle::complete(timeline));
     let entries = timeline.entries().map(|entry| {
         let Remark { pass, kind, site, title, sentence } = timeline.remark(entry);
         let findings = chronicle.as_ref().zip(entry.step).map_or(Vec::new(), |(it, step)| it.findings(step).to_vec());
         let cause = chronicle.as_ref().and_then(|chronicle| chronicle.cause(timeline, entry));
-        Entry { step: entry.step, pass, kind, site, title, sentence, findings, cause }
+        let check = referee.zip(entry.step).and_then(|(referee, step)| referee.verdict(step)).cloned();
+        Entry { step: entry.step, pass, kind, site, title, sentence, findings, cause, check }
     });
     let function = timeline.context.global_text(timeline.function());
     Trace { function, entries: entries.collect(), cut_short: timeline.is_cut_short() }
@@ -95,6 +114,7 @@ fn write_trace(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
             }
             writeln!(out, "        {}", entry.sentence)?;
             write_findings(out, "        ", &entry.findings)?;
+            entry.check.iter().try_for_each(|verdict| write_verdict(out, verdict))?;
             if let Some(cause) = &entry.cause {
                 writeln!(out, "        ← {}", cause.text)?;
             }
@@ -104,6 +124,17 @@ fn write_trace(out: &mut impl Write, trace: &Trace) -> io::Result<()> {
         writeln!(out, "  the recording ends here, at the limit of {STEP_LIMIT} steps")?;
     }
     Ok(())
+}
+
+fn write_verdict(out: &mut impl Write, StepVerdict { behaviour, text, difference }: &StepVerdict) -> io::Result<()> {
+    let sign = match behaviour {
+        Behaviour::Same => '=',
+        Behaviour::Changed => '≠',
+        Behaviour::Inconclusive => '?',
+    };
+    writeln!(out, "        {sign} {text}")?;
+    let mut lines = difference.iter().flat_map(|difference| difference.lines());
+    lines.try_for_each(|(name, text)| writeln!(out, "          {:7} {text}", format!("{name}:")))
 }
 
 pub fn write_findings(out: &mut impl Write, indent: &str, findings: &[Finding]) -> io::Result<()> {

@@ -6,7 +6,7 @@
 mod packing;
 mod v1;
 
-use backedge_protocol::{Bookmark, Case, MAX_IR_BYTES, View};
+use backedge_protocol::{Bookmark, Case, MAX_IR_BYTES, Trial, View};
 
 /// The longest fragment that the page puts in the address bar.
 pub const MAX_ADDRESS_LENGTH: usize = 32_000;
@@ -26,6 +26,8 @@ pub struct Permalink {
     /// The step to open on; by default the first.
     pub bookmark: Option<Bookmark>,
     pub view: View,
+    /// What the Run view calls the function with.
+    pub trial: Trial,
 }
 
 /// Why a link cannot be opened.

@@ -1,6 +1,6 @@
 //! The settings of a version 1 link. They are apart from the protocol's types, which are free to change.
 
-use backedge_protocol::{Bookmark, Case, Cursor, Rival, Side, TargetChoice, View};
+use backedge_protocol::{Bookmark, Case, Cursor, InputSource, Rival, Side, TargetChoice, Trial, View};
 use serde::{Deserialize, Serialize};
 
 use crate::Permalink;
@@ -17,6 +17,32 @@ pub(crate) struct Settings {
     view: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     against: Option<Against>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    input: Option<Input>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Input {
+    sample: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    check: Option<u32>,
+    arguments: Vec<String>,
+}
+
+impl Input {
+    fn new(trial: &Trial) -> Self {
+        let arguments = trial.arguments.clone();
+        match trial.source {
+            InputSource::Sample(sample) => Self { sample, check: None, arguments },
+            InputSource::Check(step) => Self { sample: 0, check: Some(step), arguments },
+        }
+    }
+
+    fn trial(self) -> Trial {
+        let source = self.check.map_or(InputSource::Sample(self.sample), InputSource::Check);
+        Trial { source, arguments: self.arguments }
+    }
 }
 
 /// A pipeline and a target.
@@ -79,6 +105,7 @@ impl Settings {
         let view = match link.view {
             View::Graph => "graph",
             View::Diff => "diff",
+            View::Run => "run",
             View::Comparison => "compare",
         };
         let against = link.case.rival.as_ref().map(|rival| Against {
@@ -91,11 +118,12 @@ impl Settings {
             at,
             view: view.into(),
             against,
+            input: (link.trial != Trial::default()).then(|| Input::new(&link.trial)),
         }
     }
 
     pub(crate) fn with_ir(self, ir: String) -> Permalink {
-        let Self { run, function, at, view, against } = self;
+        let Self { run, function, at, view, against, input } = self;
         let (pipeline, expanded_pipeline, target) = run.parts();
         let rival = against.map(|Against { side, run }| {
             let (pipeline, expanded, target) = run.parts();
@@ -104,6 +132,7 @@ impl Settings {
         let (rival, expanded_rival) = rival.unzip();
         let view = match &*view {
             "diff" => View::Diff,
+            "run" => View::Run,
             "compare" if rival.is_some() => View::Comparison,
             _ => View::Graph,
         };
@@ -119,6 +148,7 @@ impl Settings {
                 digest,
             }),
             view,
+            trial: input.unwrap_or_default().trial(),
         }
     }
 }

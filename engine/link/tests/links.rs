@@ -1,5 +1,5 @@
 use backedge_link::{LinkError, Permalink};
-use backedge_protocol::{Bookmark, Case, Cursor, MAX_IR_BYTES, Rival, Side, TargetChoice, View};
+use backedge_protocol::{Bookmark, Case, Cursor, InputSource, MAX_IR_BYTES, Rival, Side, TargetChoice, Trial, View};
 
 /// Links that are out in the world. Lines may be added to this file, never changed.
 const V1_LINKS: &str = include_str!("v1-links.txt");
@@ -24,6 +24,7 @@ fn with_one_side() -> Permalink {
             digest: "0123456789abcdef".into(),
         }),
         view: View::Diff,
+        trial: Trial::default(),
     }
 }
 
@@ -44,6 +45,15 @@ fn links_of_version_1_still_open() {
     let opened: Vec<_> = V1_LINKS.lines().map(|url| Permalink::open(url).unwrap()).collect();
     // The third has a field and a view that this release does not know.
     assert_eq!(opened, [with_one_side(), least.clone(), least, with_every_field()]);
+}
+
+#[test]
+fn the_run_view_keeps_its_input() {
+    for source in [InputSource::Sample(0), InputSource::Sample(7), InputSource::Check(3)] {
+        let trial = Trial { source, arguments: vec![String::new(), "<1, 2>".into()] };
+        let link = Permalink { view: View::Run, trial, ..with_one_side() };
+        assert_eq!(Permalink::open(&link.fragment()), Ok(link));
+    }
 }
 
 #[test]

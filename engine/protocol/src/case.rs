@@ -120,6 +120,8 @@ pub enum View {
     #[default]
     Graph,
     Diff,
+    /// One call of the function, before and after.
+    Run,
     /// Not the step, but the whole run beside its rival.
     Comparison,
 }

@@ -5,8 +5,10 @@
 
 mod case;
 mod catalog;
+mod check;
 mod comparison;
 mod diff;
+mod execution;
 mod loop_form;
 mod message;
 mod picture;
@@ -14,8 +16,10 @@ pub mod pipeline_text;
 
 pub use case::*;
 pub use catalog::*;
+pub use check::*;
 pub use comparison::*;
 pub use diff::*;
+pub use execution::*;
 pub use loop_form::*;
 pub use message::*;
 pub use picture::*;

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Bookmark, Case, Catalog, Comparison, Cursor, Diff, LoopReport, Picture, View};
+use crate::{
+    Bookmark, Case, Catalog, CheckReport, Comparison, Cursor, Diff, Execution, LoopReport, Picture, Trial, View,
+};
 
 /// What the page asks. All but `Run` are about the last case that ran.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,6 +17,10 @@ pub enum Request {
     Show { cursor: Cursor, view: View },
     /// Examine the loops of some more steps, and report on them as seen from here.
     Examine(Cursor),
+    /// Like `Show`, with the function called before and after, and followed as far as `moment`.
+    Execute { cursor: Cursor, trial: Trial, moment: u32 },
+    /// Check the steps a little further, this one first, and report on them as seen from it.
+    Check(Cursor),
     /// List these rows of the step list.
     Rows(Range<u32>),
     /// Give the user's text without its `optnone` attributes.
@@ -31,6 +37,7 @@ pub enum Reply {
     Ran(Outcome),
     Shown(Box<Scene>),
     Examined(LoopReport),
+    Checked(CheckReport),
     Rows(RowWindow),
     WithoutOptnone(String),
     Isolated(String),
@@ -102,6 +109,8 @@ pub struct Scene {
     pub sentence: String,
     /// As far as the loops have been examined.
     pub loops: LoopReport,
+    /// As far as the steps have been checked.
+    pub checks: CheckReport,
     pub drawing: Drawing,
 }
 
@@ -110,6 +119,7 @@ pub struct Scene {
 pub enum Drawing {
     Graph(Picture),
     Diff(Diff),
+    Execution(Box<Execution>),
     /// The error says why there is none.
     Comparison(Result<Box<Comparison>, String>),
 }
@@ -119,6 +129,7 @@ impl Drawing {
     pub fn picture(&self) -> Option<&Picture> {
         match self {
             Self::Graph(picture) => Some(picture),
+            Self::Execution(execution) => Some(&execution.picture),
             Self::Comparison(Ok(comparison)) => Some(&comparison.picture),
             _ => None,
         }

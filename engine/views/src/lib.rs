@@ -1,10 +1,13 @@
 //! What the page and the command line show of a step: its picture, its diff, and what it did to the form of loops.
 
 mod compare;
+mod cost;
 mod demangle;
 mod diff;
+mod execution;
 mod form;
 mod picture;
+mod referee;
 pub mod session;
 mod survey;
 mod token;
@@ -13,3 +16,4 @@ pub use compare::{Contender, compare};
 pub use diff::diff;
 pub use form::*;
 pub use picture::{Sheet, graphs, picture};
+pub use referee::Referee;

@@ -9,7 +9,7 @@ use crate::action::{Action, Dispatch, Move};
 /// Where arrow keys already mean something.
 const TAKES_KEYS: &str = "input, textarea, select, [contenteditable], [popover]";
 /// Where the vertical keys scroll.
-const SCROLLS: &str = ".diff, .loop-form";
+const SCROLLS: &str = ".diff, .loop-form, .result, .visit";
 
 pub(super) fn listen(dispatch: Dispatch) -> EventListener {
     let options = EventListenerOptions::enable_prevent_default();

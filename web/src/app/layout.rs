@@ -5,21 +5,24 @@ use yew::prelude::*;
 
 use super::App;
 use crate::components::{
-    Banners, ComparisonTable, ExamplesMenu, FunctionPicker, LoopTimelines, OpenButton, PassPicker, ShareButton,
-    SideSwitch, Stage, StepList, Stepper, TargetPicker,
+    Banners, CheckSummary, ComparisonTable, ExamplesMenu, FunctionPicker, LoopTimelines, OpenButton, PassPicker,
+    ShareButton, SideSwitch, Stage, StepList, Stepper, TargetPicker, Walk,
 };
 use crate::state::Progress;
 
 impl App {
     pub(super) fn layout(&self) -> Html {
         let (state, dispatch) = (&self.state, &self.dispatch);
-        let is_busy = !state.is_settled() || self.engine.as_ref().is_some_and(|engine| !engine.is_idle());
+        let is_working = self.engine.as_ref().is_some_and(|engine| !engine.is_idle());
+        let is_busy = !state.is_settled() || is_working && !state.is_only_checking();
         // What is left on screen from an earlier text can be seen, but not used.
         let inert = matches!(state.progress, Progress::Refused(_) | Progress::Failed(_));
         let steps = state.outcome.as_ref().map_or(0, |outcome| outcome.steps);
         let pipeline_problem = state.problem().filter(|problem| problem.subject == Subject::Pipeline).cloned();
         let (side, loops) = (state.case.side(), &state.loops);
         let comparison = state.scene.as_ref().filter(|scene| matches!(scene.drawing, Drawing::Comparison(_)));
+        let execution = state.scene.as_ref().filter(|scene| matches!(scene.drawing, Drawing::Execution(_)));
+        let (checks, trial) = (&state.checks, state.running.trial.clone());
         html! {
             <>
                 <header class="toolbar">
@@ -58,7 +61,7 @@ impl App {
                         />
                         <div class="stage" {inert}>
                             if let (Some(scene), Some(outcome)) = (&state.scene, &state.outcome) {
-                                <Stage {scene} {loops} {side} function={outcome.function.clone()} view={state.view} {dispatch} />
+                                <Stage {scene} {loops} {checks} {trial} {side} function={outcome.function.clone()} view={state.view} {dispatch} />
                             } else if is_busy {
                                 <p class="placeholder">{ "Running…" }</p>
                             }
@@ -69,18 +72,26 @@ impl App {
                         <StepList
                             window={&state.rows}
                             length={state.outcome.as_ref().map_or(0, |outcome| outcome.rows)}
+                            miscompiled={checks.tally.changed.clone()}
                             cursor={state.cursor}
                             current_row={state.scene.as_ref().map(|scene| scene.row)}
                             {dispatch}
                         />
+                        <CheckSummary report={checks} {dispatch} />
                     </nav>
-                    <section class="loop-form" aria-label="Loop form" tabindex="0" {inert}>
-                        if let Some(scene) = comparison {
-                            <ComparisonTable {scene} {dispatch} />
-                        } else if let Some(scene) = &state.scene {
-                            <LoopTimelines report={loops} step={scene.bookmark.cursor.step} {dispatch} />
-                        }
-                    </section>
+                    if let Some(scene) = execution {
+                        <section class="walk" aria-label="Walk" {inert}>
+                            <Walk {scene} moment={state.running.moment} {dispatch} />
+                        </section>
+                    } else {
+                        <section class="loop-form" aria-label="Loop form" tabindex="0" {inert}>
+                            if let Some(scene) = comparison {
+                                <ComparisonTable {scene} {dispatch} />
+                            } else if let Some(scene) = &state.scene {
+                                <LoopTimelines report={loops} step={scene.bookmark.cursor.step} {dispatch} />
+                            }
+                        </section>
+                    }
                 </main>
             </>
         }

@@ -141,6 +141,7 @@ impl App {
             }
             Action::ChooseView(view) => self.state.view = view,
             Action::Move(to) => self.state.go(to),
+            Action::Run(wish) => self.state.run(wish),
             Action::Compare(wish) => {
                 self.state.compare(wish);
                 if self.draft.is_some() {
@@ -256,6 +257,7 @@ impl App {
             }
             Reply::Shown(scene) => self.state.shown(*scene),
             Reply::Examined(report) => self.state.examined(report),
+            Reply::Checked(report) => self.state.checks = report.into(),
             Reply::Rows(rows) => self.state.rows = rows.into(),
             Reply::WithoutOptnone(ir) => self.editor().replace(&ir),
             Reply::Isolated(ir) => self.open_isolated(ir),

@@ -2,20 +2,24 @@
 
 use std::rc::Rc;
 
-use backedge_protocol::{Drawing, LoopReport, Scene, Side, View};
+use backedge_protocol::{Behaviour, CheckReport, Drawing, LoopReport, Scene, Side, Trial, View};
 use yew::prelude::*;
 
 use super::comparison::Rivals;
 use super::diff::diff;
+use super::execution::RunView;
 use super::findings::{chip, mention, tone};
 use super::graphs::Graphs;
 use super::prose::prose;
+use super::verdict::{difference, verdict_chip};
 use crate::action::{Action, Dispatch, on};
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub scene: Rc<Scene>,
     pub loops: Rc<LoopReport>,
+    pub checks: Rc<CheckReport>,
+    pub trial: Trial,
     /// The side that is shown, if two are compared.
     pub side: Option<Side>,
     pub function: AttrValue,
@@ -24,17 +28,20 @@ pub struct Props {
 }
 
 #[component]
-pub fn Stage(Props { scene, loops, side, function, view, dispatch }: &Props) -> Html {
+pub fn Stage(Props { scene, loops, checks, trial, side, function, view, dispatch }: &Props) -> Html {
     let tab = |label, shows| {
         let onclick = on(dispatch, Action::ChooseView(shows));
         html! { <button role="tab" aria-selected={(*view == shows).to_string()} {onclick}>{ label }</button> }
     };
+    let has_agreed = checks.verdict.as_ref().is_some_and(|verdict| verdict.behaviour == Behaviour::Same);
+    let checked_step = checks.step.filter(|_| has_agreed);
     html! {
         <>
-            <div class="story" aria-live="polite">{ story(scene, loops, *side, dispatch) }</div>
+            <div class="story" aria-live="polite">{ story(scene, loops, checks, *side, dispatch) }</div>
             <div role="tablist" aria-label="View">
                 { tab("Graph", View::Graph) }
                 { tab("Diff", View::Diff) }
+                { tab("Run", View::Run) }
                 if side.is_some() { { tab("Compare A/B", View::Comparison) } }
             </div>
             <div class="drawing" role="tabpanel" aria-label="The step">
@@ -42,6 +49,7 @@ pub fn Stage(Props { scene, loops, side, function, view, dispatch }: &Props) -> 
                     // The key gives each function a camera of its own.
                     Drawing::Graph(_) => html! { <Graphs key={function.as_str()} {scene} /> },
                     Drawing::Diff(changes) => diff(changes),
+                    Drawing::Execution(_) => html! { <RunView key={function.as_str()} {scene} trial={trial.clone()} {checked_step} {dispatch} /> },
                     Drawing::Comparison(_) => html! { <Rivals key={function.as_str()} {scene} {dispatch} /> },
                 } }
             </div>
@@ -49,7 +57,7 @@ pub fn Stage(Props { scene, loops, side, function, view, dispatch }: &Props) -> 
     }
 }
 
-fn story(scene: &Scene, loops: &LoopReport, side: Option<Side>, dispatch: &Dispatch) -> Html {
+fn story(scene: &Scene, loops: &LoopReport, checks: &CheckReport, side: Option<Side>, dispatch: &Dispatch) -> Html {
     if let Drawing::Comparison(Ok(comparison)) = &scene.drawing {
         return html! { <><div class="headline"><h2>{ &comparison.title }</h2></div><p>{ &comparison.sentence }</p></> };
     }
@@ -66,7 +74,9 @@ fn story(scene: &Scene, loops: &LoopReport, side: Option<Side>, dispatch: &Dispa
             <ul class="findings">
                 { for loops.findings.iter().map(|finding| chip(finding, loops.timelines.len() > 1)) }
                 if let Some(cause) = &loops.cause { <li class={tone(cause.effect)}>{ "← " }{ mention(cause, dispatch) }</li> }
+                { verdict_chip(checks) }
             </ul>
+            { difference(checks, dispatch) }
         </>
     }
 }

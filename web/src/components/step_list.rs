@@ -17,13 +17,15 @@ pub struct Props {
     pub window: Rc<RowWindow>,
     /// How many rows the whole list has.
     pub length: u32,
+    /// The steps that changed the function's behaviour, in order.
+    pub miscompiled: Vec<u32>,
     pub cursor: Cursor,
     pub current_row: Option<u32>,
     pub dispatch: Dispatch,
 }
 
 #[component]
-pub fn StepList(Props { window, length, cursor, current_row, dispatch }: &Props) -> Html {
+pub fn StepList(Props { window, length, miscompiled, cursor, current_row, dispatch }: &Props) -> Html {
     let list = use_node_ref();
     let report_rows = when(dispatch, {
         let list = list.clone();
@@ -58,7 +60,7 @@ pub fn StepList(Props { window, length, cursor, current_row, dispatch }: &Props)
         <div class="step-list" role="group" aria-label="Step list" tabindex="0" ref={list} onscroll={report_rows.reform(drop)}>
             <ol {style}>
                 for (content, index) in window.rows.iter().zip(window.start..) {
-                    <li key={index}>{ row(content, *cursor, dispatch) }</li>
+                    <li key={index}>{ row(content, *cursor, miscompiled, dispatch) }</li>
                 }
             </ol>
         </div>
@@ -72,7 +74,7 @@ fn reveal(list: &Element, row: u32) {
     list.set_scroll_top(list.scroll_top().max(lowest).min(highest));
 }
 
-fn row(row: &Row, current: Cursor, dispatch: &Dispatch) -> Html {
+fn row(row: &Row, current: Cursor, miscompiled: &[u32], dispatch: &Dispatch) -> Html {
     let button = |class: &'static str, cursor, text: String, marks: Html| {
         let onclick = on(dispatch, Action::Move(Move::To(cursor)));
         html! {
@@ -93,7 +95,14 @@ fn row(row: &Row, current: Cursor, dispatch: &Dispatch) -> Html {
             }
         }
         Row::Step { cursor, title, broke, restored } => {
-            let marks = html! { <>{ mark("broke", "✕", *broke) }{ mark("restored", "✓", *restored) }</> };
+            let marks = html! {
+                <>
+                    if miscompiled.binary_search(&cursor.step).is_ok() {
+                        <span class="miscompiled" role="img" aria-label="changed behaviour">{ "≠" }</span>
+                    }
+                    { mark("broke", "✕", *broke) }{ mark("restored", "✓", *restored) }
+                </>
+            };
             button("step", *cursor, title.clone(), marks)
         }
         Row::Reason { cursor, sentence } => button("reason", *cursor, sentence.clone(), Html::default()),

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::command::{MODULE, is_refused, succeeds};
+use crate::command::{MODULE, backedge, is_refused, succeeds};
 
 const PASSES: &str = "-passes=break-crit-edges,loop-rotate";
 
@@ -45,4 +45,48 @@ fn says_so_when_nothing_happens() {
 fn an_unknown_function_gets_the_nearest_name() {
     let message = is_refused(&["trace", "-", "--function", "cuontdown"], MODULE);
     assert_eq!(message, "backedge: the module defines no function @cuontdown; the nearest is @countdown\n");
+}
+
+/// `dce` believes `memory(none)`, and so removes a call that matters.
+const FALSE_PROMISE: &str = "
+@g = internal global i32 0
+define i32 @f() {
+  store i32 0, ptr @g
+  call void @set()
+  %x = load i32, ptr @g
+  ret i32 %x
+}
+define void @set() memory(none) willreturn nounwind {
+  store i32 1, ptr @g
+  ret void
+}";
+
+#[test]
+fn check_gives_each_step_a_verdict() {
+    let text = succeeds(&["trace", "-", PASSES, "--check"], MODULE);
+    let same = text.matches("        = same behaviour on ").count();
+    assert!(
+        same > 1 && text.ends_with(&format!("steps checked: {same} kept behaviour, 0 changed it, 0 inconclusive\n"))
+    );
+    assert!(!succeeds(&["trace", "-", PASSES], MODULE).contains("behaviour"));
+}
+
+#[test]
+fn check_exits_with_1_if_a_step_changed_behaviour() {
+    let run = |extra| {
+        let output = backedge(&["trace", "-", "-passes=dce", "--check", "--function=f", extra], FALSE_PROMISE);
+        assert_eq!(output.status.code(), Some(1));
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let text = run("--no-findings");
+    assert!(text.contains("≠ behaviour changed\n          call:   @f()\n          before: returns 1\n"), "{text}");
+    let check = &serde_json::from_str::<Value>(&run("--json")).unwrap()[0]["entries"][0]["check"];
+    assert_eq!((&check["behaviour"], &check["difference"]["after"]), (&json!("changed"), &json!("returns 0")));
+}
+
+#[test]
+fn an_inconclusive_check_is_no_finding() {
+    let ir = "define i8 @f() {\n  %dead = add i8 1, 2\n  %q = load i8, ptr null\n  ret i8 %q\n}";
+    let text = succeeds(&["trace", "-", "-passes=dce", "--check"], ir);
+    assert!(text.contains("? check inconclusive: ") && text.ends_with("0 changed it, 1 inconclusive\n"), "{text}");
 }

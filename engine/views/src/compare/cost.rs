@@ -1,25 +1,17 @@
 //! How much of the function runs on each side, given the same inputs.
 
 use backedge_check::sample_inputs;
-use backedge_interpreter::{Ending, Limits, Outcome, Program};
-use backedge_ir::{Body, Global, Opcode};
+use backedge_interpreter::{Limits, Program};
+use backedge_ir::{Body, Global};
 use backedge_protocol::Section;
-use backedge_targets::Target;
 
 use super::{Contender, table::less_is_better};
+use crate::cost::{Cost, has_ended};
 
 const FUEL_FOR_MAIN: u64 = 20_000_000;
 const INPUTS: usize = 32;
 const FUEL_FOR_AN_INPUT: u64 = 200_000;
 const MEMORY: u64 = 64 << 20;
-
-/// What ran of the function itself, without its callees.
-#[derive(Clone, Copy, Default)]
-struct Cost {
-    instructions: u64,
-    branches: u64,
-    centicycles: u64,
-}
 
 pub(super) fn executed(sides: &[Contender<'_>; 2], module: &[Body]) -> Section {
     let function = sides[0].timeline.function();
@@ -27,16 +19,11 @@ pub(super) fn executed(sides: &[Contender<'_>; 2], module: &[Body]) -> Section {
         sides.each_ref().map(|side| Program::new(side.timeline.context, module.iter().chain([side.timeline.output()])));
     let heading = "Executed".to_owned();
     match under_main(&programs, function).map_or_else(|| on_inputs(sides, &programs, function), Ok) {
-        Ok((costs, how)) => {
-            let rows = vec![
-                less_is_better("Instructions run", costs.map(|cost| cost.instructions), u64::to_string),
-                less_is_better("Conditional branches", costs.map(|cost| cost.branches), u64::to_string),
-                less_is_better("Cycles (a model)", costs.map(|cost| cost.centicycles), |it| {
-                    format!("{}.{:02}", it / 100, it % 100)
-                }),
-            ];
-            Section { heading, note: format!("In this function, {how}."), rows }
-        }
+        Ok((costs, how)) => Section {
+            heading,
+            note: format!("In this function, {how}."),
+            rows: Cost::side_by_side(costs, less_is_better),
+        },
         Err(why) => Section { heading, note: format!("The function cannot be run: {why}."), rows: Vec::new() },
     }
 }
@@ -83,25 +70,5 @@ fn on_inputs(
     match (counted, obstacle) {
         (0, Some(obstacle)) => Err(format!("none of {INPUTS} generated inputs ends well. On the first, it {obstacle}")),
         _ => Ok((costs, format!("summed over the {counted} of {INPUTS} generated inputs on which both sides return"))),
-    }
-}
-
-fn has_ended(outcome: &Outcome) -> bool {
-    matches!(outcome.ending, Ending::Returned(_) | Ending::Exited(_))
-}
-
-impl Cost {
-    fn add(&mut self, program: &Program<'_>, function: Global, outcome: &Outcome) {
-        let (context, body) = (program.context, program.body(function).expect("the function has a body"));
-        let target = Target::of(context, function);
-        for &(block, count) in outcome.profile(function).iter().flat_map(|profile| &profile.blocks) {
-            for inst in body.insts(block).filter(|&inst| body.opcode(inst) != Opcode::Phi) {
-                self.instructions += count;
-                self.centicycles += count * u64::from(target.centicycles(context, body, inst));
-            }
-            if matches!(body.opcode(body.terminator(block)), Opcode::CondBr | Opcode::Switch) {
-                self.branches += count;
-            }
-        }
     }
 }

@@ -63,6 +63,8 @@ impl ArrowWriter<'_> {
                     full_label,
                     change,
                     split,
+                    edges: edges.clone(),
+                    heat: None,
                 }
             })
             .collect()

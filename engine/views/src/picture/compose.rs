@@ -104,6 +104,7 @@ fn scene(side: Side<'_>, room: &Room, splits: &FxHashMap<Edge, Block>, split_blo
                 change: room.touched.contains(block).then_some(if is_alone { only_here } else { Change::Edited }),
                 rows: rows.rows(block, room.of(block)),
                 region: region_of[block],
+                heat: None,
             }
         })
         .collect();

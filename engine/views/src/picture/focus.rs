@@ -37,10 +37,23 @@ pub(super) fn focus(scenes: &[Scene; 2], layout: &Layout) -> Area {
         };
     }
     places.sort_by_key(|&(importance, rect)| (importance, rect.y, rect.x));
-    let grow = |area: Rect, place: Rect| {
-        Some(area.union(place)).filter(|both| both.width <= READABLE.0 && both.height <= READABLE.1).unwrap_or(area)
-    };
     let area = places.into_iter().map(|(_, rect)| rect).reduce(grow).unwrap_or_default();
+    with_margin(area, layout)
+}
+
+/// The blocks that the walk is in, if it is in any.
+pub(super) fn on_walk(scenes: &[Scene; 2], layout: &Layout) -> Option<Area> {
+    let blocks = scenes.iter().zip(&layout.panes).flat_map(|(scene, drawing)| scene.blocks.iter().zip(&drawing.nodes));
+    let current = blocks.filter(|(block, _)| block.heat.is_some_and(|heat| heat.is_current));
+    Some(with_margin(current.map(|(_, &rect)| rect).reduce(grow)?, layout))
+}
+
+/// Takes in `place` if the whole stays readable.
+fn grow(area: Rect, place: Rect) -> Rect {
+    Some(area.union(place)).filter(|both| both.width <= READABLE.0 && both.height <= READABLE.1).unwrap_or(area)
+}
+
+fn with_margin(area: Rect, layout: &Layout) -> Area {
     let (left, top) = ((area.x - MARGIN).max(0), (area.y - MARGIN).max(0));
     let (right, bottom) = ((area.right() + MARGIN).min(layout.width), (area.bottom() + MARGIN).min(layout.height));
     let [x, y, width, height] = [left, top, right - left, bottom - top].map(i32::unsigned_abs);

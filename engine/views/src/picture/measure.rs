@@ -43,6 +43,11 @@ pub(super) fn shown_name(block: &BlockBox) -> String {
     abbreviate(&block.name, LONGEST_NAME)
 }
 
+/// What follows the name of a block that has a count, such as ` · 12×`.
+pub(super) fn shown_count(block: &BlockBox) -> String {
+    block.heat.map_or_else(String::new, |heat| format!(" · {}×", heat.count))
+}
+
 /// Each row with its top and bottom, from the top of its block.
 pub(super) fn row_bands(block: &BlockBox) -> impl Iterator<Item = (&Row, Range<i32>)> {
     block.rows.iter().scan(TITLE_HEIGHT, |bottom, row| {
@@ -69,7 +74,8 @@ pub(super) fn graph(scene: &Scene) -> layout::Graph {
 fn node(block: &BlockBox) -> layout::Node {
     let lines = block.rows.iter().flat_map(|row| &row.lines);
     let pills: i32 = block.roles.iter().map(|&role| pill_width(role) + PILL_GAP).sum();
-    let title = 2 * NAME_INSET + code_width(shown_name(block).chars().count() + 1) + pills;
+    let characters = shown_name(block).chars().chain(shown_count(block).chars()).count();
+    let title = 2 * NAME_INSET + code_width(characters + 1) + pills;
     let code = CODE_INSET + code_width(lines.map(|line| width(line)).max().unwrap_or(0)) + 7;
     let height = row_bands(block).last().map_or(TITLE_HEIGHT + 2, |(_, band)| band.end + BOTTOM_PADDING);
     layout::Node { key: block.key, width: title.max(code), height, region: block.region }

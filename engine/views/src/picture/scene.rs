@@ -1,5 +1,6 @@
 //! What one pane shows, before it has a place or a file format.
 
+use backedge_ir::Edge;
 use strum::IntoStaticStr;
 
 use crate::token::Token;
@@ -23,6 +24,17 @@ pub(super) struct BlockBox {
     pub change: Option<Change>,
     pub rows: Vec<Row>,
     pub region: Option<usize>,
+    pub heat: Option<Heat>,
+}
+
+/// How often a run went through a block or along an arrow.
+#[derive(Clone, Copy)]
+pub(super) struct Heat {
+    pub count: u64,
+    /// From 0, for never, to 4.
+    pub level: u64,
+    /// Whether the walk is in the block, or came along the arrow.
+    pub is_current: bool,
 }
 
 /// What a pill on a block says. Pills are drawn in this order.
@@ -105,6 +117,8 @@ pub(super) struct Arrow {
     pub change: Option<Change>,
     /// Set on an edge that the step is about to split.
     pub split: Option<SplitNote>,
+    pub edges: Vec<Edge>,
+    pub heat: Option<Heat>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]

@@ -8,10 +8,10 @@ use html_escape::encode_double_quoted_attribute as escape;
 use super::{
     fit::width,
     measure::{
-        CODE_INSET, LINE_HEIGHT, NAME_INSET, PILL_GAP, TITLE_HEIGHT, code_width, pill_width, row_bands, shown_name,
-        words_width,
+        CODE_INSET, LINE_HEIGHT, NAME_INSET, PILL_GAP, TITLE_HEIGHT, code_width, pill_width, row_bands, shown_count,
+        shown_name, words_width,
     },
-    scene::{Arrow, ArrowKind, BlockBox, Change, Region, Row, Scene},
+    scene::{Arrow, ArrowKind, BlockBox, Change, Heat, Region, Row, Scene},
 };
 use crate::token::{Class, Token};
 
@@ -43,7 +43,13 @@ impl Display for Pane<'_> {
         }
         // Edges to one block share a line, so the ones that say most are drawn last.
         let mut arrows: Vec<_> = scene.arrows.iter().zip(&drawing.edges).collect();
-        arrows.sort_by_key(|(arrow, _)| (arrow.change.is_some(), arrow.kind != ArrowKind::Forward));
+        arrows.sort_by_key(|(arrow, _)| {
+            (
+                arrow.heat.map(|heat| (heat.is_current, heat.level)),
+                arrow.change.is_some(),
+                arrow.kind != ArrowKind::Forward,
+            )
+        });
         for (arrow, route) in arrows {
             write_arrow(out, scene, arrow, route)?;
         }
@@ -100,6 +106,7 @@ fn write_arrow(out: &mut Formatter<'_>, scene: &Scene, arrow: &Arrow, route: &Ro
     let [from, to] = [arrow.from, arrow.to].map(|block| escape(&scene.blocks[block].name));
     let kind: &str = arrow.kind.into();
     write!(out, r#"<g class="edge" data-edge="{kind}" data-from="{from}" data-to="{to}"{}"#, Changed(arrow.change))?;
+    write_heat(out, arrow.heat)?;
     if let Some(note) = arrow.split {
         write!(out, r#" data-split="{}""#, note.words)?;
     }
@@ -148,12 +155,18 @@ fn write_tag(out: &mut Formatter<'_>, rect: Rect, attributes: &str, words: &str)
 fn write_block(out: &mut Formatter<'_>, block: &BlockBox, rect: Rect) -> Result {
     let roles: Vec<&str> = block.roles.iter().map(<&str>::from).collect();
     write!(out, r#"<g class="block" data-block="{}" data-roles="{}""#, escape(&block.name), roles.join(" "))?;
+    write_heat(out, block.heat)?;
     write!(out, r#"{} transform="translate({} {})">"#, Changed(block.change), rect.x, rect.y)?;
     write!(out, r#"<rect class="box" width="{}" height="{}" rx="6"/>"#, rect.width, rect.height)?;
+    if block.heat.is_some() {
+        let band = Rect { x: 2, y: 2, width: rect.width - 4, height: TITLE_HEIGHT - 3 };
+        write!(out, r#"<rect class="heat" {} rx="4"/>"#, Bounds(band))?;
+    }
 
     let top = (TITLE_HEIGHT - PILL_HEIGHT) / 2 + 1;
     let name = shown_name(block);
     write!(out, r#"<text class="name" x="{NAME_INSET}" y="{}">{}"#, top + BASELINE, escape(&name))?;
+    out.write_str(&shown_count(block))?;
     write_title(out, (name != block.name).then_some(&block.name))?;
     out.write_str("</text>")?;
     let mut x = rect.width - 2 - block.roles.iter().map(|&role| pill_width(role) + PILL_GAP).sum::<i32>();
@@ -168,6 +181,11 @@ fn write_block(out: &mut Formatter<'_>, block: &BlockBox, rect: Rect) -> Result 
         write_row(out, row, Rect { x: 1, y: band.start, width: rect.width - 2, height: band.end - band.start })?;
     }
     out.write_str("</g>")
+}
+
+fn write_heat(out: &mut Formatter<'_>, heat: Option<Heat>) -> Result {
+    let Some(Heat { count, level, is_current }) = heat else { return Ok(()) };
+    write!(out, r#" data-count="{count}" data-heat="{level}"{}"#, if is_current { r#" data-current="""# } else { "" })
 }
 
 fn write_title(out: &mut Formatter<'_>, title: Option<&String>) -> Result {

@@ -1,5 +1,8 @@
 //! The worker's side of the conversation with the page. It needs no browser, so the command line uses it too.
 
+mod behaviour;
+#[cfg(test)]
+mod behaviour_tests;
 mod bookmarks;
 mod catalog;
 mod isolate;
@@ -40,6 +43,12 @@ impl Session {
                 Ok(Reply::Shown(run.scene(cursor, view, drawing).into()))
             }
             (Request::Examine(cursor), _, Some(run)) => Ok(Reply::Examined(run.examine(cursor))),
+            (Request::Execute { cursor, trial, moment }, Some(program), Some(run)) => {
+                Ok(Reply::Shown(run.execute(&program.module.bodies, cursor, &trial, moment).into()))
+            }
+            (Request::Check(cursor), Some(program), Some(run)) => {
+                Ok(Reply::Checked(run.check(&program.module.bodies, cursor)))
+            }
             (Request::Rows(range), _, Some(run)) => Ok(Reply::Rows(run.rows(range))),
             (Request::RemoveOptnone, Some(program), _) => {
                 Ok(Reply::WithoutOptnone(backedge_ir::remove_optnone(&program.text)))

@@ -9,10 +9,11 @@ use backedge_protocol::{
 };
 use backedge_timeline::{Entry, Frame, Recording, STEP_LIMIT, Timeline};
 
+use super::behaviour::step_at;
 use super::bookmarks::{self, Occurrences};
 use super::program::Program;
 use super::step_list::{Line, StepList};
-use crate::{Chronicle, Contender, diff, picture};
+use crate::{Chronicle, Contender, Referee, diff, execution::Runner, picture};
 
 /// How many blocks are looked at in one go: enough for all steps of a small function, and too few to hold up a request
 /// that comes meanwhile.
@@ -20,7 +21,9 @@ const SLICE: usize = 4000;
 
 pub(super) struct Run {
     pub target: TargetChoice,
-    recording: Recording,
+    pub recording: Recording,
+    pub referee: Referee,
+    pub runner: Runner,
     chronicle: Chronicle,
     list: StepList,
     occurrences: Occurrences,
@@ -33,7 +36,8 @@ impl Run {
         let timeline = only_timeline(&recording);
         let (list, mut chronicle) = (StepList::new(timeline, pipeline), Chronicle::new(timeline));
         chronicle.advance(timeline, SLICE);
-        Self { target, recording, chronicle, list, occurrences: Occurrences::default() }
+        let (referee, runner) = (Referee::new(timeline), Runner::default());
+        Self { target, recording, referee, runner, chronicle, list, occurrences: Occurrences::default() }
     }
 
     /// Examines the loops of some more steps.
@@ -96,22 +100,28 @@ impl Run {
     }
 
     /// The stop and the cursor that exist, for a cursor that may not.
-    fn resolve(&self, cursor: Cursor) -> (usize, Cursor) {
+    pub fn resolve(&self, cursor: Cursor) -> (usize, Cursor) {
         let stop = self.list.stop_near(cursor);
         (stop, self.list.cursor(stop).expect("the nearest stop exists"))
     }
 
-    /// `drawing` takes the place of the step's own.
-    pub fn scene(&mut self, cursor: Cursor, view: View, drawing: Option<Drawing>) -> Scene {
+    /// A decline is shown as a step that changes nothing.
+    pub fn frame(&self, cursor: Cursor) -> Frame<'_> {
         let (stop, cursor) = self.resolve(cursor);
         let (timeline, step) = (self.timeline(), cursor.step as usize);
-        let frame = match entry_at(timeline, stop) {
+        match entry_at(timeline, stop) {
             Some(decline) if cursor.is_decline() => {
                 let (state, remark) = (timeline.state(step), Some(timeline.remark(decline)));
                 Frame { context: timeline.context, before: state.clone(), after: state, marks: &[], remark }
             }
             _ => timeline.frame(step),
-        };
+        }
+    }
+
+    /// `drawing` takes the place of the step's own.
+    pub fn scene(&mut self, cursor: Cursor, view: View, drawing: Option<Drawing>) -> Scene {
+        let (stop, cursor) = self.resolve(cursor);
+        let (timeline, frame) = (self.timeline(), self.frame(cursor));
         let drawing = drawing.unwrap_or_else(|| match view {
             View::Diff => Drawing::Diff(diff(&frame)),
             _ => Drawing::Graph(picture(&frame)),
@@ -127,6 +137,7 @@ impl Run {
             title,
             sentence,
             loops,
+            checks: self.referee.report(step_at(cursor)),
             drawing,
         }
     }
@@ -158,7 +169,7 @@ impl Run {
     }
 }
 
-fn only_timeline(recording: &Recording) -> Timeline<'_> {
+pub(super) fn only_timeline(recording: &Recording) -> Timeline<'_> {
     recording.timelines().next().expect("a run records one function")
 }
 

@@ -1,0 +1,36 @@
+//! The replies that run the function: the check of its steps, and the Run view.
+
+use backedge_ir::Body;
+use backedge_protocol::{CheckReport, Cursor, Drawing, Scene, Trial, View};
+
+use super::run::{Run, only_timeline};
+use crate::execution::Wish;
+
+/// The instructions that are run in one go: too few to hold up a request that comes meanwhile.
+const SLICE: u64 = 40_000;
+
+impl Run {
+    /// Goes on checking, with the step at `cursor` first.
+    pub fn check(&mut self, module: &[Body], cursor: Cursor) -> CheckReport {
+        let step = step_at(cursor);
+        self.referee.advance(only_timeline(&self.recording), module, step, SLICE);
+        self.referee.report(step)
+    }
+
+    /// The scene at `cursor`, with the function run on either side of it.
+    pub fn execute(&mut self, module: &[Body], cursor: Cursor, trial: &Trial, moment: u32) -> Scene {
+        let (_, cursor) = self.resolve(cursor);
+        let mut runner = std::mem::take(&mut self.runner);
+        let after = cursor.step as usize;
+        let states = [step_at(cursor).map_or(after, |step| step - 1), after];
+        let wish = Wish { frame: &self.frame(cursor), states, trial, moment: moment as usize };
+        let execution = runner.execute(self.timeline(), module, &wish);
+        self.runner = runner;
+        self.scene(cursor, View::Run, Some(Drawing::Execution(execution.into())))
+    }
+}
+
+/// `None` at the input or a decline.
+pub(super) fn step_at(cursor: Cursor) -> Option<usize> {
+    (cursor.step > 0 && !cursor.is_decline()).then_some(cursor.step as usize)
+}
