@@ -628,3 +628,30 @@ fn a_select_that_feeds_a_header_stays_so_that_the_loop_keeps_one_latch() {
     "#]],
     );
 }
+
+#[test]
+fn a_header_that_appears_when_a_second_entry_goes_is_not_threaded_across() {
+    let ir = "
+        define void @f(i32 %x, i1 %c) {
+        entry:
+          br i1 false, label %again, label %test
+        again:
+          call void @g(i32 0)
+          br label %test
+        test:
+          %p = phi i32 [ 1, %entry ], [ %x, %again ]
+          %one = icmp eq i32 %p, 1
+          br i1 %one, label %work, label %latch
+        work:
+          call void @g(i32 1)
+          br label %latch
+        latch:
+          br i1 %c, label %again, label %exit
+        exit:
+          ret void
+        }
+        declare void @g(i32)";
+    assert!(loops_of(ir).contains("irreducible"));
+    let loops = loops_of(&optimised("jump-threading", ir));
+    assert!(loops.contains("loop %test:") && !loops.contains("irreducible"), "{loops}");
+}

@@ -22,7 +22,7 @@ impl Threader<'_, '_> {
         let (body, mut cost) = (self.cx.body(), 0);
         let limit = LONGEST.saturating_add(self.budget as usize);
         for &block in blocks {
-            self.headers.judge_crossing(block)?;
+            self.headers.judge_crossing(self.cx, block)?;
             if body.insts(block).nth(limit).is_some() {
                 return Err(too_long(block, limit));
             }

@@ -71,7 +71,7 @@ impl Threader<'_, '_> {
 
     pub(super) fn judge_thread(&self, sources: &[Block], edge: Edge) -> Result<Reason, Reason> {
         let (block, to) = (edge.from, self.cx.body().target(edge));
-        self.headers.judge_crossing(block)?;
+        self.headers.judge_crossing(self.cx, block)?;
         if to == block {
             return Err(to_itself(sources[0], block));
         }

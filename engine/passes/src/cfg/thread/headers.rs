@@ -28,27 +28,30 @@ pub(super) enum IntoHeaders {
     Always,
 }
 
-/// The blocks at which a cycle closes. Copying any other block makes no new one, so they are found once.
+/// The blocks at which a cycle closes. In a reducible function no step makes a new one, so they are found once.
 pub(super) struct Headers {
     blocks: EntitySet<Block>,
     into: IntoHeaders,
     may_cross: bool,
+    /// Losing an edge can turn an irreducible cycle into a loop, with a header that is not in `blocks`.
+    was_irreducible: bool,
 }
 
 impl Headers {
     pub fn new(view: &View<'_>, into: IntoHeaders, may_cross: bool) -> Self {
         let mut blocks = EntitySet::new();
         blocks.extend(retreating_edges(view.body()).into_iter().map(|(_, header)| header));
-        Self { blocks, into, may_cross }
+        Self { blocks, into, may_cross, was_irreducible: view.dominators().maybe_irreducible() }
     }
 
-    pub fn contains(&self, block: Block) -> bool {
-        self.blocks.contains(block)
+    fn is_header(&self, view: &View<'_>, block: Block) -> bool {
+        let has_back_edge = || view.body().predecessors(block).any(|from| view.dominators().is_back_edge(from, block));
+        self.blocks.contains(block) || self.was_irreducible && has_back_edge()
     }
 
     /// Whether `block` may not be copied, nor the empty blocks at it be removed.
     pub fn protects(&self, block: Block) -> bool {
-        !self.may_cross && self.contains(block)
+        !self.may_cross && self.blocks.contains(block)
     }
 
     pub fn merged(&mut self, gone: Block, into: Block) {
@@ -57,15 +60,15 @@ impl Headers {
         }
     }
 
-    pub fn judge_crossing(&self, block: Block) -> Result<(), Reason> {
-        if self.protects(block) { Err(across_header(block)) } else { Ok(()) }
+    pub fn judge_crossing(&self, view: &View<'_>, block: Block) -> Result<(), Reason> {
+        if !self.may_cross && self.is_header(view, block) { Err(across_header(block)) } else { Ok(()) }
     }
 
     /// Whether the paths from `sources` through `block` may be led straight to `to`.
     pub fn judge_arrival(&self, view: &View<'_>, sources: &[Block], block: Block, to: Block) -> Result<(), Reason> {
         let inside = || sources.iter().find(|&&from| view.dominators().dominates(to, from));
         match self.into {
-            _ if !self.contains(to) => Ok(()),
+            _ if !self.is_header(view, to) => Ok(()),
             IntoHeaders::Never => Err(into_header(sources[0], block, to)),
             IntoHeaders::FromOutside => inside().map_or(Ok(()), |&from| Err(second_latch(from, block, to))),
             IntoHeaders::ByTarget if view.target().has_hardware_loops() => Err(target_objects(sources[0], block, to)),
