@@ -11,11 +11,15 @@ const MOST_INPUTS: usize = 4;
 
 impl Evolution<'_> {
     pub(super) fn phi(&mut self, phi: Inst) -> Option<Expr> {
+        let block = self.body.block_of(phi);
+        if let Some(only) = all_the_same(self.body.incoming(phi).map(|(value, _)| value)) {
+            return self.seen_from(only, block);
+        }
         // While its inputs are looked at, the phi stands for itself.
         let itself = self.opaque(phi.into());
         self.remember(phi, itself);
         let (values, counts, facts) = (self.translated.len(), self.counted.len(), self.facts.len());
-        let expr = match self.loops.headed_by(self.body.block_of(phi)) {
+        let expr = match self.loops.headed_by(block) {
             Some(of) => self.header_phi(phi, itself, of),
             None => self.merge(phi),
         }?;
@@ -32,11 +36,8 @@ impl Evolution<'_> {
 
     fn merge(&mut self, phi: Inst) -> Option<Expr> {
         let (body, block) = (self.body, self.body.block_of(phi));
-        let inputs: SmallVec<[_; MOST_INPUTS]> = match all_the_same(body.incoming(phi).map(|(value, _)| value)) {
-            Some(only) => SmallVec::from_slice(&[only]),
-            None if body.incoming(phi).len() <= MOST_INPUTS => body.incoming(phi).map(|(value, _)| value).collect(),
-            None => return None,
-        };
+        (body.incoming(phi).len() <= MOST_INPUTS).then_some(())?;
+        let inputs: SmallVec<[_; MOST_INPUTS]> = body.incoming(phi).map(|(value, _)| value).collect();
         // Different values are only worth comparing if they are computed alike.
         all_the_same(inputs.iter().map(|input| input.as_inst().map(|inst| body.opcode(inst))))?;
         let first = self.seen_from(inputs[0], block)?;

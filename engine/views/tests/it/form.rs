@@ -156,7 +156,7 @@ fn a_loop_is_followed_through_rotation() {
           ynnyy Dedicated exits broken by loop-rotate, step 1; restored by loop-rotate, step 3
           yyyyy LCSSA
           nyyyy Rotated established by loop-rotate, step 1
-          ynnny Countable broken by loop-rotate, step 1; restored by loop-rotate, step 4
+          yyyyy Countable
           yyyyy Reducible
     "#]]
     .assert_eq(&table(&loop_form(first(&record(WHILE, "loop-rotate")), 1)));
@@ -312,14 +312,14 @@ fn steps_that_leave_a_loop_alone_share_a_column() {
     let report = loop_form(first(&recording), 41);
     assert_eq!((report.timelines.len(), report.omitted), (16, 4));
     expect![[r#"
-        %body10 0 1-40 41 42 43 44 45-80
-          yynyyyy Preheader broken by loop-rotate, step 41; restored by loop-rotate, step 42
-          yyyyyyy Single latch
-          yynnyyy Dedicated exits broken by loop-rotate, step 41; restored by loop-rotate, step 43
-          yyyyyyy LCSSA
-          nnyyyyy Rotated established by loop-rotate, step 41
-          yynnnyy Countable broken by loop-rotate, step 41; restored by loop-rotate, step 44
-          yyyyyyy Reducible
+        %body10 0 1-40 41 42 43 44-80
+          yynyyy Preheader broken by loop-rotate, step 41; restored by loop-rotate, step 42
+          yyyyyy Single latch
+          yynnyy Dedicated exits broken by loop-rotate, step 41; restored by loop-rotate, step 43
+          yyyyyy LCSSA
+          nnyyyy Rotated established by loop-rotate, step 41
+          yyyyyy Countable
+          yyyyyy Reducible
     "#]]
     .assert_eq(&table(&LoopReport { timelines: report.timelines[..1].into(), ..report }));
 }
