@@ -30,6 +30,8 @@ pub(crate) struct Difference {
     pub after: String,
     /// The global whose contents differ, if that is the difference.
     pub region: Option<Region>,
+    /// Why this very difference may be allowed.
+    pub excuse: Option<&'static str>,
 }
 
 fn is_cut_short(ending: &Ending) -> bool {
@@ -58,9 +60,9 @@ pub(crate) fn compare(before: Ran<'_>, after: Ran<'_>, return_type: Type) -> Fin
             None if is_cut_short(&after.outcome.ending) => return Finding::Unfinished,
             Some(other) if comparer.is_same_call(event, other) => comparer
                 .output([event.output_len, other.output_len])
-                .or_else(|| comparer.memory([&event.memory, &other.memory]))
+                .or_else(|| comparer.memory([&event.memory, &other.memory]).filter(|_| !shows_more(event, other)))
                 .map(|difference| difference.when(&before.outcome.event_text(before.program.context, event))),
-            _ => Some(parting(index)),
+            _ => Some(Difference { excuse: comparer.excuse(index), ..parting(index) }),
         };
         if let Some(difference) = difference {
             return Finding::Differs(difference);
@@ -79,6 +81,12 @@ pub(crate) fn compare(before: Ran<'_>, after: Ran<'_>, return_type: Type) -> Fin
             .map_or(Finding::Refines { events }, Finding::Differs),
         _ => Finding::Refines { events },
     }
+}
+
+/// Whether a pointer has replaced an undefined argument. The memory behind it is then compared at a later point.
+fn shows_more(before: &Event, after: &Event) -> bool {
+    let mut pairs = before.arguments.iter().zip(&after.arguments);
+    pairs.any(|((_, before), (_, after))| !before.is_defined() && matches!(after, Datum::Pointer(_)))
 }
 
 impl Ran<'_> {
@@ -123,7 +131,7 @@ impl Ran<'_> {
 
 impl Difference {
     fn of([before, after]: [String; 2]) -> Self {
-        Self { before, after, region: None }
+        Self { before, after, region: None, excuse: None }
     }
 
     fn when(self, event: &str) -> Self {
@@ -148,6 +156,32 @@ impl Comparer<'_> {
                 .iter()
                 .zip(&after.arguments)
                 .all(|((ty, before), (_, after))| self.refines(*ty, before, after))
+    }
+
+    /// Why the second run may have been free not to make the first's event at `index`.
+    fn excuse(&mut self, index: usize) -> Option<&'static str> {
+        let [before, after] = self.runs.map(|run| &run.outcome.events);
+        let event = &before[index];
+        let is_repeated = |earlier: &Event| earlier.name == event.name && earlier.arguments == event.arguments;
+        if event.is_write_only && before[..index].iter().any(is_repeated) {
+            return Some("the original repeats a call that only writes, which may change nothing");
+        }
+        let other =
+            after.get(index).filter(|it| it.name == event.name && it.arguments.len() == event.arguments.len())?;
+        let mut pairs = event.arguments.iter().zip(&other.arguments);
+        pairs
+            .all(|((ty, before), (_, after))| self.may_stand_in(before, after) || self.refines(*ty, before, after))
+            .then_some("the original passes a stack slot, for which a pass may use the source or target of a copy")
+    }
+
+    /// Whether `before` points into a stack slot and `after` into some other object.
+    fn may_stand_in(&self, before: &Datum, after: &Datum) -> bool {
+        let (&Datum::Pointer(before), &Datum::Pointer(after)) = (before, after) else { return false };
+        let [old, new] = [(0, before), (1, after)].map(|(side, pointer)| {
+            let outcome = self.runs[side].outcome;
+            (outcome.locate(pointer).0, outcome.size_of(pointer.provenance))
+        });
+        *old.0 == Region::Stack && *new.0 != Region::Nowhere && old != new
     }
 
     fn is_same_ending(&mut self, return_type: Type) -> bool {

@@ -37,7 +37,8 @@ const HEADROOM: u64 = 4;
 
 const PICKS: [Option<i64>; 5] = [None, Some(0), Some(1), Some(-1), Some(2)];
 
-const EXCUSES: [(Doubts, &str); 5] = [
+const EXCUSES: [(Doubts, &str); 6] = [
+    (Doubts::UNKNOWN_LIBRARY, "the original calls a library function whose meaning is not known"),
     (Doubts::UNKNOWN_INTRINSIC, "an intrinsic ran whose meaning is not known"),
     (
         Doubts::FREE_CHOICE,
@@ -292,7 +293,7 @@ impl Check {
         }
         let is_internal = |region: &Region| self.spans_modules && sides[0].program.is_internal(region);
         let by_doubt = EXCUSES.iter().find(|(doubt, _)| doubts.contains(*doubt)).map(|&(_, excuse)| excuse);
-        by_doubt.or(difference
+        difference.excuse.or(by_doubt).or(difference
             .region
             .as_ref()
             .is_some_and(is_internal)

@@ -1,7 +1,7 @@
 //! How values lie in memory.
 
 use backedge_ir::{Context, Int, Type, TypeData};
-use backedge_semantics::{Datum, Environment, Fault, Pointer, Scalar};
+use backedge_semantics::{Datum, Environment, Fault, Pointer, Provenance, Scalar};
 
 use crate::Byte;
 
@@ -28,6 +28,14 @@ enum Form {
         count: u32,
         width: u32,
     },
+}
+
+/// A value that needs no allocation.
+#[derive(Clone, Copy)]
+pub(crate) enum Simple {
+    /// A width of at most 64, and the bits.
+    Number(u32, u64),
+    Pointer(Pointer),
 }
 
 const UNKNOWN: Fault = Fault::Unsupported("a value that has no known form in memory");
@@ -116,10 +124,27 @@ impl Encoding {
         }
     }
 
+    /// Writes a number or a pointer of at most eight bytes in place, and tells whether that changed them.
+    #[inline(always)]
+    pub fn encode_simply(&self, value: &Datum, bytes: &mut [Byte]) -> Option<bool> {
+        let (word, provenance) = match value {
+            Datum::Bits(bits) if self.size <= 8 && !self.big_endian => (bits.low_u64(), Provenance::NONE),
+            Datum::Pointer(pointer) if !self.big_endian => (pointer.address, pointer.provenance),
+            _ => return None,
+        };
+        let new = word.to_le_bytes().map(|value| Byte::of_pointer(value, provenance));
+        Some(
+            bytes
+                .iter_mut()
+                .zip(new)
+                .fold(false, |changed, (byte, new)| changed | (std::mem::replace(byte, new) != new)),
+        )
+    }
+
     /// The value that `bytes` hold, in the common cases that consult nothing else: a number of whole bytes that are
     /// all defined, or a pointer that was stored as one.
     #[inline(always)]
-    pub fn decode_simply(&self, bytes: &[Byte]) -> Option<Datum> {
+    pub fn decode_simply(&self, bytes: &[Byte]) -> Option<Simple> {
         let Form::Scalar(scalar) = self.form else { return None };
         let (word, kind) = match *bytes {
             [a] => gather_alike([a], self.big_endian),
@@ -128,10 +153,9 @@ impl Encoding {
             _ => gather_alike::<8>(bytes.try_into().ok()?, self.big_endian),
         }?;
         match scalar {
-            Scalar::Pointer(_) => Some(Datum::Pointer(Pointer { address: word, provenance: kind.provenance()? })),
-            _ => {
-                (kind.is_plain() && scalar.width() as usize == 8 * self.size).then(|| Datum::int(scalar.width(), word))
-            }
+            Scalar::Pointer(_) => Some(Simple::Pointer(Pointer { address: word, provenance: kind.provenance()? })),
+            _ => (kind.is_plain() && scalar.width() as usize == 8 * self.size)
+                .then_some(Simple::Number(scalar.width(), word)),
         }
     }
 
@@ -210,10 +234,11 @@ fn gather(bytes: &[Byte], big_endian: bool) -> u64 {
 /// The number that `bytes` spell and one of them, if they are all of one kind.
 #[inline(always)]
 fn gather_alike<const N: usize>(bytes: [Byte; N], big_endian: bool) -> Option<(u64, Byte)> {
-    bytes
-        .iter()
-        .fold(true, |alike, byte| alike & byte.is_like(bytes[0]))
-        .then(|| (gather(&bytes, big_endian), bytes[0]))
+    if !bytes.iter().fold(true, |alike, byte| alike & byte.is_like(bytes[0])) {
+        return None;
+    }
+    let word = (0..N).fold(0, |word, index| word | u64::from(bytes[index].value()) << (8 * index));
+    Some((if big_endian { word.swap_bytes() >> (64 - 8 * N) } else { word }, bytes[0]))
 }
 
 /// Poison or `undef`, if the bytes make the whole scalar so. Otherwise their values are used, and that is noted.

@@ -81,6 +81,8 @@ bitflags::bitflags! {
         const UNCHECKED_PROMISE = 1 << 3;
         /// It called an intrinsic that we do not know.
         const UNKNOWN_INTRINSIC = 1 << 4;
+        /// It called a function of the C library that we do not model, but that a pass may know.
+        const UNKNOWN_LIBRARY = 1 << 5;
     }
 }
 
@@ -123,6 +125,8 @@ pub struct Event {
     pub output_len: usize,
     /// Whether it may never come back. If so, nothing that goes wrong later excuses leaving it out.
     pub may_not_return: bool,
+    /// Whether it reads no memory, so that to repeat it may change nothing.
+    pub is_write_only: bool,
 }
 
 /// The bytes of one object at one moment.
@@ -172,6 +176,11 @@ impl Outcome {
     pub fn locate(&self, pointer: Pointer) -> (&Region, i64) {
         let object = &self.objects[pointer.provenance.0 as usize];
         (&object.region, pointer.address.wrapping_sub(object.origin) as i64)
+    }
+
+    /// How many bytes an object has.
+    pub fn size_of(&self, object: Provenance) -> u64 {
+        self.objects[object.0 as usize].size
     }
 
     /// Whether the run ended with such a buffer or global, and could have written it.

@@ -47,6 +47,7 @@ pub fn steps(
 }
 
 /// One lane, none of whose operands is poison.
+#[inline(always)]
 pub(crate) fn eval(
     operation: &Operation,
     steps: &[Step],
@@ -62,6 +63,9 @@ pub(crate) fn eval(
     let [inbounds, nusw, nuw] = [Flags::INBOUNDS, Flags::NUSW, Flags::NUW].map(|flag| operation.flags.contains(flag));
     let (mut pointer, mut total) = (base, Int::new(width, 0));
     for (&step, index) in steps.iter().zip(&operands[1..]) {
+        if matches!(index, Datum::Bits(index) if index.is_zero()) {
+            continue;
+        }
         let offset = match step {
             Step::Field(offset) => Int::new(width, offset),
             Step::Stride(size) => {

@@ -6,6 +6,7 @@ use crate::{
     Datum, Environment, Fault, Operation, Pointer,
     eval::{OPAQUE, Outcome, bits},
     float::{self, kind_of},
+    integer,
 };
 
 /// A cast of a scalar that is not poison.
@@ -35,15 +36,8 @@ pub(crate) fn eval(
         }
         _ => bits(operand, environment, || Int::new(from.width(), 0))?,
     };
-    if flags.contains(Flags::NNEG) && value.is_negative() {
-        return Ok(Datum::Poison);
-    }
     Ok(match opcode {
-        Trunc => {
-            let result = value.resize(to.width(), false);
-            let loses = |flag, signed| flags.contains(flag) && result.resize(value.width(), signed) != value;
-            (!loses(Flags::NUW, false) && !loses(Flags::NSW, true)).then_some(result).into()
-        }
+        UiToFp if flags.contains(Flags::NNEG) && value.is_negative() => Datum::Poison,
         FpTrunc | FpExt => {
             let (from, to) = (kind_of(from)?, kind_of(to)?);
             let result = float::convert(from, to, &value)?;
@@ -59,7 +53,7 @@ pub(crate) fn eval(
             Datum::Pointer(pointer) => Datum::Pointer(environment.pointer_at(pointer.address)),
             _ => return Err(OPAQUE),
         },
-        _ => Datum::Bits(value.resize(to.width(), opcode == SExt)),
+        _ => integer::resize(opcode, flags, &value, to.width()).into(),
     })
 }
 

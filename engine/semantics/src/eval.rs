@@ -1,6 +1,6 @@
 //! The one `eval`.
 
-use backedge_ir::{Flags, Int, IntPredicate};
+use backedge_ir::{Flags, Int, IntPredicate, Opcode};
 use smallvec::SmallVec;
 
 use crate::{Datum, Operation, Pointer, Scalar, address, aggregate, cast, float, integer, intrinsic, operation::Kind};
@@ -37,20 +37,25 @@ pub trait Environment {
 }
 
 impl Operation {
-    /// The result for these operands.
-    #[inline]
-    pub fn eval(&self, operands: &[&Datum], environment: &mut impl Environment) -> Outcome {
-        // Scalar integers are most of what runs, so they skip the tests for lanes, `undef` and poison.
-        match (&self.kind, operands) {
-            (&Kind::Integer(opcode), [Datum::Bits(a), Datum::Bits(b)]) => integer::binary(opcode, self.flags, a, b),
-            (&Kind::ICmp(predicate), [Datum::Bits(a), Datum::Bits(b)]) => {
-                Ok(integer::compare(predicate, self.flags, a, b))
+    /// What [`eval`](Self::eval) gives, as a width and bits, if the operands and the result are integers of at most 64
+    /// bits. That is most of what runs, and here the same rules are compiled with nothing else to allow for.
+    #[inline(always)]
+    pub fn eval_words(&self, first: &Datum, last: &Datum) -> Option<(u32, u64)> {
+        let (a, b) = (word(first)?, word(last)?);
+        let Scalar::Int(width @ ..=64) = self.result.scalar else { return None };
+        let result = match self.kind {
+            Kind::Integer(opcode) => integer::binary(opcode, self.flags, &a, &b).ok()?,
+            Kind::ICmp(predicate) => integer::compare(predicate, self.flags, &a, &b),
+            Kind::Cast(opcode @ (Opcode::Trunc | Opcode::ZExt | Opcode::SExt)) => {
+                integer::resize(opcode, self.flags, &a, width)
             }
-            _ => self.eval_any(operands, environment),
-        }
+            _ => None,
+        };
+        Some((width, result?.low_u64()))
     }
 
-    fn eval_any(&self, operands: &[&Datum], environment: &mut dyn Environment) -> Outcome {
+    /// The result for these operands.
+    pub fn eval(&self, operands: &[&Datum], environment: &mut dyn Environment) -> Outcome {
         match &self.kind {
             &Kind::BitCast { big_endian } => cast::bitcast(self, big_endian, operands[0], environment),
             Kind::Freeze(pattern) => aggregate::freeze(pattern, operands[0], environment),
@@ -58,6 +63,7 @@ impl Operation {
             Kind::ExtractValue(path) => aggregate::extract(operands[0], path),
             Kind::InsertValue(path) => aggregate::insert(operands[0], path, operands[1]),
             &Kind::Intrinsic(intrinsic) => intrinsic::eval(self, intrinsic, operands, environment),
+            Kind::Address { .. } if self.result.lanes.is_none() => self.eval_lane(operands, environment),
             Kind::Select if self.operand.lanes.is_none() && !self.flags.intersects(Flags::FAST) => {
                 self.eval_lane(operands, environment)
             }
@@ -87,6 +93,8 @@ impl Operation {
             Kind::Integer(opcode) => integer::eval(self, opcode, operands[0], operands[1], environment),
             Kind::Select => self.select(operands, environment),
             _ if operands.iter().any(|operand| matches!(operand, Datum::Poison)) => Ok(Datum::Poison),
+            // The usual width is compiled on its own.
+            Kind::Address { ref steps, index_width: 64 } => address::eval(self, steps, 64, operands, environment),
             Kind::Address { ref steps, index_width } => address::eval(self, steps, index_width, operands, environment),
             Kind::Cast(opcode) => cast::eval(self, opcode, operands[0], environment),
             Kind::ICmp(predicate) => self.compare(predicate, operands[0], operands[1], environment),
@@ -134,7 +142,16 @@ impl Operation {
             Some(value) => Ok(value),
             None => bits(this, environment, || known(other).unwrap_or(Int::new(width, 0))),
         };
-        Ok(integer::compare(predicate, self.flags, &value(a, b)?, &value(b, a)?))
+        Ok(integer::compare(predicate, self.flags, &value(a, b)?, &value(b, a)?).into())
+    }
+}
+
+/// A copy of a number of at most 64 bits, made so that the compiler can see it is one.
+#[inline(always)]
+fn word(datum: &Datum) -> Option<Int> {
+    match datum {
+        Datum::Bits(bits) if bits.width() <= 64 => Some(Int::new(bits.width(), bits.low_u64())),
+        _ => None,
     }
 }
 

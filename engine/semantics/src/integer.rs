@@ -40,32 +40,33 @@ pub(crate) fn eval(
         _ => {
             let preferred = || Int::signed(width, if opcode == Or { -1 } else { 0 });
             binary(opcode, operation.flags, &bits(a, environment, preferred)?, &bits(b, environment, preferred)?)
+                .map(Datum::from)
         }
     }
 }
 
 const BY_ZERO: Fault = Fault::Undefined("divides by zero");
 
-#[inline]
-pub(crate) fn binary(opcode: Opcode, flags: Flags, a: &Int, b: &Int) -> Outcome {
-    let wraps = |overflows: fn(&Int, &Int, bool) -> bool| {
-        flags.contains(Flags::NSW) && overflows(a, b, true) || flags.contains(Flags::NUW) && overflows(a, b, false)
-    };
+/// `None` is poison, here and below.
+#[inline(always)]
+pub(crate) fn binary(opcode: Opcode, flags: Flags, a: &Int, b: &Int) -> Result<Option<Int>, Fault> {
+    let (nsw, nuw) = (flags.contains(Flags::NSW), flags.contains(Flags::NUW));
     Ok(match opcode {
-        Opcode::Add => (!wraps(Int::add_overflows)).then(|| a.add(b)),
-        Opcode::Sub => (!wraps(Int::sub_overflows)).then(|| a.sub(b)),
-        Opcode::Mul => (!wraps(Int::mul_overflows)).then(|| a.mul(b)),
+        Opcode::Add if nsw && a.add_overflows(b, true) || nuw && a.add_overflows(b, false) => None,
+        Opcode::Sub if nsw && a.sub_overflows(b, true) || nuw && a.sub_overflows(b, false) => None,
+        Opcode::Mul if nsw && a.mul_overflows(b, true) || nuw && a.mul_overflows(b, false) => None,
+        Opcode::Add => Some(a.add(b)),
+        Opcode::Sub => Some(a.sub(b)),
+        Opcode::Mul => Some(a.mul(b)),
         Opcode::And => Some(a.and(b)),
         Opcode::Or => (!flags.contains(Flags::DISJOINT) || a.and(b).is_zero()).then(|| a.or(b)),
         Opcode::Xor => Some(a.xor(b)),
         Opcode::Shl | Opcode::LShr | Opcode::AShr => shift(opcode, flags, a, b),
-        _ => divide(opcode, flags, a, b)?,
-    }
-    .into())
+        _ => divide(opcode, flags, a.clone(), b.clone())?,
+    })
 }
 
-/// `None` is poison.
-#[inline]
+#[inline(always)]
 pub(crate) fn shift(opcode: Opcode, flags: Flags, value: &Int, amount: &Int) -> Option<Int> {
     let amount = amount.to_u64().filter(|&amount| amount < value.width().into())? as u32;
     let result = match opcode {
@@ -79,23 +80,33 @@ pub(crate) fn shift(opcode: Opcode, flags: Flags, value: &Int, amount: &Int) -> 
     (!loses_bits).then_some(result)
 }
 
-fn divide(opcode: Opcode, flags: Flags, a: &Int, b: &Int) -> Result<Option<Int>, Fault> {
+fn divide(opcode: Opcode, flags: Flags, a: Int, b: Int) -> Result<Option<Int>, Fault> {
     let signed = matches!(opcode, Opcode::SDiv | Opcode::SRem);
     if signed && a.is_signed_min() && b.is_ones() {
         return Err(Fault::Undefined("divides the smallest integer by -1"));
     }
-    let quotient = a.div(b, signed).ok_or(BY_ZERO)?;
-    let remainder = a.sub(&quotient.mul(b));
+    let quotient = a.div(&b, signed).ok_or(BY_ZERO)?;
+    let remainder = a.sub(&quotient.mul(&b));
     Ok(match opcode {
         Opcode::URem | Opcode::SRem => Some(remainder),
         _ => (!flags.contains(Flags::EXACT) || remainder.is_zero()).then_some(quotient),
     })
 }
 
-#[inline]
-pub(crate) fn compare(predicate: IntPredicate, flags: Flags, a: &Int, b: &Int) -> Datum {
+#[inline(always)]
+pub(crate) fn compare(predicate: IntPredicate, flags: Flags, a: &Int, b: &Int) -> Option<Int> {
     if flags.contains(Flags::SAMESIGN) && a.is_negative() != b.is_negative() {
-        return Datum::Poison;
+        return None;
     }
-    predicate.holds(a, b).into()
+    Some(predicate.holds(a, b).into())
+}
+
+/// `trunc`, `zext` and `sext`.
+#[inline(always)]
+pub(crate) fn resize(opcode: Opcode, flags: Flags, value: &Int, width: u32) -> Option<Int> {
+    let result = value.resize(width, opcode == Opcode::SExt);
+    let loses = |flag, signed| flags.contains(flag) && result.resize(value.width(), signed) != *value;
+    let is_poison =
+        loses(Flags::NUW, false) || loses(Flags::NSW, true) || flags.contains(Flags::NNEG) && value.is_negative();
+    (!is_poison).then_some(result)
 }

@@ -1,5 +1,6 @@
 mod llvm_tests;
 mod planted;
+mod promises;
 mod verdicts;
 
 use backedge_ir::Module;

@@ -15,11 +15,16 @@ use crate::read;
 
 type Mutation = fn(&mut Context, &mut Body, Inst) -> Option<()>;
 
-const MUTATIONS: [(&str, &[Opcode], Mutation); 6] = [
+/// Its name, the instructions that it applies to, and how it is made.
+type Kind = (&'static str, &'static [Opcode], Mutation);
+
+const HOISTED_DIVISION: Kind = ("hoisted division", &[Opcode::UDiv, Opcode::SDiv, Opcode::URem, Opcode::SRem], hoist);
+
+const MUTATIONS: [Kind; 6] = [
     ("wrong phi input", &[Opcode::Phi], wrong_phi_input),
     ("swapped successors", &[Opcode::CondBr], swap_successors),
     ("added nsw", &[Opcode::Add, Opcode::Sub, Opcode::Mul, Opcode::Shl], add_nsw),
-    ("hoisted division", &[Opcode::UDiv, Opcode::SDiv, Opcode::URem, Opcode::SRem], hoist),
+    HOISTED_DIVISION,
     ("lost store", &[Opcode::Store], lose),
     ("one trip too many", &[Opcode::CondBr], one_more_trip),
 ];
@@ -89,14 +94,14 @@ fn one_more_trip(context: &mut Context, body: &mut Body, branch: Inst) -> Option
 type Tally = BTreeMap<&'static str, (usize, usize)>;
 
 /// Tries up to `tries` sites of each kind, and keeps up to `quota` mutants of each.
-fn plant(label: &str, module: &mut Module, tries: usize, quota: usize, tally: &mut Tally) {
+fn plant(label: &str, module: &mut Module, kinds: &[Kind], tries: usize, quota: usize, tally: &mut Tally) {
     let Some(main) = module.body_named("main").map(Body::function) else { return };
     let original = Program::of(module).run_main(main, &["main"], Limits { fuel: 6_000_000, ..Limits::default() });
     if !matches!(original.ending, Ending::Returned(_)) {
         return;
     }
     let mut rng = fastrand::Rng::with_seed(0);
-    for (kind, opcodes, mutate) in MUTATIONS {
+    for &(kind, opcodes, mutate) in kinds {
         let mut sites = Vec::new();
         for (index, body) in module.bodies.iter().enumerate().filter(|(_, body)| body.function() != main) {
             let ran = original.profile(body.function()).map_or(&[][..], |profile| &profile.blocks);
@@ -156,7 +161,7 @@ fn totals(tally: &Tally) -> (usize, usize) {
 #[test]
 fn every_kind_of_miscompile_is_caught() {
     let mut tally = Tally::new();
-    plant("subjects.ll", &mut read(include_str!("subjects.ll")), usize::MAX, usize::MAX, &mut tally);
+    plant("subjects.ll", &mut read(include_str!("subjects.ll")), &MUTATIONS, usize::MAX, usize::MAX, &mut tally);
     assert_eq!(tally.len(), MUTATIONS.len(), "{tally:?}");
     assert!(tally.values().all(|(caught, all)| caught == all), "{tally:?}");
 }
@@ -168,34 +173,54 @@ fn nineteen_in_twenty_miscompiles_are_caught() {
         return;
     };
     let mut tally = Tally::new();
-    let mut measure = |group: &str, texts: Vec<(String, String)>, tries, quota| {
+    let mut measure = |group: &str, texts: Vec<(String, String)>, kinds: &[Kind], tries, quota| {
         let earlier = totals(&tally);
         for (label, text) in texts {
-            plant(&label, &mut read(&text), tries, quota, &mut tally);
+            plant(&label, &mut read(&text), kinds, tries, quota, &mut tally);
         }
         let now = totals(&tally);
         println!("{group}: caught {} of {}", now.0 - earlier.0, now.1 - earlier.1);
     };
-    measure("subjects", vec![("subjects.ll".into(), include_str!("subjects.ll").into())], usize::MAX, usize::MAX);
+    measure(
+        "subjects",
+        vec![("subjects.ll".into(), include_str!("subjects.ll").into())],
+        &MUTATIONS,
+        usize::MAX,
+        usize::MAX,
+    );
     let inputs =
         [cases, reports].into_iter().flat_map(ir_files).filter(|file| !file.to_string_lossy().ends_with(".out.ll"));
     measure(
         "cases and reports",
         inputs.map(|file| (file.display().to_string(), fs::read_to_string(file).expect("it is text"))).collect(),
+        &MUTATIONS,
         8,
         2,
     );
     measure(
         "random shapes",
         (0..10).filter_map(|seed| Some((format!("random {seed}"), shape("random", 30, seed)?))).collect(),
+        &MUTATIONS,
         12,
         3,
     );
     let in_ssa_form = |(name, text): (String, String)| {
         (name, String::from_utf8(opt.run(&["-S", "-passes=sroa"], &text).stdout).expect("IR is text"))
     };
-    measure("C programs", c_programs().into_iter().map(in_ssa_form).collect(), 24, 4);
+    measure("C programs", c_programs().into_iter().map(in_ssa_form).collect(), &MUTATIONS, 24, 4);
+    // Real programs seldom reach a guard with a divisor that it keeps out, so these are written to.
+    let Some(clang) = Tool::find("clang-22") else { return };
+    let options = ["-x", "c", "-Xclang", "-disable-O0-optnone", "-S", "-emit-llvm", "-o", "-", "-"];
+    let text = String::from_utf8(clang.run(&options, include_str!("divisions.c")).stdout).expect("IR is text");
+    measure(
+        "guarded divisions",
+        vec![in_ssa_form(("divisions.c".into(), text))],
+        &[HOISTED_DIVISION],
+        usize::MAX,
+        usize::MAX,
+    );
     let (caught, all) = totals(&tally);
     println!("{tally:#?}\ncaught {caught} of {all}");
     assert!(all >= 300 && 100 * caught >= 95 * all);
+    assert!(tally[HOISTED_DIVISION.0].1 >= 15);
 }

@@ -293,27 +293,6 @@ fn a_loop_that_promises_progress_speaks_for_the_loops_inside_it() {
 }
 
 #[test]
-fn inputs_keep_the_promises_of_the_original() {
-    let ir = "define i32 @f(ptr noalias %a, ptr %cell, i1 %use) {
-        entry:
-          %p = load ptr, ptr %cell, !dereferenceable_or_null !{i64 4}, !align !{i64 4}
-          %null = icmp eq ptr %p, null
-          br i1 %null, label %out, label %early
-        early:
-          store i32 1, ptr %a
-          br i1 %use, label %late, label %out
-        late:
-          %v = load i32, ptr %p
-          ret i32 %v
-        out:
-          ret i32 0
-        }";
-    let hoisted = ir.replace("%v = load i32, ptr %p", "").replace("early:", "early:\n%v = load i32, ptr %p");
-    let verdicts = check_modules(&read(ir), &read(&hoisted), Effort::THOROUGH, |_| true);
-    assert!(matches!(verdicts[0].verdict, Verdict::Agreed { .. }), "{}", verdicts[0].verdict);
-}
-
-#[test]
 fn flags_on_a_phi_and_speculatable_calls_are_honoured() {
     let before = "declare i32 @harmless() speculatable
         define float @f(float %x) {

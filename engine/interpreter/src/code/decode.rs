@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use backedge_ir::{
-    Block, Body, Const, ConstKind, Context, Detail, Flags, Global, Inst, InstData, Intrinsic, MemoryEffects, Opcode,
-    Traits, Type, Value, sym,
+    AttrValue, Block, Body, Const, ConstKind, Context, Detail, Flags, Global, Inst, InstData, Intrinsic, MemoryEffects,
+    Opcode, Traits, Type, Value, sym,
 };
 use backedge_semantics::{Datum, Fault, Operation};
 use rustc_hash::FxHashMap;
@@ -84,6 +84,33 @@ impl Callee {
     }
 }
 
+impl Call {
+    /// Adds what the declaration of the callee says.
+    pub fn add_declaration(&mut self, program: &Program<'_>, function: Global) {
+        let context = program.context;
+        if matches!(self.callee, Callee::Unknown(_)) && library::is_standard(&program.name(function)[1..]) {
+            self.contract.doubts |= Doubts::UNKNOWN_LIBRARY;
+        }
+        let Some(declared) = context.function(function).map(|declared| &context[declared.signature]) else { return };
+        if declared.ty != self.contract.ty {
+            self.contract.doubts |= Doubts::UNCHECKED_PROMISE;
+            return;
+        }
+        self.declaration = Some(function);
+        self.contract.add(Contract::of(context, declared));
+        self.may_not_return &= !context.function_has(function, sym::WILLRETURN);
+        if context.function_has(function, sym::SPECULATABLE) {
+            self.effects -= MemoryEffects::WRITES;
+        }
+        // Bundles have effects of their own.
+        if let (false, Some(&AttrValue::Memory(effects))) =
+            (self.has_bundles, context.attribute(declared.function_attrs, sym::MEMORY))
+        {
+            self.effects &= effects;
+        }
+    }
+}
+
 impl Decoder<'_> {
     fn register(&self, inst: Inst) -> u32 {
         self.registers[inst.as_u32() as usize]
@@ -143,6 +170,7 @@ impl Decoder<'_> {
         };
         let cost = match &action {
             Action::Pure(operation) => operation.cost(),
+            Action::Call(call) if let Callee::Pure(operation) = &call.callee => operation.cost(),
             Action::Load(access) | Action::Store(access) => access.encoding.size as u64 / 8,
             _ => 1,
         };
@@ -161,12 +189,19 @@ impl Decoder<'_> {
     fn action(&mut self, inst: Inst) -> Result<Action, Fault> {
         const UNKNOWN: Fault = Fault::Unsupported("an operation on a scalable, very large or target-specific type");
         let (context, body) = (self.context, self.body);
-        if let Some(operation) =
-            Operation::of(context, body, inst).filter(|_| !body.opcode(inst).is(Traits::TERMINATOR))
-        {
+        let data = &body[inst];
+        let operation = Operation::of(context, body, inst).filter(|_| !data.opcode.is(Traits::TERMINATOR));
+        if let Detail::Call(signature) = data.detail {
+            let call = self.call(inst, Contract::of(context, &context[signature]));
+            return Ok(match operation {
+                Some(operation) if call.contract.is_silent() => Action::Pure(operation),
+                Some(operation) => Action::Call(Box::new(Call { callee: Callee::Pure(operation), ..call })),
+                None => Action::Call(Box::new(call)),
+            });
+        }
+        if let Some(operation) = operation {
             return Ok(Action::Pure(operation));
         }
-        let data = &body[inst];
         let type_of = |index| body.type_of(context, body.operand(inst, index));
         Ok(match (data.opcode, data.detail) {
             (_, Detail::Alloca { allocated, align }) => Action::Alloca {
@@ -182,9 +217,6 @@ impl Decoder<'_> {
             (Opcode::CmpXchg, _) => Action::CompareExchange(self.access(inst, type_of(1))?),
             (_, Detail::Access(access)) => {
                 Action::Update(self.access(inst, data.ty)?, access.operation.ok_or(UNKNOWN)?)
-            }
-            (_, Detail::Call(signature)) => {
-                Action::Call(Box::new(self.call(inst, Contract::of(context, &context[signature]))))
             }
             (Opcode::VaArg, _) => Action::VaArg(data.ty),
             (Opcode::Br, _) => Action::Jump,
@@ -241,12 +273,8 @@ impl Decoder<'_> {
             }
             _ => Callee::Indirect,
         };
-        if let Some(declared) =
-            function.filter(|_| !matches!(callee, Callee::Defined(_))).and_then(|function| context.function(function))
-        {
-            contract.add(Contract::of(context, &context[declared.signature]));
-        }
-        contract.result = contract.result.take().or_else(|| Promises::of_metadata(context, body[inst].attachments));
+        let declaration = function.filter(|_| !matches!(callee, Callee::Defined(_)));
+        contract.result = Promises::both(contract.result, Promises::of_metadata(context, body[inst].attachments));
         contract.never_returns = body.call_has(context, inst, sym::NORETURN);
         contract.never_unwinds = body.call_has(context, inst, sym::NOUNWIND);
         let forbidden = if body.call_has(context, inst, sym::SPECULATABLE) {
@@ -254,8 +282,9 @@ impl Decoder<'_> {
         } else {
             MemoryEffects::empty()
         };
-        Call {
+        let mut call = Call {
             callee,
+            declaration: None,
             contract,
             result_type: body[inst].ty,
             argument_types: body
@@ -264,9 +293,14 @@ impl Decoder<'_> {
                 .map(|&argument| body.type_of(context, argument))
                 .collect(),
             is_terminator: body.opcode(inst) != Opcode::Call,
+            has_bundles: body.call_signature(context, inst).is_some_and(|signature| !signature.bundles.is_empty()),
             catches: body.opcode(inst) == Opcode::Invoke,
             effects: body.memory_effects(context, inst) - forbidden,
             may_not_return: !body.call_has(context, inst, sym::WILLRETURN),
+        };
+        if let Some(function) = declaration {
+            call.add_declaration(self.program, function);
         }
+        call
     }
 }

@@ -87,6 +87,7 @@ pub(crate) struct Access {
 }
 
 /// What the attributes of a function or of a call promise.
+#[derive(Clone)]
 pub(crate) struct Contract {
     pub ty: Type,
     pub parameters: Box<[Option<Promises>]>,
@@ -96,14 +97,18 @@ pub(crate) struct Contract {
     pub doubts: Doubts,
 }
 
+#[derive(Clone)]
 pub(crate) struct Call {
     pub callee: Callee,
+    /// The callee, if it is only declared. Its attributes count as the call's own.
+    pub declaration: Option<Global>,
     pub contract: Contract,
     pub result_type: Type,
     pub argument_types: Box<[Type]>,
     /// The jump for a normal return is the op's first, and that for an exception its second.
     pub is_terminator: bool,
     pub catches: bool,
+    pub has_bundles: bool,
     pub effects: MemoryEffects,
     pub may_not_return: bool,
 }
@@ -111,6 +116,8 @@ pub(crate) struct Call {
 #[derive(Clone)]
 pub(crate) enum Callee {
     Defined(Global),
+    /// A pure intrinsic whose call makes promises.
+    Pure(Operation),
     Intrinsic(Intrinsic),
     Library(Routine),
     Unknown(Rc<str>),

@@ -24,15 +24,16 @@ const UNCHECKED: [&str; 8] = [
 
 const OR_NULL: &str = "dereferenceable_or_null";
 
-#[derive(Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Promises {
     noundef: bool,
     nonnull: bool,
     align: Option<u64>,
     dereferenceable: Option<u64>,
     dereferenceable_or_null: Option<u64>,
-    /// Half-open and wrapping. The value lies in one of them, if there are any.
-    ranges: Vec<(Int, Int)>,
+    /// Half-open and wrapping. The value lies in one range of each list.
+    ranges: Vec<Vec<(Int, Int)>>,
+    pub noalias: bool,
     /// The size and alignment of the copy that a `byval` parameter gets.
     pub by_value: Option<(u64, u64)>,
 }
@@ -41,17 +42,23 @@ impl Promises {
     fn of_attributes(context: &Context, set: AttrSet) -> Option<Self> {
         let number =
             |key| if let Some(&AttrValue::Int(number)) = context.attribute(set, key) { Some(number) } else { None };
-        let align = number(sym::ALIGN);
+        let pointee = |key| match context.attribute(set, key) {
+            Some(&AttrValue::Type(ty)) => Some(ty),
+            _ => None,
+        };
+        let align = number(sym::ALIGN).or_else(|| Some(context.abi_align(pointee(sym::SRET)?)?.bytes()));
+        let pointee_size = pointee(sym::SRET).or_else(|| pointee(sym::BYREF)).and_then(|ty| context.store_size(ty));
         let promises = Self {
             noundef: context.has_attribute(set, sym::NOUNDEF),
             nonnull: context.has_attribute(set, sym::NONNULL),
             align,
-            dereferenceable: number(sym::DEREFERENCEABLE),
+            dereferenceable: number(sym::DEREFERENCEABLE).max(pointee_size.filter(|&size| size > 0)),
             dereferenceable_or_null: context.symbols.find(OR_NULL).and_then(number),
             ranges: match context.attribute(set, sym::RANGE) {
-                Some(AttrValue::Range(first, end)) => vec![(first.clone(), end.clone())],
+                Some(AttrValue::Range(first, end)) => vec![vec![(first.clone(), end.clone())]],
                 _ => Vec::new(),
             },
+            noalias: context.has_attribute(set, sym::NOALIAS),
             by_value: match context.attribute(set, sym::BYVAL) {
                 Some(&AttrValue::Type(ty)) => {
                     context.alloc_size(ty).zip(align.or(context.abi_align(ty).map(|align| align.bytes())))
@@ -67,20 +74,33 @@ impl Promises {
             let list = context.attached(attachments, key).and_then(|node| context.as_tuple(node)).unwrap_or_default();
             list.iter().filter_map(|element: &Option<Meta>| context.as_int(context.as_meta_const((*element)?)?))
         };
+        let bounds = |first| numbers(sym::RANGE).skip(first).step_by(2).cloned();
+        let ranges: Vec<_> = bounds(0).zip(bounds(1)).collect();
         let promises = Self {
             noundef: context.attached(attachments, sym::NOUNDEF).is_some(),
             nonnull: context.attached(attachments, sym::NONNULL).is_some(),
             align: numbers(sym::ALIGN).next().and_then(Int::to_u64),
             dereferenceable: numbers(sym::DEREFERENCEABLE).next().and_then(Int::to_u64),
             dereferenceable_or_null: context.symbols.find(OR_NULL).and_then(|key| numbers(key).next()?.to_u64()),
-            ranges: numbers(sym::RANGE)
-                .step_by(2)
-                .cloned()
-                .zip(numbers(sym::RANGE).skip(1).step_by(2).cloned())
-                .collect(),
+            ranges: if ranges.is_empty() { Vec::new() } else { vec![ranges] },
+            noalias: false,
             by_value: None,
         };
         (promises != Self::default()).then_some(promises)
+    }
+
+    /// All that either promises.
+    pub fn both(first: Option<Self>, second: Option<Self>) -> Option<Self> {
+        first.into_iter().chain(second).reduce(|first, second| Self {
+            noundef: first.noundef || second.noundef,
+            nonnull: first.nonnull || second.nonnull,
+            align: first.align.max(second.align),
+            dereferenceable: first.dereferenceable.max(second.dereferenceable),
+            dereferenceable_or_null: first.dereferenceable_or_null.max(second.dereferenceable_or_null),
+            ranges: [first.ranges, second.ranges].concat(),
+            noalias: first.noalias || second.noalias,
+            by_value: first.by_value.or(second.by_value),
+        })
     }
 
     /// Makes poison of a value that breaks a promise. `verb` says what is done with it, such as "returns".
@@ -112,7 +132,7 @@ impl Promises {
             Datum::Pointer(pointer) if self.align.is_some_and(|align| !pointer.address.is_multiple_of(align)) => {
                 "a misaligned pointer"
             }
-            Datum::Bits(bits) if !self.ranges.is_empty() && !self.ranges.iter().any(|range| is_within(bits, range)) => {
+            Datum::Bits(bits) if !self.ranges.iter().all(|list| list.iter().any(|range| is_within(bits, range))) => {
                 "a value outside its range"
             }
             Datum::Elements(lanes) => {
@@ -142,12 +162,19 @@ impl Contract {
         }
     }
 
-    /// Adds what a declaration promises, where the call itself is silent.
+    /// Whether it says nothing of the arguments or the result.
+    pub fn is_silent(&self) -> bool {
+        self.parameters.iter().chain([&self.result]).all(Option::is_none) && self.doubts.is_empty()
+    }
+
+    /// Adds what a declaration promises.
     pub fn add(&mut self, declared: Contract) {
         for (own, declared) in self.parameters.iter_mut().zip(declared.parameters) {
-            *own = own.take().or(declared);
+            *own = Promises::both(own.take(), declared);
         }
-        self.result = self.result.take().or(declared.result);
+        self.result = Promises::both(self.result.take(), declared.result);
+        self.never_returns |= declared.never_returns;
+        self.never_unwinds |= declared.never_unwinds;
         self.doubts |= declared.doubts;
     }
 }

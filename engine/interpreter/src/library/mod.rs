@@ -4,11 +4,13 @@ mod format;
 mod heap;
 mod math;
 mod print;
+mod standard;
 mod strings;
 
 use backedge_ir::{Context, Int, Type};
 use backedge_semantics::{Datum, Pointer, Scalar};
 
+pub(crate) use self::standard::is_standard;
 use crate::{
     Ending,
     machine::{Machine, Reply},

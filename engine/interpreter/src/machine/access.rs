@@ -139,19 +139,43 @@ impl Machine<'_> {
         Ok(pointer)
     }
 
-    #[inline]
+    /// The object and offset of an access that is aligned, within a live object and of no interest to the record.
+    #[inline(always)]
+    fn simple_target(
+        &self,
+        op: &Op,
+        operand: usize,
+        access: &Access,
+        writes: bool,
+    ) -> Option<(Provenance, Range<usize>)> {
+        let &Datum::Pointer(pointer) = self.operand(op.operands[operand]) else { return None };
+        let object = self.memory.object(pointer.provenance);
+        let start = pointer.address.wrapping_sub(object.base) as usize;
+        let is_noted =
+            self.limits.calls.is_some() && (access.alias_claims.is_some() || !writes && object.initial.is_some());
+        let is_plain = !is_noted && !access.is_volatile && pointer.address & (access.align - 1) == 0;
+        let is_open = object.state == State::Live || !writes && object.state == State::Constant;
+        (is_plain && is_open && object.holds(pointer.address, access.encoding.size as u64))
+            .then(|| (pointer.provenance, start..start + access.encoding.size))
+    }
+
+    #[inline(always)]
     pub(super) fn load(&mut self, op: &Op, access: &Access) -> Run<()> {
         self.counts.loads += 1;
+        let target = self.simple_target(op, 0, access, false).filter(|_| access.promises.is_none());
+        match target.and_then(|(object, range)| {
+            access.encoding.decode_simply(&self.memory.object(object).bytes.as_ref()?[range])
+        }) {
+            Some(value) => self.give_simple(op, value),
+            None => self.load_anything(op, access)?,
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn load_anything(&mut self, op: &Op, access: &Access) -> Run<()> {
         let pointer = self.target(op, 0, access, false)?;
-        let object = self.memory.object(pointer.provenance);
-        let start = usize::try_from(pointer.address.wrapping_sub(object.base)).unwrap_or(usize::MAX);
-        let bytes = object.bytes.as_ref().filter(|_| object.state != State::Dormant && object.state != State::Freed);
-        let simple =
-            bytes.and_then(|bytes| access.encoding.decode_simply(bytes.get(start..)?.get(..access.encoding.size)?));
-        let mut value = match simple {
-            Some(value) => value,
-            None => self.load_with_care(pointer, &access.encoding)?,
-        };
+        let mut value = self.load_with_care(pointer, &access.encoding)?;
         if self.limits.calls.is_some() {
             self.note_read(pointer, access, &value);
         }
@@ -165,7 +189,6 @@ impl Machine<'_> {
         Ok(())
     }
 
-    #[inline(never)]
     fn load_with_care(&mut self, pointer: Pointer, encoding: &Encoding) -> Run<Datum> {
         let object = self.memory.object(pointer.provenance);
         let (is_dormant, room) =
@@ -199,6 +222,15 @@ impl Machine<'_> {
     #[inline]
     pub(super) fn store(&mut self, op: &Op, access: &Access) -> Run<()> {
         self.counts.stores += 1;
+        if let Some((object, range)) = self.simple_target(op, 1, access, true)
+            && let Some(bytes) = self.memory.object_mut(object).bytes.as_mut().and_then(Rc::get_mut)
+            && let Some(changed) =
+                access.encoding.encode_simply(self.frame.operand(&self.registers, op.operands[0]), &mut bytes[range])
+        {
+            self.changes += u64::from(changed);
+            self.frame.position += 1;
+            return Ok(());
+        }
         let pointer = self.target(op, 1, access, true)?;
         let value = self.operand(op.operands[0]).clone();
         self.encode(pointer, &access.encoding, &value)?;

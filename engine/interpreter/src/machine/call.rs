@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::{Exception, Frame, Machine, access::pointer};
 use crate::{
-    Region,
-    code::{Action, Call, Callee, Code, Op},
+    Doubts, Region,
+    code::{Action, Call, Callee, Code, Contract, Op},
     library::Arguments,
     outcome::{Run, undefined, unsupported},
 };
@@ -28,20 +28,23 @@ fn frame_size(code: &Code) -> u64 {
 }
 
 impl<'a> Machine<'a> {
-    pub(super) fn call(&mut self, op: &'a Op, call: &'a Call) -> Run<()> {
-        let mut arguments: Values = op.operands[1..].iter().map(|&slot| self.operand(slot).clone()).collect();
-        for (argument, promises) in arguments.iter_mut().zip(&call.contract.parameters) {
-            promises.as_ref().map_or(Ok(()), |promises| promises.enforce(argument, &self.memory, "passes"))?;
+    pub(super) fn call(&mut self, op: &Op, call: &Call) -> Run<()> {
+        if !matches!(call.callee, Callee::Indirect) {
+            return self.call_directly(op, call, &call.callee);
         }
-        self.memory.doubts |= call.contract.doubts;
-        let found;
-        let callee = match &call.callee {
-            Callee::Indirect => {
-                found = self.callee_at(pointer(self.operand(op.operands[0]), "calls")?, call)?;
-                &found
+        match self.callee_at(pointer(self.operand(op.operands[0]), "calls")?, call)? {
+            (callee, None) => self.call_directly(op, call, &callee),
+            (callee, Some(declaration)) => {
+                let mut call = Call { callee, ..call.clone() };
+                call.add_declaration(self.program, declaration);
+                self.call_directly(op, &call, &call.callee)
             }
-            callee => callee,
-        };
+        }
+    }
+
+    fn call_directly(&mut self, op: &Op, call: &Call, callee: &Callee) -> Run<()> {
+        let mut arguments: Values = op.operands[1..].iter().map(|&slot| self.operand(slot).clone()).collect();
+        self.hold_to(&call.contract, &mut arguments)?;
         let reply = match callee {
             &Callee::Defined(function) => {
                 let code = self.program.code(function).expect("a defined function has a body");
@@ -50,9 +53,18 @@ impl<'a> Machine<'a> {
                 }
                 return self.push_frame(code, arguments, Some(call));
             }
+            Callee::Pure(operation) => {
+                Reply::Value(operation.eval(&arguments.iter().collect::<SmallVec<[_; 4]>>(), &mut self.memory)?)
+            }
             &Callee::Intrinsic(intrinsic) => self.intrinsic(op, call, intrinsic, &arguments)?,
             Callee::Library(routine) => routine(self, Arguments { values: &arguments, result_type: call.result_type })?,
-            Callee::Unknown(name) => self.call_unknown(op, call, name, &arguments)?,
+            Callee::Unknown(name) => {
+                let slots = self.slots.len();
+                self.copy_by_value(&call.contract, &mut arguments)?;
+                let reply = self.call_unknown(op, call, name, &arguments)?;
+                self.release_slots(slots);
+                reply
+            }
             Callee::Indirect => unreachable!("the callee has been found"),
         };
         match reply {
@@ -65,17 +77,52 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn callee_at(&self, target: Pointer, call: &Call) -> Run<Callee> {
+    /// Enforces what is promised of the arguments.
+    fn hold_to(&mut self, contract: &Contract, arguments: &mut [Datum]) -> Run<()> {
+        self.memory.doubts |= contract.doubts;
+        for (argument, promises) in arguments.iter_mut().zip(&contract.parameters) {
+            promises.as_ref().map_or(Ok(()), |promises| promises.enforce(argument, &self.memory, "passes"))?;
+        }
+        Ok(())
+    }
+
+    /// Whether a `noalias` argument points into a global, or into the same object as another argument.
+    fn may_break_noalias(&self, contract: &Contract, arguments: &[Datum]) -> bool {
+        let object = |value: &Datum| if let Datum::Pointer(pointer) = value { Some(pointer.provenance) } else { None };
+        let promised =
+            arguments.iter().zip(&contract.parameters).filter(|(_, it)| it.as_ref().is_some_and(|it| it.noalias));
+        promised.filter_map(|(argument, _)| object(argument)).any(|own| match self.memory.object(own).region {
+            Region::Nowhere => false,
+            Region::Global(_) => true,
+            _ => arguments.iter().filter(|other| object(other) == Some(own)).count() > 1,
+        })
+    }
+
+    /// Replaces each `byval` argument by a new stack slot with the same contents.
+    fn copy_by_value(&mut self, contract: &Contract, arguments: &mut [Datum]) -> Run<()> {
+        for (argument, promises) in arguments.iter_mut().zip(&contract.parameters) {
+            if let Some((size, align)) = promises.as_ref().and_then(|promises| promises.by_value) {
+                let copy = self.new_slot(size, align)?;
+                self.copy(copy, pointer(argument, "reads")?, size, false)?;
+                *argument = Datum::Pointer(copy);
+            }
+        }
+        Ok(())
+    }
+
+    /// What `target` points to, with its declaration if it has no body.
+    fn callee_at(&self, target: Pointer, call: &Call) -> Run<(Callee, Option<Global>)> {
         let target = self.memory.resolve(target);
         let object = self.memory.object(target.provenance);
         match (self.program.global_at(target.provenance), &object.region) {
             (Some(function), _)
                 if self.program.context.function(function).is_some() && target.address == object.base =>
             {
-                Ok(Callee::of(self.program, function, call.contract.ty))
+                let declaration = self.program.body(function).is_none().then_some(function);
+                Ok((Callee::of(self.program, function, call.contract.ty), declaration))
             }
             // A pointer from outside may as well be a function from outside.
-            (_, &Region::Buffer(index)) => Ok(Callee::Unknown(crate::show::buffer_name(index).into())),
+            (_, &Region::Buffer(index)) => Ok((Callee::Unknown(crate::show::buffer_name(index).into()), None)),
             _ => Err(undefined("calls through a pointer that is no function")),
         }
     }
@@ -84,20 +131,15 @@ impl<'a> Machine<'a> {
     pub(super) fn push_frame(&mut self, code: &'a Code, mut arguments: Values, call: Option<&Call>) -> Run<()> {
         self.memory.charge(frame_size(code))?;
         self.spend(u64::from(code.registers) / 16)?;
-        self.memory.doubts |= code.contract.doubts;
         let (slots, parameters) = (self.slots.len(), &code.contract.parameters);
         let is_variadic = self.program.context.function_type(code.contract.ty).is_some_and(|ty| ty.variadic);
         let extra_arguments =
             is_variadic.then(|| self.lay_out_arguments(&arguments, parameters.len(), call)).transpose()?;
         arguments.resize(parameters.len(), Datum::Poison);
-        for (argument, promises) in arguments.iter_mut().zip(parameters) {
-            let Some(promises) = promises else { continue };
-            promises.enforce(argument, &self.memory, "passes")?;
-            if let Some((size, align)) = promises.by_value {
-                let copy = self.new_slot(size, align)?;
-                self.copy(copy, pointer(argument, "reads")?, size, false)?;
-                *argument = Datum::Pointer(copy);
-            }
+        self.hold_to(&code.contract, &mut arguments)?;
+        self.copy_by_value(&code.contract, &mut arguments)?;
+        if self.limits.calls.is_some() && self.may_break_noalias(&code.contract, &arguments) {
+            self.memory.doubts |= Doubts::UNCHECKED_PROMISE;
         }
         let tallies = *self.tally_starts.entry(code.function).or_insert_with(|| {
             let start = self.tallies.len();

@@ -8,6 +8,7 @@ use super::Machine;
 use crate::{
     Byte, Ending, Region,
     code::{Action, Op},
+    encoding::Simple,
     memory::State,
     outcome::{Run, undefined, unsupported},
 };
@@ -22,7 +23,15 @@ impl<'a> Machine<'a> {
             self.spend(op.cost.into())?;
             self.counts.instructions += 1;
             match &op.action {
-                Action::Pure(operation) => self.compute(op, operation)?,
+                Action::Pure(operation) => {
+                    let [first, last] = [0, op.operands.len() - 1].map(|index| self.operand(op.operands[index]));
+                    match operation.eval_words(first, last) {
+                        Some((width, word)) if !self.frame.is_watched => {
+                            self.give_simple(op, Simple::Number(width, word))
+                        }
+                        _ => self.compute(op, operation)?,
+                    }
+                }
                 Action::Load(access) => self.load(op, access)?,
                 Action::Store(access) => self.store(op, access)?,
                 Action::Jump => self.branch(op, 0)?,
@@ -60,7 +69,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn compute(&mut self, op: &Op, operation: &Operation) -> Run<()> {
         let (frame, registers) = (&self.frame, &self.registers[..]);
         let mut eval = |operands: &[&Datum]| {
@@ -75,6 +84,7 @@ impl<'a> Machine<'a> {
         let value = match *op.operands {
             [a] => eval(&[frame.operand(registers, a)]),
             [a, b] => eval(&[frame.operand(registers, a), frame.operand(registers, b)]),
+            [a, b, c] => eval(&[a, b, c].map(|slot| frame.operand(registers, slot))),
             _ => eval(&op.operands.iter().map(|&slot| frame.operand(registers, slot)).collect::<SmallVec<[_; 4]>>()),
         }?;
         self.registers[self.frame.registers + op.result as usize] = value;
@@ -85,16 +95,34 @@ impl<'a> Machine<'a> {
     /// Ends `op` with its result, and goes on to the next.
     #[inline]
     pub(super) fn give(&mut self, op: &Op, value: Datum) {
+        self.registers[self.frame.registers + op.result as usize] = value;
+        self.move_on(op);
+    }
+
+    /// Likewise, but builds the value in its register: to copy one that was just written field by field stalls the CPU.
+    #[inline(always)]
+    pub(super) fn give_simple(&mut self, op: &Op, value: Simple) {
+        let register = &mut self.registers[self.frame.registers + op.result as usize];
+        *register = Datum::Poison;
+        // An assignment would drop that poison first, and keep the new value on the stack meanwhile.
+        std::mem::forget(match value {
+            Simple::Number(width, word) => std::mem::replace(register, Datum::int(width.min(64), word)),
+            Simple::Pointer(pointer) => std::mem::replace(register, Datum::Pointer(pointer)),
+        });
+        self.move_on(op);
+    }
+
+    #[inline(always)]
+    fn move_on(&mut self, op: &Op) {
+        self.frame.position += 1;
         if self.frame.is_watched
             && let Some(watch) = &mut self.watch
         {
-            watch.value(self.callers.len(), op.inst, &[], &value);
+            watch.value(self.callers.len(), op.inst, &[], &self.registers[self.frame.registers + op.result as usize]);
         }
-        self.registers[self.frame.registers + op.result as usize] = value;
-        self.frame.position += 1;
     }
 
-    #[inline]
+    #[inline(always)]
     fn condition(&mut self, op: &Op) -> Run<&Int> {
         self.counts.conditional_branches += 1;
         match self.operand(op.operands[0]) {
@@ -123,11 +151,11 @@ impl<'a> Machine<'a> {
 
     /// Takes an edge. All the phis at its end read before any is written.
     pub(super) fn jump(&mut self, index: u32) -> Run<()> {
-        let frame = self.frame;
+        let (frame, position) = (&self.frame, self.frame.position);
         let jump = &frame.code.jumps[index as usize];
         self.tallies[frame.tallies + 1 + index as usize] += 1;
         if !jump.moves.is_empty() {
-            self.spend(jump.moves.len() as u64 / 4)?;
+            self.fuel = self.fuel.saturating_sub(jump.moves.len() as u64 / 4);
             self.in_transit.extend(jump.moves.iter().map(|step| frame.operand(&self.registers, step.from).clone()));
             for (step, value) in jump.moves.iter().zip(self.in_transit.drain(..)) {
                 self.registers[frame.registers + step.to as usize] = match &step.filter {
@@ -147,7 +175,7 @@ impl<'a> Machine<'a> {
         self.frame.position = jump.target as usize;
 
         // Every cycle has an edge that leads up the text.
-        if self.frame.position <= frame.position { self.check_for_repetition() } else { Ok(()) }
+        if self.frame.position <= position { self.check_for_repetition() } else { Ok(()) }
     }
 
     fn alloca(&mut self, op: &Op, size: u64, align: u64, starts_dormant: bool) -> Run<()> {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use backedge_ir::{GlobalKind, Inst, Int, Linkage, MemoryEffects, Type};
+use backedge_ir::{AttrSet, GlobalKind, Int, Linkage, MemoryEffects, Type};
 use backedge_semantics::{Datum, Environment, Fault, Folder, Pointer, Provenance, Scalar};
 use rustc_hash::FxHashSet;
 
@@ -13,7 +13,7 @@ use crate::{
     encoding::Encoding,
     input::{mix, mix_text},
     memory::State,
-    outcome::{Run, unsupported},
+    outcome::{Run, undefined, unsupported},
 };
 
 /// How many events are kept. A run that is being recorded stops there.
@@ -143,19 +143,20 @@ impl Machine<'_> {
         // A pass may split or move a stack slot, even one that is accessed so.
         let place =
             (!self.memory.object(pointer.provenance).region.is_local()).then_some((Type::PTR, Datum::Pointer(pointer)));
-        self.record(name.into(), stored.into_iter().chain(place).collect(), Vec::new(), may_not_return)
+        self.record(Event {
+            name: name.into(),
+            arguments: stored.into_iter().chain(place).collect(),
+            memory: Vec::new(),
+            output_len: self.library.output.len(),
+            may_not_return,
+            is_write_only: false,
+        })
     }
 
-    fn record(
-        &mut self,
-        name: Rc<str>,
-        arguments: Vec<(Type, Datum)>,
-        memory: Vec<Contents>,
-        may_not_return: bool,
-    ) -> Run<()> {
+    fn record(&mut self, event: Event) -> Run<()> {
         self.note_change();
         if self.events.len() < MAX_EVENTS {
-            self.events.push(Event { name, arguments, memory, output_len: self.library.output.len(), may_not_return });
+            self.events.push(event);
         } else if self.limits.calls.is_some() {
             return Err(Ending::OutOfFuel.into());
         }
@@ -188,18 +189,20 @@ impl Machine<'_> {
         visible
     }
 
-    /// Whether the call, or its callee's declaration, gives an argument or else the result one of these attributes.
-    fn has_attribute(&self, call: Inst, argument: Option<usize>, keys: &[&str]) -> bool {
-        let (context, body) = (self.program.context, self.body());
-        let declared = body
-            .callee(context, call)
-            .and_then(|callee| context.function(callee))
-            .map(|callee| &context[callee.signature]);
-        let signatures = body.call_signature(context, call).into_iter().chain(declared);
-        let sets = signatures.filter_map(|signature| {
-            argument.map_or(Some(&signature.result_attrs), |index| signature.param_attrs.get(index))
-        });
-        sets.flat_map(|&set| &context[set]).any(|attribute| keys.contains(&&context[attribute.key]))
+    /// The attributes that the call, and its callee's declaration, give an argument or else the result.
+    fn attribute_sets(&self, op: &Op, call: &Call, argument: Option<usize>) -> impl Iterator<Item = AttrSet> {
+        let context = self.program.context;
+        let declared = call.declaration.and_then(|callee| context.function(callee));
+        let signatures = [self.body().call_signature(context, op.inst), declared.map(|it| &context[it.signature])];
+        signatures.into_iter().flatten().filter_map(move |signature| {
+            argument.map_or(Some(signature.result_attrs), |index| signature.param_attrs.get(index).copied())
+        })
+    }
+
+    fn has_attribute(&self, op: &Op, call: &Call, argument: Option<usize>, keys: &[&str]) -> bool {
+        let context = self.program.context;
+        let mut attributes = self.attribute_sets(op, call, argument).flat_map(|set| &context[set]);
+        attributes.any(|attribute| keys.contains(&&context[attribute.key]))
     }
 
     /// One that writes nothing is a function of its arguments, since passes may move, merge or drop its calls. Any
@@ -240,19 +243,21 @@ impl Machine<'_> {
     fn record_call(&mut self, op: &Op, call: &Call, name: &Rc<str>, arguments: &[Datum]) -> Run<()> {
         let reads = |location: MemoryEffects| call.effects.intersects(location & MemoryEffects::READS);
         let is_read = |index| {
-            reads(MemoryEffects::ARGUMENT) && !self.has_attribute(op.inst, Some(index), &["readnone", "writeonly"])
+            reads(MemoryEffects::ARGUMENT) && !self.has_attribute(op, call, Some(index), &["readnone", "writeonly"])
         };
         let roots: Vec<Datum> =
             (0..arguments.len()).filter(|&index| is_read(index)).map(|index| arguments[index].clone()).collect();
         let memory = self.visible_memory(&roots, reads(MemoryEffects::OTHER), true);
         self.spend(memory.iter().map(|contents| contents.bytes.len() as u64 / 256).sum())?;
         self.unknown_calls = self.unknown_calls.saturating_add(1);
-        self.record(
-            name.clone(),
-            call.argument_types.iter().copied().zip(arguments.iter().cloned()).collect(),
+        self.record(Event {
+            name: name.clone(),
+            arguments: call.argument_types.iter().copied().zip(arguments.iter().cloned()).collect(),
             memory,
-            call.may_not_return,
-        )
+            output_len: self.library.output.len(),
+            may_not_return: call.may_not_return,
+            is_write_only: !reads(MemoryEffects::all()),
+        })
     }
 
     /// Writes a little through each pointer argument that the callee may write through.
@@ -261,12 +266,21 @@ impl Machine<'_> {
             return Ok(());
         }
         for (index, argument) in arguments.iter().enumerate() {
-            let &Datum::Pointer(pointer) = argument else { continue };
-            let object = self.memory.object(pointer.provenance);
-            if object.state == State::Live
-                && object.holds(pointer.address, 1)
-                && !self.has_attribute(op.inst, Some(index), &["readnone", "readonly", "byval"])
+            if self.program.context.address_space(call.argument_types[index]).is_none()
+                || self.has_attribute(op, call, Some(index), &["readnone", "readonly", "byval"])
             {
+                continue;
+            }
+            let pointer = match *argument {
+                Datum::Pointer(pointer) => pointer,
+                // A pass may put any pointer in its place, and this callee would write through that one.
+                Datum::Poison | Datum::Undef => {
+                    return Err(undefined("passes an undefined pointer to a function that writes through it"));
+                }
+                _ => continue,
+            };
+            let object = self.memory.object(pointer.provenance);
+            if object.state == State::Live && object.holds(pointer.address, 1) {
                 let size =
                     (object.base + object.size - pointer.address).min(if object.region.is_local() { 64 } else { 8 });
                 self.put(pointer, &self.words(mix(self.unknown_calls.into(), index as u64), size))?;
@@ -281,11 +295,11 @@ impl Machine<'_> {
             return Ok(Datum::Undef);
         }
         if let Some(index) = (0..arguments.len())
-            .find(|&index| self.has_attribute(op.inst, Some(index), &["returned"]) && call.argument_types[index] == ty)
+            .find(|&index| self.has_attribute(op, call, Some(index), &["returned"]) && call.argument_types[index] == ty)
         {
             return Ok(arguments[index].clone());
         }
-        if ty == Type::PTR && self.limits.calls.is_some() && self.has_attribute(op.inst, None, &["noalias"]) {
+        if ty == Type::PTR && self.limits.calls.is_some() && self.has_attribute(op, call, None, &["noalias"]) {
             let block = self.memory.allocate(Region::Heap, FRESH_SIZE, 64, Byte::UNDEF)?;
             self.put(block, &self.words(key, FRESH_SIZE))?;
             return Ok(Datum::Pointer(block));
