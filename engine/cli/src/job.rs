@@ -92,14 +92,14 @@ pub fn parse_pipeline(text: &str, base: &Pipeline) -> Result<Pipeline> {
 pub fn pass_help() -> String {
     let mut help = "Passes:\n".to_owned();
     for pass in PASSES {
-        writeln!(help, "  {:<18}{}", pass.name, pass.summary).expect("a string takes any text");
+        writeln!(help, "  {:<24}{}", pass.name, pass.summary).expect("a string takes any text");
         if !pass.parameters.is_empty() {
-            writeln!(help, "  {:<18}defaults: {:#}", "", Invocation::of(pass)).expect("a string takes any text");
+            writeln!(help, "  {:<24}defaults: {:#}", "", Invocation::of(pass)).expect("a string takes any text");
         }
     }
     help.push_str("\nPresets:\n");
     for preset in presets() {
-        writeln!(help, "  {:<34}{}", preset.name, preset.summary).expect("a string takes any text");
+        writeln!(help, "  {:<40}{}", preset.name, preset.summary).expect("a string takes any text");
     }
     help
 }

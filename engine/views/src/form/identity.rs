@@ -48,6 +48,14 @@ impl Book {
             old_cycles.extend(blocks.into_iter().map(|block| (block, id)));
         }
 
+        // A cycle that goes on comes first, or a loop inside it that has a new header would be taken for its heir.
+        let cycles = irreducible_cycles(function.body, function.dominators, loops).into_iter().map(|cycle| {
+            let id =
+                cycle.blocks.iter().filter_map(|block| old_cycles.get(block).copied()).find(|id| orphans.remove(id));
+            (cycle, id)
+        });
+        let cycles: Vec<_> = cycles.collect();
+
         let mut moves = Moves::default();
         let mut newcomers = FxHashMap::default();
         for of in blocks.iter().filter_map(|&block| loops.headed_by(block)) {
@@ -65,8 +73,8 @@ impl Book {
                 moves.renewed.push(id);
             }
         }
-        for cycle in irreducible_cycles(function.body, function.dominators, loops) {
-            let id = self.claim(&mut orphans, &old_cycles, cycle.blocks.iter().copied());
+        for (cycle, id) in cycles {
+            let id = id.or_else(|| self.claim(&mut orphans, &old_cycles, cycle.blocks.iter().copied()));
             moves.cycles.push(self.note_cycle(function, id, cycle));
         }
         self.rehome(function, blocks, &newcomers, &mut moves);

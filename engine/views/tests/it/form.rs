@@ -370,3 +370,26 @@ fn a_copy_of_a_loop_starts_with_the_past_of_the_original() {
     let rotated = copy.lanes.iter().find(|lane| lane.name == "Rotated").unwrap();
     assert_eq!(rotated.mentions[0].text, "established by loop-rotate, step 1");
 }
+
+#[test]
+fn a_loop_inside_an_irreducible_cycle_keeps_its_identity_through_rotation() {
+    let ir = "
+        define void @f(i1 %c, i1 %d) {
+        entry:
+          br i1 %c, label %one, label %two
+        one:
+          br label %test
+        test:
+          br i1 %d, label %work, label %left
+        work:
+          call void @f(i1 %c, i1 %d)
+          br label %test, !llvm.loop !0
+        left:
+          br label %two
+        two:
+          br label %one
+        }
+        !0 = distinct !{!0, !{!\"llvm.loop.unroll.disable\"}}";
+    let text = words(&findings(&first(&record(ir, "loop-rotate")).frame(1)));
+    assert!(text.contains("rotated") && !text.contains("unroll.disable") && !text.contains("irreducible"), "{text}");
+}
