@@ -3,9 +3,9 @@
 use std::{fmt::Write, path::PathBuf};
 
 use anyhow::{Result, anyhow};
-use backedge_ir::{Module, sym};
+use backedge_ir::{Body, Module, sym};
 use backedge_pipeline::{Invocation, PASSES, Pipeline, presets};
-use backedge_targets::TargetChoice;
+use backedge_targets::{Architecture, Target, TargetChoice};
 
 use crate::files;
 
@@ -66,6 +66,12 @@ impl Job {
         target.apply(&mut module.context);
         if let Some(unknown) = target.unknown_part(&module.context) {
             eprintln!("backedge: note: there are no costs for `{unknown}`, so the generic ones are used");
+        }
+        let has_historic_costs =
+            pipeline.options.iter().any(|(option, value)| option.name == "costs" && value != option.default);
+        let is_x86 = |body: &Body| Target::of(&module.context, body.function()).architecture == Architecture::X86;
+        if has_historic_costs && !module.bodies.iter().all(is_x86) {
+            eprintln!("backedge: note: the option `costs` reprices only x86; choose it with -mtriple=x86_64");
         }
         pipeline.prepare(&mut module);
         let blocked =

@@ -1,4 +1,3 @@
-use backedge_testing::shared;
 use expect_test::expect;
 
 use crate::{
@@ -569,15 +568,8 @@ fn each_header_policy_gives_its_reason() {
     );
 }
 
-/// The loops of a report after the passes that its first line names. The program has to print what it did.
 fn loops_of_report(name: &str) -> Option<String> {
-    let ir = std::fs::read_to_string(shared(&format!("reports/{name}.ll"))?).unwrap();
-    let output = optimised(ir.lines().next().unwrap().strip_prefix("; passes: ").unwrap(), &ir);
-    if let Some(lli) = backedge_testing::Tool::find("lli-22") {
-        let [before, after] = [&ir, &output].map(|program| lli.run(&[], program).stdout);
-        assert!(!before.is_empty() && before == after, "{output}");
-    }
-    Some(loops_of(&output))
+    Some(loops_of(&crate::reports::after_report(name)?))
 }
 
 #[test]

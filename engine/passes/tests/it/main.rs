@@ -33,6 +33,7 @@ mod mldst_motion;
 mod outcome;
 mod properties;
 mod reassociate;
+mod reports;
 mod scalar;
 mod sccp;
 mod simplifycfg;
