@@ -30,9 +30,12 @@ impl Book {
         moves: &Moves,
     ) -> BTreeSet<LifeId> {
         let body = function.body;
-        let flipped = moves.flipped.iter().flat_map(|&block| body.insts(block));
-        let insts: Vec<Inst> = touched.insts.iter().copied().chain(flipped.clone()).collect();
-        let maybe_unused = flipped.flat_map(|inst| body.operands(inst)).filter_map(|value| value.as_inst());
+        // A phi reads its input at the end of the predecessor.
+        let read_in = |block: Block| body.insts(block).chain(body.successors(block).flat_map(|next| body.phis(next)));
+        let flipped = moves.flipped.iter().flat_map(|&block| read_in(block));
+        let insts: Vec<Inst> = touched.insts.iter().copied().chain(flipped).collect();
+        // A use stops escaping when it moves, gets another incoming block or can no longer be reached.
+        let maybe_unused = insts.iter().flat_map(|&inst| body.operands(inst)).filter_map(|value| value.as_inst());
         let changed = insts.iter().chain(&touched.released).copied().chain(maybe_unused);
         let found = changed.filter_map(|inst| self.escapes.remove(&inst)).flatten().collect();
 

@@ -55,7 +55,12 @@ fn assert_agrees_with_frames(timeline: Timeline<'_>, case: &str, is_compared: fn
     chronicle.finish(timeline);
     let compare = |step| {
         let followed = gist(chronicle.findings(step));
-        assert_eq!(followed, gist(&findings(&timeline.frame(step))), "{case}, step {step}");
+        assert_eq!(
+            followed,
+            gist(&findings(&timeline.frame(step))),
+            "{case}, step {step}: {:?}",
+            timeline.frame(step).remark
+        );
         followed.len()
     };
     (1..=timeline.step_count()).map(compare).sum()

@@ -191,23 +191,23 @@ fn a_loop_whose_header_is_dissolved_into_another_is_merged() {
     );
     let timeline = first(&recording);
     expect![[r#"
-        %outer 0 1 2 3 4 5 6 (merged into %inner by simplifycfg, step 2)
-          yy..... Preheader
-          yy..... Single latch
-          yy..... Dedicated exits
-          yy..... LCSSA
-          nn..... Rotated
-          nn..... Countable
-          yy..... Reducible
-        %inner 0 1 2 3 4 5 6
-          yyyyyyy Preheader
-          yynnnny Single latch broken by simplifycfg, step 2; restored by simplifycfg, step 6
-          yyyyyyy Dedicated exits
-          yyyyyyy LCSSA
-          ynnnnnn Rotated broken by break-crit-edges, step 1
-          nnnnnnn Countable
-          yyyyyyy Reducible
-          ynnnnyy Hint: unroll.count=4 stranded by break-crit-edges, step 1; restored by simplifycfg, step 5
+        %outer 0 1 2 3 4 (merged into %inner by simplifycfg, step 2)
+          yy... Preheader
+          yy... Single latch
+          yy... Dedicated exits
+          yy... LCSSA
+          nn... Rotated
+          nn... Countable
+          yy... Reducible
+        %inner 0 1 2 3 4
+          yyyyy Preheader
+          yynny Single latch broken by simplifycfg, step 2; restored by simplifycfg, step 4
+          yyyyy Dedicated exits
+          yyyyy LCSSA
+          ynnnn Rotated broken by break-crit-edges, step 1
+          nnnnn Countable
+          yyyyy Reducible
+          ynnnn Hint: unroll.count=4 stranded by break-crit-edges, step 1
     "#]]
     .assert_eq(&table(&loop_form(timeline, 0)));
 }
