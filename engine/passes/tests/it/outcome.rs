@@ -100,7 +100,7 @@ fn renamed(ir: &str) -> String {
         let line = line.trim_start();
         let is_label = line.trim_start_matches(is_in_name).starts_with(':');
         let parts = line.split('%').enumerate().map(|(index, part)| {
-            if (index > 0 || is_label) && !line.starts_with('@') { respell_start(part) } else { part.to_owned() }
+            if (index > 0 || is_label) && !line.contains(" c\"") { respell_start(part) } else { part.to_owned() }
         });
         parts.collect::<Vec<_>>().join("%") + "\n"
     };
