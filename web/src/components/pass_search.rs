@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use backedge_protocol::Catalog;
-use web_sys::HtmlInputElement;
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlElement, HtmlInputElement};
 use yew::prelude::*;
 
 #[derive(PartialEq, Properties)]
@@ -25,6 +26,9 @@ pub fn PassSearch(Props { catalog, on_pick }: &Props) -> Html {
     let Search { query, highlighted } = (*search).clone().unwrap_or_default();
     let is_open = search.is_some();
     let found = catalog.search(&query);
+    use_effect_with((highlighted, is_open), |&(highlighted, _)| {
+        reveal(highlighted);
+    });
     let set = Callback::from(move |new| search.set(new));
     let pick = set.reform({
         let on_pick = on_pick.clone();
@@ -87,4 +91,14 @@ pub fn PassSearch(Props { catalog, on_pick }: &Props) -> Html {
             </div>
         </div>
     }
+}
+
+/// Scrolls the list just far enough to show the row that the arrow keys have reached.
+fn reveal(index: usize) -> Option<()> {
+    let row: HtmlElement =
+        gloo::utils::document().get_element_by_id(&format!("found-pass-{index}"))?.dyn_into().ok()?;
+    let list = row.parent_element()?;
+    let lowest = row.offset_top() + row.offset_height() - list.client_height();
+    list.set_scroll_top(list.scroll_top().max(lowest).min(row.offset_top()));
+    Some(())
 }
