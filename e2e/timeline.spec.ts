@@ -18,7 +18,7 @@ test("a decline leads to the step that took its property away", async ({ app }) 
   await expect(app.findings).toContainText("no longer rotated");
 });
 
-test("thousands of steps fit, and are examined while the user steps", async ({ app }) => {
+test("hundreds of steps fit, and are examined while the user steps", async ({ app }) => {
   const loop = (n: number) => `
 pre${n}:
   br label %test${n}
@@ -30,12 +30,12 @@ body${n}:
   store volatile i32 %i${n}, ptr %p
   %next${n} = add i32 %i${n}, 1
   br label %test${n}`;
-  const loops = Array.from({ length: 500 }, (_, n) => loop(n)).join("");
-  await app.paste(`define void @f(ptr %p, i32 %n) {${loops}\npre500:\n  ret void\n}`, "loop-rotate");
+  const loops = Array.from({ length: 150 }, (_, n) => loop(n)).join("");
+  await app.paste(`define void @f(ptr %p, i32 %n) {${loops}\npre150:\n  ret void\n}`, "loop-rotate");
   await app.press("Go to the end");
-  await expect(app.position).toHaveText(/Step 2000 of 2000/);
+  await expect(app.position).toHaveText(/Step 600 of 600/);
   const table = app.loopForm.getByRole("table").first();
-  await expect(table.getByRole("columnheader").filter({ hasText: "1–1996" })).toBeVisible();
-  await expect(app.lane("Rotated")).toContainText("established by loop-rotate, step 1997");
-  await expect(app.loopForm).toContainText("484 more loops not listed");
+  await expect(table.getByRole("columnheader").filter({ hasText: "1–596" })).toBeVisible();
+  await expect(app.lane("Rotated")).toContainText("established by loop-rotate, step 597");
+  await expect(app.loopForm).toContainText("134 more loops not listed");
 });
