@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::lcssa;
 use crate::{
     Parameter, Setting, Settings,
-    cfg::simplify::{can_merge_into_predecessor, known_edge},
+    cfg::simplify::{can_merge_into_predecessor, known_edge, merge},
 };
 
 reasons! {
@@ -20,7 +20,6 @@ reasons! {
     breaks_loop(of: Loop, first: Block) = "Keep the constant branch in {first}",
         "Folding it would take blocks that stay out of the loop at {of}, or end that loop, which is work for simplifycfg.";
     lacks_form(of: Loop, first: Block, what: &'static str) = "Keep the constant branch in {first}", "The loop at {of} has {what}.";
-    straight_line(block: Block, into: Block) = "Merge {block} into {into}", "{into} always goes on to {block}, and nothing else does.";
 }
 
 const FOLD_TERMINATORS: Parameter = Parameter {
@@ -40,9 +39,8 @@ pub(crate) fn run(cx: &mut PassCx<'_>, of: Loop, settings: &Settings) -> Loop {
         }
     }
     for block in cx.loops().own_blocks(of).skip(1).collect::<Vec<_>>() {
-        if let Some(into) = cx.body().unique_predecessor(block).filter(|_| can_merge_into_predecessor(cx.body(), block))
-        {
-            cx.apply(block, straight_line(block, into), |edit| edit.merge_into_predecessor(block));
+        if can_merge_into_predecessor(cx.body(), block) {
+            merge::into_predecessor(cx, block);
         }
     }
     of
