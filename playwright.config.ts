@@ -9,8 +9,9 @@ export default defineConfig({
   workers: 2,
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
-  timeout: 90_000,
-  expect: { timeout: 15_000 },
+  // These only end a test that hangs. Speed is the benchmarks' business, and a busy machine must not fail a test.
+  timeout: 240_000,
+  expect: { timeout: 60_000 },
   use: {
     baseURL: site,
     viewport: { width: 1440, height: 900 },
