@@ -4,16 +4,16 @@ use backedge_ir::{Block, Body};
 use cranelift_entity::EntityRef;
 
 /// What a depth-first search meets.
-pub(crate) enum Visit {
+pub(crate) enum Visit<Node = Block> {
     Enter {
-        block: Block,
-        parent: Block,
+        block: Node,
+        parent: Node,
     },
-    Leave(Block),
-    /// An edge to a block whose search is still open.
+    Leave(Node),
+    /// An edge to a node whose search is still open.
     Retreat {
-        from: Block,
-        to: Block,
+        from: Node,
+        to: Node,
     },
 }
 
@@ -25,11 +25,11 @@ enum State {
 }
 
 /// Searches from `root`, which is entered as its own parent.
-pub(crate) fn depth_first<Next: Iterator<Item = Block>>(
-    root: Block,
+pub(crate) fn depth_first<Node: EntityRef, Next: Iterator<Item = Node>>(
+    root: Node,
     id_limit: usize,
-    successors: impl Fn(Block) -> Next,
-    mut visit: impl FnMut(Visit),
+    successors: impl Fn(Node) -> Next,
+    mut visit: impl FnMut(Visit<Node>),
 ) {
     let mut states = vec![State::Unseen; id_limit];
     states[root.index()] = State::Open;

@@ -1,7 +1,7 @@
 //! The blocks in which two versions of a function differ.
 
 use backedge_analysis::reverse_postorder;
-use backedge_ir::{Block, Body, Printer};
+use backedge_ir::{Block, Body, Context, Printer};
 use rustc_hash::FxHashSet;
 
 use crate::Side;
@@ -15,10 +15,12 @@ pub struct Change {
 
 impl Change {
     /// For two states of one body, whose ids correspond.
-    pub fn between_states(before: &Body, after: &Body) -> Self {
+    pub fn between_states(context: &Context, before: &Body, after: &Body) -> Self {
+        let is_same_signature = before.signature(context) == after.signature(context);
         let is_kept = |block: Block| {
             let exists = |body: &Body| (block.as_u32() as usize) < body.block_id_limit() && body.has_block(block);
-            exists(before)
+            (is_same_signature || block != before.entry())
+                && exists(before)
                 && exists(after)
                 && before.insts(block).eq(after.insts(block))
                 && before

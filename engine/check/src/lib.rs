@@ -58,7 +58,7 @@ impl<'a> Step<'a> {
     /// A check that has yet to run. It borrows nothing, so each slice may be given a new `Step` of the same states.
     pub fn start(&self, effort: Effort) -> Check {
         let [before, after] = self.sides();
-        Check::new(self.sides(), Change::between_states(before.body(), after.body()), effort)
+        Check::new(self.sides(), Change::between_states(before.program.context, before.body(), after.body()), effort)
     }
 
     /// Checks it in one go.

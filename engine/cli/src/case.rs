@@ -33,10 +33,10 @@ pub fn of(job: &Job, rival: &Rival, function: Option<&str>) -> Result<Case> {
     let pipeline = job.pipeline()?;
     let pipeline = if job.preset.is_some() { pipeline.to_string() } else { job.passes.clone() };
     let ir = job.text()?;
-    let mut module = files::parse(&job.file, &ir)?;
-    function::keep_only(&mut module, function)?;
-    let first = module.bodies.first().with_context(|| format!("{} defines no function", files::label(&job.file)))?;
-    let function = function.map(|_| session::function_name(&module.context, first));
+    let module = files::parse(&job.file, &ir)?;
+    module.bodies.first().with_context(|| format!("{} defines no function", files::label(&job.file)))?;
+    let body = function.map(|name| function::find(&module, name)).transpose()?;
+    let function = body.map(|body| session::function_name(&module.context, body));
     let backedge_targets::TargetChoice { triple, cpu, features } = job.target();
     let target = TargetChoice { triple, cpu, features };
 

@@ -36,11 +36,12 @@ enum Format {
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let format = format(arguments)?;
-    let (mut module, pipeline) = arguments.job.load()?;
-    function::keep_only(&mut module, arguments.function.as_deref())?;
-    let chosen = default_function(&module).context("the module defines no function")?;
-    module.bodies = vec![module.bodies.swap_remove(chosen)];
-    let recording = Recording::new(module, &pipeline);
+    let (module, pipeline) = arguments.job.load()?;
+    let chosen = match &arguments.function {
+        Some(name) => function::find(&module, name)?,
+        None => &module.bodies[default_function(&module).context("the module defines no function")?],
+    };
+    let recording = Recording::of_function(module.context.clone(), &module.bodies, chosen, &pipeline);
     let timeline = recording.timelines().next().context("the module defines no function")?;
 
     let name = timeline.context.global_text(timeline.function());

@@ -73,7 +73,9 @@ impl Job {
         if has_historic_costs && !module.bodies.iter().all(is_x86) {
             eprintln!("backedge: note: the option `costs` reprices only x86; choose it with -mtriple=x86_64");
         }
-        pipeline.prepare(&mut module);
+        if let skipped @ [_, ..] = &pipeline.skipped()[..] {
+            eprintln!("backedge: note: these passes of LLVM are missing here, and skipped: {}", skipped.join(", "));
+        }
         let blocked =
             module.bodies.iter().filter(|body| module.context.function_has(body.function(), sym::OPTNONE)).count();
         if blocked > 0 && !pipeline.stages.is_empty() {

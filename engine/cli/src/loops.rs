@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
-use backedge_rewrite::PassCx;
+use backedge_pipeline::Observers;
 use backedge_views::{LoopFacts, LoopState, name_of};
 use serde::Serialize;
 
@@ -37,11 +37,16 @@ struct Report {
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let (mut module, pipeline) = arguments.job.load()?;
-    function::keep_only(&mut module, arguments.function.as_deref())?;
-    let context = &mut module.context;
+    if let Some(name) = &arguments.function {
+        let function = function::find(&module, name)?.function();
+        module.bodies =
+            vec![pipeline.run_for(&mut module.context, &module.bodies, function, &mut Observers::default())];
+    } else {
+        pipeline.run(&mut module, &mut Observers::default());
+    }
+    let context = &module.context;
     let mut reports = Vec::new();
-    for body in &mut module.bodies {
-        pipeline.run(&mut PassCx::new(context, body, None, None), &mut |_| {});
+    for body in module.bodies.iter().filter(|body| !context[body.function()].is_erased) {
         reports.push(Report {
             function: context.global_text(body.function()),
             state: LoopState::new(context, body),

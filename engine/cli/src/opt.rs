@@ -9,8 +9,8 @@ use std::{
 
 use anyhow::Result;
 use backedge_ir::Module;
-use backedge_pipeline::{Pipeline, Watcher, audit};
-use backedge_rewrite::{Inspector, PassCx, PassRun, Reason, View};
+use backedge_pipeline::{Observers, Pipeline, audit};
+use backedge_rewrite::{Inspector, PassRun, Reason, View};
 
 use crate::{files, job::Job};
 
@@ -62,20 +62,23 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 }
 
 /// Gives the first fault that `verify_each` finds.
-fn optimise(module: &mut Module, pipeline: &Pipeline, verify_each: bool, watcher: Watcher<'_>) -> Option<String> {
+fn optimise(
+    module: &mut Module,
+    pipeline: &Pipeline,
+    verify_each: bool,
+    watcher: &mut dyn FnMut(&'static str),
+) -> Option<String> {
     let mut fault = None;
-    for body in &mut module.bodies {
-        let mut inspect = |view: &View<'_>, run: &PassRun, reason: &Reason| {
-            if fault.is_none()
-                && let Err(problem) = audit(view, run)
-            {
-                let function = view.context().global_text(view.body().function());
-                fault = Some(format!("after a `{}` step of {} in {function}: {problem}", reason.kind.id, run.pass));
-            }
-        };
-        let inspector = verify_each.then_some::<Inspector<'_>>(&mut inspect);
-        pipeline.run(&mut PassCx::new(&mut module.context, body, None, inspector), watcher);
-    }
+    let mut inspect = |view: &View<'_>, run: &PassRun, reason: &Reason| {
+        if fault.is_none()
+            && let Err(problem) = audit(view, run)
+        {
+            let function = view.context().global_text(view.body().function());
+            fault = Some(format!("after a `{}` step of {} in {function}: {problem}", reason.kind.id, run.pass));
+        }
+    };
+    let inspector = verify_each.then_some::<Inspector<'_>>(&mut inspect);
+    pipeline.run(module, &mut Observers { inspector, watcher: Some(watcher), ..Observers::default() });
     fault
 }
 

@@ -19,7 +19,7 @@ pub fn with_two_dashes(arguments: impl Iterator<Item = OsString>) -> Result<Vec<
             Some(word) if pass_named(word.trim_start_matches('-')).is_some() => {
                 bail!("passes are given as a pipeline, as in -passes={}", word.trim_start_matches('-'))
             }
-            Some(level @ ("O1" | "O2" | "O3" | "Os" | "Oz")) => {
+            Some(level @ ("O0" | "O1" | "O2" | "O3" | "Os" | "Oz")) => {
                 respelt.push(format!("--passes=default<{level}>").into())
             }
             Some(word) if word.len() > 1 && word.starts_with(|first: char| first.is_ascii_alphabetic()) => {

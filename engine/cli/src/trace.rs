@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::Result;
 use backedge_protocol::{Behaviour, Effect, Finding, Mention, StepVerdict, Tally};
-use backedge_timeline::{Recording, Remark, STEP_LIMIT, Timeline};
+use backedge_timeline::{Remark, STEP_LIMIT, Timeline};
 use backedge_views::{Chronicle, Referee};
 use serde::Serialize;
 
@@ -56,10 +56,9 @@ struct Entry {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let (mut module, pipeline) = arguments.job.load()?;
+    let (module, pipeline) = arguments.job.load()?;
     let callees = arguments.check.then(|| module.bodies.clone());
-    function::keep_only(&mut module, arguments.function.as_deref())?;
-    let recording = Recording::new(module, &pipeline);
+    let recording = function::record(module, arguments.function.as_deref(), &pipeline)?;
     let mut tally = Tally::default();
     let traces = recording.timelines().map(|timeline| {
         let referee = callees.as_ref().map(|callees| Referee::complete(timeline, callees));

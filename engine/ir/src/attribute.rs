@@ -71,6 +71,15 @@ impl Context {
         self.attr_sets.intern_slice(attributes)
     }
 
+    /// `set` with the attribute `key` given this value, or removed.
+    pub fn with_attribute(&mut self, set: AttrSet, key: Symbol, value: Option<AttrValue>) -> AttrSet {
+        let mut attributes: Vec<_> = self[set].iter().filter(|attribute| attribute.key != key).cloned().collect();
+        // Keywords stand before quoted attributes.
+        let place = attributes.partition_point(|attribute| !matches!(attribute.value, AttrValue::String(_)));
+        attributes.splice(place..place, value.map(|value| Attribute { key, value }));
+        self.attr_set(&attributes)
+    }
+
     /// The id of a signature.
     pub fn signature(&mut self, data: SignatureData) -> Signature {
         self.signatures.intern(data)

@@ -71,6 +71,25 @@ impl Context {
         self.constants.intern(ConstData { ty, kind })
     }
 
+    /// The globals that `constants` are made of, once for each time that one is named outside an aggregate that was
+    /// met before.
+    pub fn globals_in(&self, mut constants: Vec<Const>) -> Vec<Global> {
+        use ConstKind::*;
+        let (mut seen, mut globals) = (rustc_hash::FxHashSet::default(), Vec::new());
+        while let Some(constant) = constants.pop() {
+            match &self[constant].kind {
+                &(Global(global) | BlockAddress(global, _) | DsoLocalEquivalent(global) | NoCfi(global)) => {
+                    globals.push(global)
+                }
+                &Splat(lane) => constants.push(lane),
+                Aggregate(parts) | PtrAuth(parts) if seen.insert(constant) => constants.extend(parts),
+                Expr(expr) if seen.insert(constant) => constants.extend(&expr.operands),
+                _ => {}
+            }
+        }
+        globals
+    }
+
     /// A scalar integer constant.
     pub fn int(&mut self, value: Int) -> Const {
         let ty = self.int_type(value.width());

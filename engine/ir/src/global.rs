@@ -21,6 +21,10 @@ pub struct GlobalData {
     /// Whether it is an internal variable whose address is only ever accessed, never stored or passed on. It is
     /// false until an analysis of the whole module has run.
     pub is_hidden: bool,
+    /// Whether the input names it just once. It too is false until then.
+    pub is_named_once: bool,
+    /// Whether the passes have left no use for it, so that it is not printed.
+    pub is_erased: bool,
     /// Where the text defines it, in bytes; `u32::MAX` if it does not. Globals are printed in this order.
     pub position: u32,
 }
@@ -80,6 +84,16 @@ impl Function {
 }
 
 impl GlobalData {
+    /// The constants that it holds outside any body.
+    pub fn constants(&self) -> impl Iterator<Item = Const> + use<> {
+        let constants = match &self.kind {
+            GlobalKind::Variable(variable) => [variable.initializer, None, None],
+            GlobalKind::Function(function) => [function.personality, function.prefix, function.prologue],
+            &GlobalKind::Alias { aliasee: named } | &GlobalKind::IFunc { resolver: named } => [Some(named), None, None],
+        };
+        constants.into_iter().flatten()
+    }
+
     /// An external global that the text does not define.
     pub fn new(name: Name, value_type: Type, kind: GlobalKind) -> Self {
         Self {
@@ -93,6 +107,8 @@ impl GlobalData {
             placement: Placement::default(),
             intrinsic: None,
             is_hidden: false,
+            is_named_once: false,
+            is_erased: false,
             position: u32::MAX,
         }
     }
@@ -122,6 +138,23 @@ pub enum Linkage {
     Common,
     Appending,
     ExternWeak,
+}
+
+impl Linkage {
+    /// Whether only this module can name the global.
+    pub fn is_local(self) -> bool {
+        matches!(self, Self::Private | Self::Internal)
+    }
+
+    /// Whether the linker may pick a definition that does something else.
+    pub fn is_interposable(self) -> bool {
+        matches!(self, Self::Linkonce | Self::Weak | Self::Common | Self::ExternWeak)
+    }
+
+    /// Whether the module may leave the definition out if it has no use for it.
+    pub fn is_discardable(self) -> bool {
+        self.is_local() || matches!(self, Self::AvailableExternally | Self::Linkonce | Self::LinkonceOdr)
+    }
 }
 
 impl Context {

@@ -1,27 +1,18 @@
 //! Internal variables whose address the module keeps to itself, so that no parameter, loaded pointer or result of a
 //! call can point to them.
 
-use backedge_ir::{Const, ConstKind, Context, Global, GlobalData, GlobalKind, Linkage, Module, Opcode, Use, Value};
+use backedge_ir::{Body, Const, ConstKind, Context, Global, GlobalData, GlobalKind, Opcode, Use, Value};
 use rustc_hash::FxHashSet;
 
 use crate::escape::{Handling, handling};
 
-/// Sets [`GlobalData::is_hidden`]. A module that has lost some of its bodies keeps
-/// the answers that it had when it was whole.
-pub fn find_hidden_globals(Module { context, bodies }: &mut Module) {
-    let defined = context.globals.keys().filter(|&global| context.function(global).is_some_and(|it| it.is_defined));
-    if defined.count() != bodies.len() || !context.globals.values().any(is_internal_variable) {
+/// Sets [`GlobalData::is_hidden`], given all of the module's bodies.
+pub fn find_hidden_globals(context: &mut Context, bodies: &[Body]) {
+    if !context.globals.values().any(is_internal_variable) {
         return;
     }
-    let mut leaked = Vec::new();
-    for global in context.globals.values() {
-        match &global.kind {
-            GlobalKind::Variable(variable) => leaked.extend(variable.initializer),
-            GlobalKind::Function(function) => leaked.extend(function.prefix.into_iter().chain(function.prologue)),
-            &GlobalKind::Alias { aliasee: named } | &GlobalKind::IFunc { resolver: named } => leaked.push(named),
-        }
-    }
-    for body in bodies.iter() {
+    let mut leaked: Vec<_> = context.globals.values().flat_map(GlobalData::constants).collect();
+    for body in bodies {
         for user in body.blocks().flat_map(|block| body.insts(block)) {
             for (index, operand) in body.operands(user).iter().enumerate() {
                 if let &Value::Const(constant) = operand
@@ -33,15 +24,14 @@ pub fn find_hidden_globals(Module { context, bodies }: &mut Module) {
             }
         }
     }
-    let named = globals_in(context, leaked);
+    let named: FxHashSet<_> = context.globals_in(leaked).into_iter().collect();
     for (global, data) in context.globals.iter_mut() {
         data.is_hidden = is_internal_variable(data) && !named.contains(&global);
     }
 }
 
 fn is_internal_variable(global: &GlobalData) -> bool {
-    matches!(&global.kind, GlobalKind::Variable(variable) if !variable.is_constant)
-        && matches!(global.linkage, Linkage::Internal | Linkage::Private)
+    matches!(&global.kind, GlobalKind::Variable(variable) if !variable.is_constant) && global.linkage.is_local()
 }
 
 fn base_of(context: &Context, pointer: Const) -> Option<Global> {
@@ -50,7 +40,7 @@ fn base_of(context: &Context, pointer: Const) -> Option<Global> {
 }
 
 /// Whether the address in `operand` is only accessed here. Even a callee that keeps no copy sees it as a parameter.
-fn stays_put(context: &Context, body: &backedge_ir::Body, operand: Use) -> bool {
+fn stays_put(context: &Context, body: &Body, operand: Use) -> bool {
     let mut worklist = smallvec::SmallVec::<[Use; 8]>::from_slice(&[operand]);
     while let Some(operand) = worklist.pop() {
         let opcode = body.opcode(operand.user);
@@ -63,18 +53,4 @@ fn stays_put(context: &Context, body: &backedge_ir::Body, operand: Use) -> bool 
         }
     }
     true
-}
-
-fn globals_in(context: &Context, mut constants: Vec<Const>) -> FxHashSet<Global> {
-    let (mut seen, mut globals) = (FxHashSet::default(), FxHashSet::default());
-    while let Some(constant) = constants.pop() {
-        match &context[constant].kind {
-            &ConstKind::Global(global) => drop(globals.insert(global)),
-            &ConstKind::Splat(lane) => constants.push(lane),
-            ConstKind::Aggregate(parts) | ConstKind::PtrAuth(parts) if seen.insert(constant) => constants.extend(parts),
-            ConstKind::Expr(expr) if seen.insert(constant) => constants.extend(&expr.operands),
-            _ => {}
-        }
-    }
-    globals
 }

@@ -40,7 +40,7 @@ fn ask(lines: &str, question: impl Fn(Memory<'_>, Inst) -> bool) -> bool {
     let header = "define void @f(ptr %p, ptr %q, ptr noalias %own, ptr align 4 dereferenceable(8) %safe, i64 %i, i64 %j, i32 %n, i1 %c)";
     let ir = format!("{header} {{\n%slot = alloca [4 x i32]\n{}\nret void\n}}{DECLARATIONS}", lines.replace(';', "\n"));
     let mut module = read_verified(&ir).unwrap_or_else(|error| panic!("{error}"));
-    find_hidden_globals(&mut module);
+    find_hidden_globals(&mut module.context, &module.bodies);
     let (context, body) = (&module.context, &module.bodies[0]);
     let mut insts = body.blocks().flat_map(|block| body.insts(block));
     let load = insts.find(|&inst| body.opcode(inst) == Opcode::Load && Printer::new(context, body).value(inst) == "%v");

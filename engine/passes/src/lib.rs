@@ -1,14 +1,18 @@
 //! The passes, and the table that lists them.
 
+mod calls;
 mod cfg;
 mod copying;
 mod loops;
 mod memory;
+mod missing;
 mod options;
 mod scalar;
 mod settings;
 mod table;
 
+pub use calls::Callees;
+pub use missing::missing_pass_named;
 pub use options::{HISTORIC_BUGS, OPTIONS, options_from};
 pub use settings::{Parameter, Setting, Settings};
 pub use table::{LOOP_FORM, PASSES, Pass, Transform, pass_named};

@@ -3,7 +3,7 @@
 use backedge_analysis::Loop;
 use backedge_rewrite::PassCx;
 
-use crate::{Parameter, Settings, cfg, loops, memory, scalar};
+use crate::{Callees, Parameter, Settings, calls, cfg, loops, memory, scalar};
 
 /// A pass, under LLVM's name.
 #[derive(Debug)]
@@ -20,6 +20,10 @@ pub enum Transform {
     Function(fn(&mut PassCx<'_>, &Settings)),
     /// Is given LCSSA form, keeps it, and gives the loop back, since it may have a new header.
     Loop(fn(&mut PassCx<'_>, Loop, &Settings) -> Loop),
+    /// Runs on a function after those that it calls.
+    BottomUp(fn(&mut PassCx<'_>, Callees<'_>, &Settings)),
+    /// A pass of LLVM that Backedge lacks, and skips.
+    Missing,
 }
 
 const LOOP_SIMPLIFY: Pass = Pass {
@@ -88,6 +92,30 @@ pub static PASSES: &[Pass] = &[
         summary: "Marks tail calls, and turns tail recursion into a loop",
         parameters: &[],
         transform: Transform::Function(scalar::tail_calls::run),
+    },
+    Pass {
+        name: "inline",
+        summary: "Replaces calls by copies of their callees, callees first",
+        parameters: calls::inline::PARAMETERS,
+        transform: Transform::BottomUp(calls::inline::run),
+    },
+    Pass {
+        name: "always-inline",
+        summary: "Inlines only the calls that alwaysinline demands",
+        parameters: &[],
+        transform: Transform::BottomUp(calls::inline::run_mandatory),
+    },
+    Pass {
+        name: "function-attrs",
+        summary: "Notes what a function cannot do, such as write memory or unwind, for its callers to use",
+        parameters: calls::attributes::PARAMETERS,
+        transform: Transform::BottomUp(calls::attributes::run),
+    },
+    Pass {
+        name: "lower-expect",
+        summary: "Turns llvm.expect into branch weights",
+        parameters: &[],
+        transform: Transform::Function(scalar::lower_expect::run),
     },
     Pass {
         name: "simplifycfg",

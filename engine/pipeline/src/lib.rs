@@ -1,6 +1,8 @@
 //! Reading a pipeline of passes, and running it.
 
 mod audit;
+mod module;
+mod nearest;
 mod parse;
 mod pipeline;
 mod presets;
@@ -9,7 +11,8 @@ mod syntax;
 
 pub use audit::audit;
 pub use backedge_passes::{HISTORIC_BUGS, OPTIONS, PASSES, Parameter, Pass, Setting, Settings, Transform, pass_named};
+pub use module::Observers;
+pub use nearest::nearest;
 pub use pipeline::{Invocation, Pipeline, Stage};
 pub use presets::{Preset, preset_named, presets};
-pub use run::Watcher;
 pub use syntax::PipelineError;

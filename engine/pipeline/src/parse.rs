@@ -1,10 +1,10 @@
 //! From the elements of a pipeline's text to passes and their parameters.
 
-use backedge_passes::{PASSES, Setting, Settings, Transform, pass_named};
+use backedge_passes::{PASSES, Setting, Settings, Transform, missing_pass_named, pass_named};
 
 use crate::{
-    Invocation, Pipeline, PipelineError, Stage, preset_named, presets,
-    syntax::{Element, Piece, elements},
+    Invocation, Pipeline, PipelineError, Stage, nearest, preset_named, presets,
+    syntax::{Element, Piece, elements as elements_of},
 };
 
 /// The most passes in a pipeline, with every `repeat` written out.
@@ -19,14 +19,17 @@ impl Pipeline {
 
     /// As [`parse`](Self::parse), but the options and each pass's parameters start as `base` has them.
     pub fn parse_over(text: &str, base: &Self) -> Result<Self, PipelineError> {
-        let elements = elements(text)?;
+        let elements = elements_of(text)?;
         let mut parser = Parser { base, options: base.options.clone() };
         let is_loop_pass = |element: &Element<'_>| {
             pass_named(element.name.text).is_some_and(|pass| matches!(pass.transform, Transform::Loop(_)))
         };
-        // As in opt, a bare list of loop passes shares one adaptor.
+        let leads_bottom_up = |element: &Element<'_>| matches!(element.name.text, "inline" | "function-attrs");
+        // As in opt, a bare list of loop passes shares one adaptor, and so does one that starts with the inliner.
         let stages = if elements.iter().all(is_loop_pass) {
             parser.adaptor(&elements)?.into_iter().collect()
+        } else if elements.first().is_some_and(leads_bottom_up) && !elements.iter().any(is_for_whole_module) {
+            bottom_up(parser.stages(&elements)?).into_iter().collect()
         } else {
             parser.stages(&elements)?
         };
@@ -53,24 +56,32 @@ struct Parser<'a> {
 
 impl Parser<'_> {
     fn stages(&mut self, elements: &[Element<'_>]) -> Result<Vec<Stage>, PipelineError> {
-        let mut list = Vec::new();
+        let (mut list, mut length) = (Vec::<Stage>::new(), 0);
         for element in elements {
+            let first = list.len();
             match (element.name.text, &element.inner) {
-                ("module" | "cgscc" | "function", Some(inner)) => list.extend(self.stages(inner)?),
+                ("module" | "function" | "devirt", Some(inner)) => list.extend(self.stages(inner)?),
+                ("cgscc", Some(inner)) => list.extend(bottom_up(self.stages(inner)?)),
+                ("default", None) => list.extend(self.stages(&elements_of(level(element)?)?)?),
                 ("loop" | "loop-mssa", Some(inner)) => list.extend(self.adaptor(inner)?),
-                ("repeat", Some(inner)) => list.extend(repeated(element, self.stages(inner)?)?),
+                ("repeat", Some(inner)) => {
+                    let stages = self.stages(inner)?;
+                    list.extend(repeated(element, stages.iter().flat_map(Stage::invocations).count(), stages)?)
+                }
                 ("options", None) => {
                     element.parameters.iter().try_for_each(|&word| set("options", &mut self.options, word))?
                 }
                 (name, None) if let Some(preset) = preset_named(name) => {
-                    list.extend(self.stages(&crate::syntax::elements(preset.pipeline)?)?)
+                    list.extend(self.stages(&elements_of(preset.pipeline)?)?)
                 }
                 _ => list.extend(self.invocation(element)?.map(|invocation| match invocation.pass.transform {
                     Transform::Loop(_) => Stage::Loops(vec![invocation]),
+                    Transform::BottomUp(_) => Stage::BottomUp(vec![Stage::Function(invocation)]),
                     _ => Stage::Function(invocation),
                 })),
             }
-            check_length(element, list.len())?;
+            length += list[first..].iter().map(|stage| stage.invocations().count()).sum::<usize>();
+            check_length(element, length)?;
         }
         Ok(list)
     }
@@ -84,9 +95,12 @@ impl Parser<'_> {
         for element in elements {
             match (element.name.text, &element.inner) {
                 ("loop" | "loop-mssa", Some(inner)) => list.extend(self.loop_passes(inner)?),
-                ("repeat", Some(inner)) => list.extend(repeated(element, self.loop_passes(inner)?)?),
+                ("repeat", Some(inner)) => {
+                    let passes = self.loop_passes(inner)?;
+                    list.extend(repeated(element, passes.len(), passes)?)
+                }
                 (name, _) => match self.invocation(element)? {
-                    Some(found) if !matches!(found.pass.transform, Transform::Loop(_)) => {
+                    Some(found) if !matches!(found.pass.transform, Transform::Loop(_) | Transform::Missing) => {
                         return Err(element.name.error(format!(
                             "`{name}` runs on a whole function, so it cannot stand inside `loop(...)`"
                         )));
@@ -105,17 +119,16 @@ impl Parser<'_> {
         if matches!(name, "verify" | "require" | "invalidate" | "no-op-module" | "no-op-function" | "no-op-loop") {
             return Ok(None);
         }
+        if let Some(missing) = missing_pass_named(name) {
+            return Ok(Some(Invocation::of(missing)));
+        }
         let pass = pass_named(name).ok_or_else(|| {
-            if name == "default" {
-                return element.name.error("there are no optimisation levels yet; name the passes instead");
-            }
-            let adaptors = ["function", "loop", "module", "repeat"].into_iter().filter(|_| element.inner.is_some());
+            let adaptors =
+                ["cgscc", "function", "loop", "module", "repeat"].into_iter().filter(|_| element.inner.is_some());
             let presets = presets().map(|preset| preset.name).filter(|_| name.contains('/'));
             let names = PASSES.iter().map(|pass| pass.name).chain(adaptors).chain(presets);
             let nearest = nearest(name, names).unwrap_or_default();
-            let advice =
-                if likeness(name, nearest) < CLOSE { "Backedge has only some of LLVM's passes, and " } else { "" };
-            element.name.error(format!("unknown pass `{name}`; {advice}the nearest is `{nearest}`"))
+            element.name.error(format!("unknown pass `{name}`; the nearest is `{nearest}`"))
         })?;
         if element.inner.is_some() {
             return Err(element
@@ -129,12 +142,34 @@ impl Parser<'_> {
     }
 }
 
-fn repeated<T: Clone>(element: &Element<'_>, items: Vec<T>) -> Result<impl Iterator<Item = T>, PipelineError> {
+fn is_for_whole_module(element: &Element<'_>) -> bool {
+    matches!(element.name.text, "module" | "cgscc" | "default") || preset_named(element.name.text).is_some()
+}
+
+fn bottom_up(stages: Vec<Stage>) -> Option<Stage> {
+    (!stages.is_empty()).then(|| Stage::BottomUp(stages.iter().flat_map(Stage::parts).cloned().collect()))
+}
+
+/// The pipeline of `default<O2>` and its like.
+fn level(element: &Element<'_>) -> Result<&'static str, PipelineError> {
+    let preset = |name: &str| preset_named(name).filter(|_| name.starts_with('O'));
+    match element.parameters[..] {
+        [level] if level.text == "O0" => Ok("always-inline"),
+        [level] if let Some(preset) = preset(level.text) => Ok(preset.pipeline),
+        _ => Err(element.name.error("expected one of O0, O1, O2, O3, Os and Oz, as in `default<O2>`")),
+    }
+}
+
+/// `items`, which hold `passes` passes, as often as `element` says.
+fn repeated<T: Clone>(
+    element: &Element<'_>,
+    passes: usize,
+    items: Vec<T>,
+) -> Result<impl Iterator<Item = T>, PipelineError> {
     let count = element.parameters.first().and_then(|count| count.text.parse::<usize>().ok());
-    let length = count
-        .ok_or_else(|| element.name.error("expected a count, as in `repeat<2>(...)`"))?
-        .saturating_mul(items.len());
-    check_length(element, length)?;
+    let count = count.ok_or_else(|| element.name.error("expected a count, as in `repeat<2>(...)`"))?;
+    check_length(element, count.saturating_mul(passes))?;
+    let length = count * items.len();
     Ok(items.into_iter().cycle().take(length))
 }
 
@@ -176,17 +211,4 @@ fn set(owner: &str, settings: &mut Settings, word: Piece<'_>) -> Result<(), Pipe
         }
     };
     Ok(())
-}
-
-/// Below this likeness, a name is more likely another pass than a slip of the hand.
-const CLOSE: f64 = 1.1;
-
-/// From 0 to 2.
-fn likeness(name: &str, known: &str) -> f64 {
-    let name: String = name.chars().take(64).flat_map(char::to_lowercase).collect();
-    strsim::sorensen_dice(&name, known) + strsim::normalized_damerau_levenshtein(&name, known)
-}
-
-fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    known.max_by(|one, other| likeness(name, one).total_cmp(&likeness(name, other)))
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use backedge_passes::{OPTIONS, Pass, Setting, Settings};
+use backedge_passes::{OPTIONS, Pass, Setting, Settings, Transform};
 
 /// What to run on each function, in order.
 ///
@@ -20,6 +20,8 @@ pub enum Stage {
     Function(Invocation),
     /// `loop(...)`: all the passes on one loop before the next loop, innermost first.
     Loops(Vec<Invocation>),
+    /// `cgscc(...)`: all the stages on one function before the next function, callees first. It holds no other.
+    BottomUp(Vec<Stage>),
 }
 
 /// A pass with its parameters.
@@ -40,15 +42,32 @@ impl Pipeline {
     pub fn invocations(&self) -> impl Iterator<Item = &Invocation> {
         self.stages.iter().flat_map(Stage::invocations)
     }
+
+    /// The passes of LLVM that it names and Backedge lacks, each once, in the order of the text.
+    pub fn skipped(&self) -> Vec<&'static str> {
+        let mut names = Vec::new();
+        for Invocation { pass, .. } in self.invocations() {
+            if matches!(pass.transform, Transform::Missing) && !names.contains(&pass.name) {
+                names.push(pass.name);
+            }
+        }
+        names
+    }
 }
 
 impl Stage {
     /// The passes of this stage.
-    pub fn invocations(&self) -> &[Invocation] {
-        match self {
+    pub fn invocations(&self) -> impl Iterator<Item = &Invocation> {
+        self.parts().iter().flat_map(|part| match part {
             Self::Function(only) => std::slice::from_ref(only),
             Self::Loops(passes) => passes,
-        }
+            Self::BottomUp(_) => unreachable!("cgscc(...) does not nest"),
+        })
+    }
+
+    /// The stages inside `cgscc(...)`, or else just this one.
+    pub fn parts(&self) -> &[Stage] {
+        if let Self::BottomUp(parts) = self { parts } else { std::slice::from_ref(self) }
     }
 }
 
@@ -73,11 +92,8 @@ impl Display for Stage {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
         match self {
             Self::Function(only) => only.fmt(formatter),
-            Self::Loops(passes) => {
-                formatter.write_str("loop(")?;
-                write_list(formatter, passes)?;
-                formatter.write_str(")")
-            }
+            Self::Loops(passes) => write_adaptor(formatter, "loop", passes),
+            Self::BottomUp(stages) => write_adaptor(formatter, "cgscc", stages),
         }
     }
 }
@@ -99,6 +115,12 @@ fn write_settings(formatter: &mut Formatter<'_>, name: &str, settings: &Settings
         })
         .collect();
     if words.is_empty() { formatter.write_str(name) } else { write!(formatter, "{name}<{}>", words.join(";")) }
+}
+
+fn write_adaptor(formatter: &mut Formatter<'_>, name: &str, items: &[impl Display]) -> fmt::Result {
+    write!(formatter, "{name}(")?;
+    write_list(formatter, items)?;
+    formatter.write_str(")")
 }
 
 fn write_list(formatter: &mut Formatter<'_>, items: &[impl Display]) -> fmt::Result {

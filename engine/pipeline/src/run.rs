@@ -1,12 +1,12 @@
-//! Running a pipeline on a function.
+//! Running stages on one function.
 
 use backedge_analysis::{Loop, reverse_postorder};
 use backedge_ir::sym;
-use backedge_passes::{LOOP_FORM, Transform, options_from};
+use backedge_passes::{Callees, LOOP_FORM, Transform};
 use backedge_rewrite::{PassCx, PassRun, View, reasons};
 use cranelift_entity::SecondaryMap;
 
-use crate::{Invocation, Pipeline, Stage};
+use crate::{Invocation, Stage};
 
 reasons! {
     optnone() = "Skipped: the function is optnone", "The optnone attribute tells every pass to leave the function alone. Clang adds it at -O0.";
@@ -16,29 +16,25 @@ reasons! {
 const VISITS_PER_LOOP: usize = 32;
 const SPARE_VISITS: usize = 256;
 
-/// Is told the name of each pass just after it has run, in order to time it.
-pub type Watcher<'a> = &'a mut dyn FnMut(&'static str);
+/// Is told the name of each pass just after it has run.
+type Watcher<'a> = &'a mut dyn FnMut(&'static str);
 
-impl Pipeline {
-    /// Finds out what the passes need to know of the whole module. Call it before any body is run or removed.
-    pub fn prepare(&self, module: &mut backedge_ir::Module) {
-        if !self.stages.is_empty() {
-            backedge_memory::find_hidden_globals(module);
+/// Runs `stages`, whose first pass stands at `position` in the pipeline, on the function of `cx`.
+pub(crate) fn run_stages(
+    cx: &mut PassCx<'_>,
+    stages: &[Stage],
+    mut position: usize,
+    callees: Callees<'_>,
+    watcher: Watcher<'_>,
+) {
+    for stage in stages.iter().flat_map(Stage::parts) {
+        match stage {
+            _ if cx.function_has(sym::OPTNONE) => skip(cx, stage, position),
+            Stage::Function(only) => run_on_function(cx, only, position, false, callees, watcher),
+            Stage::Loops(passes) => run_on_loops(cx, passes, position, callees, watcher),
+            Stage::BottomUp(_) => unreachable!("cgscc(...) does not nest"),
         }
-    }
-
-    /// Runs every stage on the function of `cx`.
-    pub fn run(&self, cx: &mut PassCx<'_>, watcher: Watcher<'_>) {
-        cx.set_options(options_from(&self.options));
-        let mut position = 0;
-        for stage in &self.stages {
-            match stage {
-                _ if cx.function_has(sym::OPTNONE) => skip(cx, stage, position),
-                Stage::Function(only) => run_on_function(cx, only, position, false, watcher),
-                Stage::Loops(passes) => run_on_loops(cx, passes, position, watcher),
-            }
-            position += stage.invocations().len();
-        }
+        position += stage.invocations().count();
     }
 }
 
@@ -54,17 +50,28 @@ fn run_on_function(
     Invocation { pass, settings }: &Invocation,
     position: usize,
     is_implied: bool,
+    callees: Callees<'_>,
     watcher: Watcher<'_>,
 ) {
-    let Transform::Function(transform) = pass.transform else { unreachable!("a loop pass runs under an adaptor") };
     cx.begin(PassRun { pass: pass.name, position, is_implied, header: None });
-    transform(cx, settings);
+    match pass.transform {
+        Transform::Function(transform) => transform(cx, settings),
+        Transform::BottomUp(transform) => transform(cx, callees, settings),
+        Transform::Missing => return,
+        Transform::Loop(_) => unreachable!("a loop pass runs under an adaptor"),
+    }
     watcher(pass.name);
 }
 
-fn run_on_loops(cx: &mut PassCx<'_>, passes: &[Invocation], first_position: usize, watcher: Watcher<'_>) {
+fn run_on_loops(
+    cx: &mut PassCx<'_>,
+    passes: &[Invocation],
+    first_position: usize,
+    callees: Callees<'_>,
+    watcher: Watcher<'_>,
+) {
     for pass in &LOOP_FORM {
-        run_on_function(cx, &Invocation::of(pass), first_position, true, watcher);
+        run_on_function(cx, &Invocation::of(pass), first_position, true, callees, watcher);
     }
     let mut worklist = innermost_first(cx);
     worklist.reverse();
@@ -75,9 +82,7 @@ fn run_on_loops(cx: &mut PassCx<'_>, passes: &[Invocation], first_position: usiz
             if cx.loops().headed_by(current.header).is_none() {
                 break;
             }
-            let Transform::Loop(transform) = pass.transform else {
-                unreachable!("only loop passes run under an adaptor")
-            };
+            let Transform::Loop(transform) = pass.transform else { continue };
             cx.begin(PassRun { pass: pass.name, position, is_implied: false, header: Some(current.header) });
             current = transform(cx, current, settings);
             watcher(pass.name);

@@ -9,7 +9,7 @@ fn understood(text: &str) -> String {
 fn opts_grammar_and_natural_spellings_mean_the_same() {
     for text in [
         "module(function<eager-inv>(loop-mssa(loop-rotate),simplifycfg),verify)",
-        "cgscc(function(require<loops>,loop(loop-rotate<header-duplication>),simplifycfg<keep-loops>))",
+        "function(require<loops>,loop(loop-rotate<header-duplication>),simplifycfg<keep-loops>)",
         "loop-rotate,simplifycfg",
         " loop-rotate ,\n simplifycfg, ",
         "loop-rotate simplifycfg",
@@ -25,6 +25,21 @@ fn only_a_bare_list_of_loop_passes_shares_an_adaptor() {
     assert_eq!(understood("dce,repeat<2>(loop-rotate)"), "dce,loop(loop-rotate),loop(loop-rotate)");
     assert_eq!(understood("loop(repeat<2>(loop-rotate))"), "loop(loop-rotate,loop-rotate)");
     assert_eq!(understood(""), "");
+}
+
+#[test]
+fn the_inliner_brings_its_own_adaptor() {
+    assert_eq!(understood("inline,dce,loop-rotate"), "cgscc(inline,dce,loop(loop-rotate))");
+    assert_eq!(understood("dce,inline,dce"), "dce,cgscc(inline),dce");
+    assert_eq!(understood("cgscc(devirt<4>(inline,function(dce))),dce"), "cgscc(inline,dce),dce");
+}
+
+#[test]
+fn passes_that_only_llvm_has_are_listed_and_skipped() {
+    let pipeline =
+        Pipeline::parse("ipsccp,dce,loop-vectorize<no-interleave-forced-only;>,loop(loop-flatten),ipsccp").unwrap();
+    assert_eq!(pipeline.skipped(), ["ipsccp", "loop-vectorize", "loop-flatten"]);
+    assert_eq!(pipeline.to_string(), "ipsccp,dce,loop-vectorize,loop(loop-flatten),ipsccp");
 }
 
 #[test]
@@ -50,8 +65,7 @@ fn each_mistake_is_named_at_its_place() {
         "LoopSimplify",
         "break-critical-edges",
         "lop(loop-rotate)",
-        "default<O2>",
-        "print<loops>",
+        "default<O4>",
         "loop(lcssa)",
         "loop(loop-rotate",
         "dce)",
@@ -77,8 +91,7 @@ fn each_mistake_is_named_at_its_place() {
         LoopSimplify: unknown pass `LoopSimplify`; the nearest is `loop-simplify`
         break-critical-edges: unknown pass `break-critical-edges`; the nearest is `break-crit-edges`
         lop: unknown pass `lop`; the nearest is `loop`
-        default: there are no optimisation levels yet; name the passes instead
-        print: unknown pass `print`; Backedge has only some of LLVM's passes, and the nearest is `jump-threading`
+        default: expected one of O0, O1, O2, O3, Os and Oz, as in `default<O2>`
         lcssa: `lcssa` runs on a whole function, so it cannot stand inside `loop(...)`
         loop: expected `)` to close `loop(`
         ): this `)` closes nothing
@@ -92,7 +105,7 @@ fn each_mistake_is_named_at_its_place() {
         hints=lose: expected `hints=` and one of keep, leave-behind, require-loopinfo, loopinfo-or-drop, domtree-fallback, preserve-if-available, copy-always
         repeat: expected a count, as in `repeat<2>(...)`
         repeat: the pipeline has more than 10000 passes
-        é: unknown pass `é`; Backedge has only some of LLVM's passes, and the nearest is `loop-rotate`
+        é: unknown pass `é`; the nearest is `loop-rotate`
         function: the pipeline is nested more than 32 deep
     "#]].assert_eq(&mistakes.map(describe).concat());
 }

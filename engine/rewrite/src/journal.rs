@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use backedge_ir::{Block, Body, Inst, InstData, Name, Position, Value};
+use backedge_ir::{Block, Body, Inst, InstData, Name, Position, Signature, Value};
 
 use crate::Touched;
 
@@ -20,6 +20,7 @@ pub(crate) enum Change {
     SetOperand(Inst, u32, Value),
     PushOperand(Inst, Value),
     TruncateOperands(Inst, u32),
+    SetSignature(Signature),
 }
 
 /// Every change made to one function, in order.
@@ -49,6 +50,7 @@ impl Journal {
                 Change::SetOperand(inst, index, value) => body.set_operand(inst, index as usize, value),
                 Change::PushOperand(inst, value) => body.push_operand(inst, value),
                 Change::TruncateOperands(inst, len) => body.truncate_operands(inst, len as usize),
+                Change::SetSignature(signature) => body.set_signature(signature),
             }
         }
     }

@@ -17,6 +17,8 @@ pub enum Derived<'a> {
     CriticalEdge(Value, Value),
     /// The name of a variable, a dot and a version.
     Version(Value, usize),
+    /// A name from another function, then a suffix.
+    Foreign(Name, &'a str),
     Plain(&'a str),
 }
 
@@ -59,6 +61,8 @@ impl Names {
             Derived::Version(origin, version) => {
                 write!(self.text, "{}.{version}", stem(origin)).expect("a string takes any text")
             }
+            Derived::Foreign(Name::Text(name), suffix) => self.text.extend([clipped(&context[name]), suffix]),
+            Derived::Foreign(..) => {}
             Derived::Plain(text) => self.text.push_str(text),
         }
         if self.text.is_empty() {

@@ -19,7 +19,7 @@ impl Touched {
     /// `body` is as it was before `change`.
     pub(crate) fn note(&mut self, body: &Body, change: Change) {
         let (inst, dropped): (Inst, &[Value]) = match change {
-            Change::CreateBlock(_) | Change::CreateInst(_) => return,
+            Change::CreateBlock(_) | Change::CreateInst(_) | Change::SetSignature(_) => return,
             Change::PlaceBlock(block, _) | Change::RemoveBlock(block) => return self.blocks.push(block),
             Change::SetData(inst, _) | Change::RemoveInst(inst) | Change::PushOperand(inst, _) => (inst, &[]),
             Change::PlaceInst(inst, _) => (inst, body.operands(inst)),

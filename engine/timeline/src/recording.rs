@@ -2,8 +2,8 @@
 
 use backedge_analysis::{Loop, Property};
 use backedge_ir::{Body, Context, Global, Module};
-use backedge_pipeline::Pipeline;
-use backedge_rewrite::{Log, Mark, PassCx, PassRun, STEP_LIMIT, Touched};
+use backedge_pipeline::{Observers, Pipeline};
+use backedge_rewrite::{Log, Mark, PassRun, STEP_LIMIT, Touched};
 
 use crate::{Frame, Remark, history::History, wording};
 
@@ -14,23 +14,29 @@ pub struct Recording {
 }
 
 impl Recording {
-    /// Runs `pipeline` on each function of `module`, which must verify. To record only some, remove the other bodies.
+    /// Runs `pipeline` on each function of `module`, which must verify.
     pub fn new(module: Module, pipeline: &Pipeline) -> Self {
         Self::with_step_limit(module, pipeline, STEP_LIMIT)
     }
 
     /// As [`new`](Self::new), but keeps at most `steps_left` steps.
-    pub fn with_step_limit(mut module: Module, pipeline: &Pipeline, mut steps_left: usize) -> Self {
-        pipeline.prepare(&mut module);
-        let Module { mut context, bodies } = module;
-        let record = |input: Body| {
-            let (mut output, mut log) = (input.clone(), Log { steps_left, ..Log::default() });
-            pipeline.run(&mut PassCx::new(&mut context, &mut output, Some(&mut log), None), &mut |_| {});
-            steps_left = log.steps_left;
-            History::new(input, output, log)
-        };
-        let histories = bodies.into_iter().map(record).collect();
-        Self { context, histories }
+    pub fn with_step_limit(mut module: Module, pipeline: &Pipeline, steps_left: usize) -> Self {
+        let inputs: Vec<_> = module.bodies.iter().map(|body| preserved(&module.context, body)).collect();
+        let logs = inputs.iter().map(|body| (body.function(), Log::default())).collect();
+        let mut observers = Observers { logs, steps_left, ..Observers::default() };
+        pipeline.run(&mut module, &mut observers);
+        let histories =
+            inputs.into_iter().zip(module.bodies).map(|(input, output)| history(input, output, &mut observers));
+        Self { context: module.context, histories: histories.collect() }
+    }
+
+    /// Records only `body`, which is one of `bodies`. Those are all of the module's.
+    pub fn of_function(mut context: Context, bodies: &[Body], body: &Body, pipeline: &Pipeline) -> Self {
+        let input = preserved(&context, body);
+        let logs = [(body.function(), Log::default())].into_iter().collect();
+        let mut observers = Observers { logs, steps_left: STEP_LIMIT, ..Observers::default() };
+        let output = pipeline.run_for(&mut context, bodies, body.function(), &mut observers);
+        Self { context, histories: vec![history(input, output, &mut observers)] }
     }
 
     /// The module's tables, which serve every state of every function.
@@ -47,6 +53,18 @@ impl Recording {
     pub fn timeline(&self, function: Global) -> Option<Timeline<'_>> {
         self.timelines().find(|timeline| timeline.function() == function)
     }
+}
+
+/// A copy that will not show the attributes that passes add later.
+fn preserved(context: &Context, body: &Body) -> Body {
+    let mut copy = body.clone();
+    copy.set_signature(body.signature(context));
+    copy
+}
+
+fn history(input: Body, output: Body, observers: &mut Observers<'_>) -> History {
+    let log = observers.logs.remove(&input.function()).unwrap_or_default();
+    History::new(input, output, log)
 }
 
 /// The steps and declines of one function.

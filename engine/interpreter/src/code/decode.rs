@@ -52,8 +52,8 @@ impl Code {
                 Jump { edge, to, target: starts[to.as_u32() as usize], moves, promises_progress }
             }));
         }
-        let signature = context.function(function).expect("a body defines a function").signature;
-        let mut contract = Contract::of(context, &context[signature]);
+        let signature = &context[body.signature(context)];
+        let mut contract = Contract::of(context, signature);
         contract.doubts |= decoder.doubts;
         Self {
             function,
@@ -65,7 +65,7 @@ impl Code {
             contract,
             promises_progress: [sym::MUSTPROGRESS, sym::WILLRETURN]
                 .iter()
-                .any(|&key| context.function_has(function, key)),
+                .any(|&key| context.has_attribute(signature.function_attrs, key)),
         }
     }
 }

@@ -8,7 +8,7 @@ impl Body {
     pub fn value_attribute<'a>(&self, context: &'a Context, value: Value, key: Symbol) -> Option<&'a AttrValue> {
         match value {
             Value::Arg(arg) => {
-                let signature = &context[context.function(self.function())?.signature];
+                let signature = &context[self.signature(context)];
                 context.attribute(*signature.param_attrs.get(arg.as_u32() as usize)?, key)
             }
             Value::Inst(call) => self.stated(context, call, key, |signature| Some(signature.result_attrs)),

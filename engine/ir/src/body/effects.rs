@@ -29,6 +29,20 @@ impl Body {
         context.intrinsic(self.callee(context, inst)?)
     }
 
+    /// Whether `inst` calls an intrinsic, known or not.
+    pub fn calls_any_intrinsic(&self, context: &Context, inst: Inst) -> bool {
+        self.callee_name(context, inst).is_some_and(|name| name.starts_with("llvm."))
+    }
+
+    /// The name of the function that `inst` calls directly, without its `@`.
+    pub fn callee_name<'a>(&self, context: &'a Context, inst: Inst) -> Option<&'a str> {
+        if let crate::Name::Text(name) = context[self.callee(context, inst)?].name {
+            Some(&context[name])
+        } else {
+            None
+        }
+    }
+
     /// Whether `inst` is a call that has the function attribute `key`, itself or through its callee.
     pub fn call_has(&self, context: &Context, inst: Inst, key: Symbol) -> bool {
         self.call_attribute_sets(context, inst).any(|set| context.has_attribute(set, key))

@@ -15,7 +15,7 @@ use cranelift_entity::{EntityRef, PrimaryMap, packed_option::PackedOption};
 
 use self::operands::{Link, Span, UseList};
 pub use self::{control_flow::all_the_same, operands::Use, order::Position};
-use crate::{Arg, Block, Context, Global, Inst, InstData, Name, Opcode, Type, Value};
+use crate::{Arg, Block, Context, Global, Inst, InstData, Name, Opcode, Signature, Type, Value};
 
 /// The definition of a function. Index it by [`Inst`] or [`Arg`].
 ///
@@ -23,6 +23,8 @@ use crate::{Arg, Block, Context, Global, Inst, InstData, Name, Opcode, Type, Val
 #[derive(Clone)]
 pub struct Body {
     function: Global,
+    /// `None` for the one that the context has.
+    signature: Option<Signature>,
     args: PrimaryMap<Arg, ArgNode>,
     blocks: PrimaryMap<Block, BlockNode>,
     insts: PrimaryMap<Inst, InstNode>,
@@ -76,6 +78,7 @@ impl Body {
     pub fn new(function: Global) -> Self {
         Self {
             function,
+            signature: None,
             args: PrimaryMap::new(),
             blocks: PrimaryMap::new(),
             insts: PrimaryMap::new(),
@@ -88,7 +91,7 @@ impl Body {
 
     /// Starts again as an empty definition of `function`, keeping the memory.
     pub(crate) fn reset(&mut self, function: Global) {
-        self.function = function;
+        (self.function, self.signature) = (function, None);
         self.args.clear();
         self.blocks.clear();
         self.insts.clear();
@@ -100,6 +103,16 @@ impl Body {
     /// The function that this defines.
     pub fn function(&self) -> Global {
         self.function
+    }
+
+    /// The function's signature in this state of the body. The context has only the latest.
+    pub fn signature(&self, context: &Context) -> Signature {
+        self.signature.unwrap_or_else(|| context.function(self.function).expect("a body defines a function").signature)
+    }
+
+    /// Makes this state of the body keep `signature`, whatever the context comes to say.
+    pub fn set_signature(&mut self, signature: Signature) {
+        self.signature = Some(signature);
     }
 
     /// The parameters, in order.

@@ -44,7 +44,8 @@ impl<'a> Writer<'a> {
 
     pub(super) fn function_header(&mut self, global: Global, body: Option<&'a Body>) {
         let (context, function) = (self.context, self.function_data(global));
-        let (data, signature) = (&context[global], &context[function.signature]);
+        let signature = &context[body.map_or(function.signature, |body| body.signature(context))];
+        let data = &context[global];
         let ty = context.function_type(signature.ty).expect("a signature has a function type");
         if body.is_some() {
             put!(self, "define");

@@ -13,7 +13,7 @@ mod types;
 use self::numbering::Numbering;
 pub(crate) use self::text::escape;
 use self::text::put;
-use crate::{Block, Body, Const, Context, Global, Inst, Meta, Module, Type, Value};
+use crate::{Attribute, Block, Body, Const, Context, Global, Inst, Meta, Module, Type, Value};
 
 /// The text of a module. Unnamed values, attribute groups and metadata are numbered afresh, as LLVM numbers them.
 pub fn print(module: &Module) -> String {
@@ -90,6 +90,11 @@ impl Context {
     /// A constant without its type.
     pub fn const_text(&self, constant: Const) -> String {
         self.text(|writer| put!(writer, constant))
+    }
+
+    /// An attribute, such as `memory(read)`.
+    pub fn attribute_text(&self, attribute: &Attribute) -> String {
+        self.text(|writer| put!(writer, attribute))
     }
 
     /// The name of a global, with its `@`.

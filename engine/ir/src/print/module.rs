@@ -1,5 +1,7 @@
 //! A module's own lines, and its variables, aliases and ifuncs.
 
+use rustc_hash::FxHashSet;
+
 use super::{
     Writer,
     numbering::{Numbering, section},
@@ -79,7 +81,12 @@ impl<'a> Writer<'a> {
             }
             put!(writer, '\n');
         });
-        for comdat in &context.comdats {
+        let comdats_of = |is_erased| {
+            let globals = context.globals.values().filter(|global| global.is_erased == is_erased);
+            globals.filter_map(|global| global.placement.comdat).collect::<FxHashSet<_>>()
+        };
+        let emptied = &comdats_of(true) - &comdats_of(false);
+        for comdat in context.comdats.iter().filter(|comdat| !emptied.contains(&comdat.name)) {
             self.paragraph([comdat], |writer, comdat| {
                 put!(writer, '$', Name::Text(comdat.name), " = comdat ", comdat.selection, '\n');
             });

@@ -70,7 +70,11 @@ impl Numbering {
         let context = &module.context;
         let mut numbering = Self { node_numbers: vec![None; context.metadata.len()], ..Self::default() };
         numbering.is_bare = context.symbols.iter().map(is_bare).collect();
-        numbering.order = context.globals.keys().filter(|&global| !is_debug_intrinsic(context, global)).collect();
+        numbering.order = context
+            .globals
+            .keys()
+            .filter(|&global| !context[global].is_erased && !is_debug_intrinsic(context, global))
+            .collect();
         numbering.order.sort_by_key(|&global| (section(&context[global].kind), context[global].position));
         let unnamed = numbering.order.iter().filter(|&&global| !matches!(context[global].name, Name::Text(_)));
         numbering.globals = unnamed.copied().zip(0..).collect();

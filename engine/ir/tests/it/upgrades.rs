@@ -173,10 +173,10 @@ fn calls_with_equal_attributes_have_one_signature() {
 }
 
 #[test]
-fn only_the_attribute_optnone_is_removed() {
+fn only_optnone_and_the_noinline_beside_it_are_removed() {
     let text = "; optnone\ndefine void @optnone(i8 %optnone) noinline optnone \"optnone\" #1 {\noptnone:\n  ret void\n}\n\
-                attributes #0 = { optnone cold }\nattributes #1 = { optnone }\n!0 = !{!\"optnone\"}\n";
-    let expected = "; optnone\ndefine void @optnone(i8 %optnone) noinline \"optnone\" #1 {\noptnone:\n  ret void\n}\n\
-                    attributes #0 = { cold }\n\n!0 = !{!\"optnone\"}\n";
+                attributes #0 = { noinline optnone cold }\nattributes #2 = { noinline }\nattributes #1 = { optnone }\n!0 = !{!\"optnone\"}\n";
+    let expected = "; optnone\ndefine void @optnone(i8 %optnone) \"optnone\" #1 {\noptnone:\n  ret void\n}\n\
+                    attributes #0 = { cold }\nattributes #2 = { noinline }\n\n!0 = !{!\"optnone\"}\n";
     assert_eq!(remove_optnone(text), expected);
 }

@@ -3,8 +3,8 @@
 use backedge_check::{Effort, Step, Verdict};
 use backedge_ir::{Module, Printer, print};
 use backedge_passes::options_from;
-use backedge_pipeline::{Pipeline, audit};
-use backedge_rewrite::{HintPolicy, PassCx, PassRun, Reason, View};
+use backedge_pipeline::{Observers, Pipeline, audit};
+use backedge_rewrite::{HintPolicy, PassRun, Reason, View};
 use backedge_timeline::{Recording, Timeline};
 use backedge_verify::read_verified;
 use expect_test::Expect;
@@ -69,16 +69,13 @@ pub fn run_and_count(pipeline: &str, ir: &str, tally: &mut Tally) -> Recording {
 /// The IR that `pipeline` makes of `ir` without recording, with the audit after every step.
 pub fn audited(pipeline: &str, ir: &str) -> String {
     let (mut module, parsed) = (read_verified(ir).unwrap(), Pipeline::parse(pipeline).unwrap());
-    parsed.prepare(&mut module);
-    for body in &mut module.bodies {
-        let mut inspect = |view: &View<'_>, run: &PassRun, reason: &Reason| {
-            if let Err(problem) = audit(view, run) {
-                let function = Printer::new(view.context(), view.body()).function();
-                panic!("{pipeline}: after `{}` in {}: {problem}\n{function}", reason.kind.id, run.pass);
-            }
-        };
-        parsed.run(&mut PassCx::new(&mut module.context, body, None, Some(&mut inspect)), &mut |_| {});
-    }
+    let mut inspect = |view: &View<'_>, run: &PassRun, reason: &Reason| {
+        if let Err(problem) = audit(view, run) {
+            let function = Printer::new(view.context(), view.body()).function();
+            panic!("{pipeline}: after `{}` in {}: {problem}\n{function}", reason.kind.id, run.pass);
+        }
+    };
+    parsed.run(&mut module, &mut Observers { inspector: Some(&mut inspect), ..Observers::default() });
     print(&module)
 }
 

@@ -9,6 +9,7 @@ mod edges;
 mod hints;
 mod historic_hints;
 mod hub;
+mod inline;
 mod instructions;
 mod phis;
 mod promises;
@@ -21,7 +22,7 @@ mod weights;
 
 use std::ops::{Deref, DerefMut};
 
-use backedge_ir::{Block, Inst, InstData, Name, Position, Value};
+use backedge_ir::{Block, GlobalKind, Inst, InstData, Name, Position, SignatureData, Value};
 
 pub use self::{
     clone::Cloned,
@@ -63,6 +64,16 @@ impl<'step, 'a> Editor<'step, 'a> {
     fn fresh_name(&mut self, wanted: Derived<'_>) -> Name {
         let view = &mut self.cx.view;
         self.cx.names.get_or_insert_with(|| Names::new(view.body)).fresh(view.context, view.body, wanted)
+    }
+
+    /// Changes the attributes of the function itself. Its callers see them from now on.
+    pub fn set_signature(&mut self, data: SignatureData) {
+        let (function, signature) = (self.body.function(), self.context.signature(data));
+        if let GlobalKind::Function(function) = &mut self.context.globals[function].kind {
+            function.signature = signature;
+        }
+        self.body.set_signature(signature);
+        self.echo(Change::SetSignature(signature));
     }
 
     /// An empty block before `next` in the text, or last.

@@ -50,7 +50,7 @@ impl Editor<'_, '_> {
     }
 
     /// The jump has the source location of `like`.
-    fn end_in_jump(&mut self, block: Block, target: Block, like: Inst) {
+    pub(super) fn end_in_jump(&mut self, block: Block, target: Block, like: Inst) {
         let data = InstData { location: self.body[like].location, ..InstData::new(Opcode::Br, Type::VOID) };
         self.create_inst(data, &[target.into()], Position::End(block));
     }

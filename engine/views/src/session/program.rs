@@ -2,7 +2,9 @@
 
 use backedge_analysis::{Dominators, LoopForest};
 use backedge_ir::{AttrValue, Body, Context, Module, Name, sym};
+use backedge_pipeline::Pipeline;
 use backedge_protocol::{FunctionEntry, Problem, TargetChoice};
+use backedge_timeline::Recording;
 
 use super::problems;
 use crate::demangle::demangle;
@@ -34,11 +36,16 @@ impl Program {
             .or_else(|| most_telling(&self.functions))
     }
 
-    /// The module with one body, set to a target.
-    pub fn only(&self, index: usize, TargetChoice { triple, cpu, features }: TargetChoice) -> Module {
+    /// What `pipeline` does to one function on a target.
+    pub fn record(
+        &self,
+        index: usize,
+        TargetChoice { triple, cpu, features }: TargetChoice,
+        pipeline: &Pipeline,
+    ) -> Recording {
         let mut context = self.module.context.clone();
         backedge_targets::TargetChoice { triple, cpu, features }.apply(&mut context);
-        Module { context, bodies: vec![self.module.bodies[index].clone()] }
+        Recording::of_function(context, &self.module.bodies, &self.module.bodies[index], pipeline)
     }
 
     pub fn is_optnone(&self, index: usize) -> bool {

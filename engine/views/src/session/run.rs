@@ -32,7 +32,7 @@ pub(super) struct Run {
 impl Run {
     /// `function` is a position in `program`.
     pub fn new(program: &Program, function: usize, target: TargetChoice, pipeline: &Pipeline) -> Self {
-        let recording = Recording::new(program.only(function, target.clone()), pipeline);
+        let recording = program.record(function, target.clone(), pipeline);
         let timeline = only_timeline(&recording);
         let (list, mut chronicle) = (StepList::new(timeline, pipeline), Chronicle::new(timeline));
         chronicle.advance(timeline, SLICE);
