@@ -1,6 +1,6 @@
 //! Reading loop hints. They hang on a branch as `!llvm.loop`, and count only if every latch carries the same node.
 
-use backedge_ir::{Block, Body, Context, Meta, all_the_same, sym};
+use backedge_ir::{Block, Body, Context, Meta, MetaData, all_the_same, sym};
 
 use crate::{Dominators, Loop, LoopForest};
 
@@ -63,6 +63,9 @@ pub fn decode_hints(context: &Context, node: Meta) -> impl Iterator<Item = Hint<
 
 /// The entries of a hint node in a few words, such as `mustprogress, unroll.count=4`.
 pub fn describe_hints(context: &Context, node: Meta) -> String {
+    if let MetaData::Undefined(number) = context[node] {
+        return format!("!{number} (contents unknown)");
+    }
     let entries: Vec<_> = decode_hints(context, node).map(|hint| hint.to_string()).collect();
     if entries.is_empty() { "!llvm.loop".to_owned() } else { entries.join(", ") }
 }

@@ -31,9 +31,9 @@ impl<Id: EntityRef, Data: Hash + Eq> Pool<Id, Data> {
         self.items.get_index_of(items).map_or_else(|| self.intern(items.into()), Id::new)
     }
 
-    /// The data, in the order of the ids.
-    pub fn into_items(self) -> impl Iterator<Item = Data> {
-        self.items.into_iter()
+    /// Takes out all but the first `kept`, in the order of the ids.
+    pub fn split_off(&mut self, kept: usize) -> Vec<Data> {
+        self.items.drain(kept..).collect()
     }
 
     pub fn len(&self) -> usize {

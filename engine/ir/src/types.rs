@@ -63,6 +63,8 @@ pub struct StructBody {
 pub struct NamedStructData {
     pub name: Name,
     pub body: Option<StructBody>,
+    /// Whether the text did not define it. Then its body is a stand-in, and its size and offsets are unknown.
+    pub is_unknown: bool,
     /// Where the text defines it, in bytes.
     pub position: u32,
 }

@@ -39,7 +39,11 @@ impl std::error::Error for Violation {}
 
 /// Reads a module and verifies it.
 pub fn read_verified(text: &str) -> Result<Module, Diagnostic> {
-    let module = backedge_ir::read(text)?;
+    verify_read(text, backedge_ir::read(text)?)
+}
+
+/// Verifies a module that was just read from `text`, and places an error there.
+pub fn verify_read(text: &str, module: Module) -> Result<Module, Diagnostic> {
     // The reader builds nothing whose structure is wrong.
     match verify_with(&module, |checker| checker.meaning()) {
         Ok(()) => Ok(module),

@@ -33,6 +33,7 @@ pub struct Body {
     links: Vec<Link>,
     first_block: PackedOption<Block>,
     last_block: PackedOption<Block>,
+    is_fragment: bool,
 }
 
 /// A parameter.
@@ -53,6 +54,7 @@ struct BlockNode {
     name: Name,
     is_placed: bool,
     address_taken: bool,
+    is_external: bool,
     previous: PackedOption<Block>,
     next: PackedOption<Block>,
     first: PackedOption<Inst>,
@@ -86,6 +88,7 @@ impl Body {
             links: Vec::new(),
             first_block: None.into(),
             last_block: None.into(),
+            is_fragment: false,
         }
     }
 
@@ -97,7 +100,7 @@ impl Body {
         self.insts.clear();
         self.operands.clear();
         self.links.clear();
-        (self.first_block, self.last_block) = Default::default();
+        (self.first_block, self.last_block, self.is_fragment) = Default::default();
     }
 
     /// The function that this defines.
@@ -173,6 +176,24 @@ impl Body {
     /// Whether a `blockaddress` constant names `block`.
     pub fn is_address_taken(&self, block: Block) -> bool {
         self.blocks[block].address_taken
+    }
+
+    /// Whether the text had only some blocks of the function. Its parameters are then the values from elsewhere.
+    pub fn is_fragment(&self) -> bool {
+        self.is_fragment
+    }
+
+    /// Whether `block` stands in for one that a fragment only names. Its instructions are made up.
+    pub fn is_external(&self, block: Block) -> bool {
+        self.blocks[block].is_external
+    }
+
+    pub(crate) fn mark_fragment(&mut self) {
+        self.is_fragment = true;
+    }
+
+    pub(crate) fn mark_external(&mut self, block: Block) {
+        self.blocks[block].is_external = true;
     }
 
     /// Adds a parameter.

@@ -7,14 +7,23 @@ use crate::{Context, Type, TypeData};
 pub(crate) struct TypeLayout {
     /// The least size, if it is scalable.
     bits: u64,
-    scalable: bool,
+    extent: Extent,
     aligns: Aligns,
     field_offsets: Box<[u64]>,
 }
 
+/// How much is known of a size. An aggregate's is the greatest of its parts'.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Extent {
+    Fixed,
+    /// It holds a struct that the text did not define.
+    Unknown,
+    Scalable,
+}
+
 impl TypeLayout {
     fn fixed(bits: u64, aligns: Aligns) -> Self {
-        Self { bits, scalable: false, aligns, field_offsets: Box::default() }
+        Self { bits, extent: Extent::Fixed, aligns, field_offsets: Box::default() }
     }
 
     fn stride(&self) -> u64 {
@@ -26,6 +35,10 @@ impl Context {
     /// Replaces the data layout.
     pub fn set_layout(&mut self, layout: DataLayout) {
         self.layout = layout;
+        self.forget_sizes();
+    }
+
+    pub(crate) fn forget_sizes(&mut self) {
         self.type_layouts.fill_with(Default::default);
     }
 
@@ -36,20 +49,20 @@ impl Context {
 
     /// Whether the size of `ty` is a multiple of `vscale`.
     pub fn is_scalable(&self, ty: Type) -> bool {
-        self.type_layout(ty).is_some_and(|layout| layout.scalable)
+        self.type_layout(ty).is_some_and(|layout| layout.extent == Extent::Scalable)
     }
 
-    /// The bits that hold a value of `ty`; `None` if it is unsized or scalable.
+    /// The bits that hold a value of `ty`; `None` if it is unsized, scalable or unknown.
     pub fn size_in_bits(&self, ty: Type) -> Option<u64> {
         self.fixed_layout(ty).map(|layout| layout.bits)
     }
 
-    /// The bytes that a store of `ty` writes; `None` if it is unsized or scalable.
+    /// The bytes that a store of `ty` writes; `None` if it is unsized, scalable or unknown.
     pub fn store_size(&self, ty: Type) -> Option<u64> {
         self.size_in_bits(ty).map(|bits| bits.div_ceil(8))
     }
 
-    /// The bytes from one `ty` to the next in an array; `None` if it is unsized or scalable.
+    /// The bytes from one `ty` to the next in an array; `None` if it is unsized, scalable or unknown.
     pub fn alloc_size(&self, ty: Type) -> Option<u64> {
         self.fixed_layout(ty).map(TypeLayout::stride)
     }
@@ -64,13 +77,13 @@ impl Context {
         self.type_layout(ty).map(|layout| layout.aligns.1)
     }
 
-    /// The offset in bytes of each field of a struct; `None` if it is unsized or scalable.
+    /// The offset in bytes of each field of a struct; `None` if it is unsized, scalable or unknown.
     pub fn field_offsets(&self, ty: Type) -> Option<&[u64]> {
         self.fixed_layout(ty).map(|layout| &*layout.field_offsets)
     }
 
     fn fixed_layout(&self, ty: Type) -> Option<&TypeLayout> {
-        self.type_layout(ty).filter(|layout| !layout.scalable)
+        self.type_layout(ty).filter(|layout| layout.extent == Extent::Fixed)
     }
 
     fn known_layout(&self, ty: Type) -> Option<&TypeLayout> {
@@ -116,7 +129,8 @@ impl Context {
         let pointer = |space| TypeLayout::fixed(rules.pointer_width(space).into(), rules.pointer(space).aligns);
         let vector = |bits: u64, scalable| {
             let stated = u32::try_from(bits).ok().and_then(|bits| rules.vectors.get(&bits));
-            TypeLayout { scalable, ..TypeLayout::fixed(bits, stated.copied().unwrap_or(natural(bits))) }
+            let extent = if scalable { Extent::Scalable } else { Extent::Fixed };
+            TypeLayout { extent, ..TypeLayout::fixed(bits, stated.copied().unwrap_or(natural(bits))) }
         };
         Some(match self[ty] {
             TypeData::Int(width) => {
@@ -135,7 +149,7 @@ impl Context {
             TypeData::Array { len, element } => {
                 let element = self.known_layout(element)?;
                 let bits = element.stride().wrapping_mul(len).wrapping_mul(8);
-                TypeLayout { scalable: element.scalable, ..TypeLayout::fixed(bits, element.aligns) }
+                TypeLayout { extent: element.extent, ..TypeLayout::fixed(bits, element.aligns) }
             }
             TypeData::Target { name, .. } => match &self[name] {
                 "aarch64.svcount" => vector(16, true),
@@ -150,7 +164,9 @@ impl Context {
 
     fn lay_out_struct(&self, ty: Type) -> Option<TypeLayout> {
         let body = self.struct_body(ty)?;
-        let (mut size, mut strictest, mut scalable) = (0, Align::ONE, false);
+        let is_unknown = matches!(self[ty], TypeData::Named(named) if self.structs[named].is_unknown);
+        let mut extent = if is_unknown { Extent::Unknown } else { Extent::Fixed };
+        let (mut size, mut strictest) = (0, Align::ONE);
         let mut offsets = Vec::with_capacity(body.fields.len());
         for &field in &body.fields {
             let field = self.known_layout(field)?;
@@ -159,11 +175,11 @@ impl Context {
             offsets.push(size);
             size = size.wrapping_add(field.stride());
             strictest = strictest.max(align);
-            scalable |= field.scalable;
+            extent = extent.max(field.extent);
         }
         let (abi, preferred) = self.layout.aggregates;
         let aligns = (if body.packed { Align::ONE } else { strictest.max(abi) }, strictest.max(preferred));
         let bits = strictest.round_up(size).wrapping_mul(8);
-        Some(TypeLayout { bits, scalable, aligns, field_offsets: offsets.into() })
+        Some(TypeLayout { bits, extent, aligns, field_offsets: offsets.into() })
     }
 }

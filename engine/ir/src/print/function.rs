@@ -111,7 +111,11 @@ impl<'a> Writer<'a> {
             }
             put!(self, '\n');
         }
+        self.put_if(body.is_external(block), "  ; outside the fragment\n");
         for inst in body.insts_and_debug_records(block) {
+            if self.numbering.as_ref().is_some_and(|numbering| numbering.incomplete.voids(self.context, body, inst)) {
+                continue;
+            }
             match body.opcode(inst) {
                 Opcode::Debug if self.is_compact => continue,
                 Opcode::Debug => put!(self, "    "),

@@ -30,7 +30,7 @@ impl Writer<'_> {
             _ if data.opcode.is(Traits::TERMINATOR | Traits::PAD) => self.terminator_or_pad(data, operands),
             _ => self.computation(data, operands),
         }
-        if let Some(location) = data.location.filter(|_| !self.is_compact) {
+        if let Some(location) = data.location.filter(|&location| !self.is_compact && !self.leaves_out(location)) {
             put!(self, ", !dbg ", location);
         }
         if data.attachments != Attachments::NONE {

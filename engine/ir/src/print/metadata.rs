@@ -73,7 +73,7 @@ impl Writer<'_> {
     /// Each attachment after `separator`.
     pub(super) fn attachments(&mut self, separator: &str, list: Attachments) {
         for &(kind, node) in &self.context[list] {
-            if !self.is_compact || kind == crate::sym::LLVM_LOOP {
+            if kind == crate::sym::LLVM_LOOP || !self.is_compact && !self.leaves_out(node) {
                 put!(self, separator, '!', kind, ' ', node);
             }
         }

@@ -3,6 +3,7 @@
 mod attributes;
 mod constants;
 mod function;
+mod incomplete;
 mod instructions;
 mod metadata;
 mod module;
@@ -131,6 +132,12 @@ struct Writer<'a> {
 impl<'a> Writer<'a> {
     fn new(context: &'a Context) -> Self {
         Self { out: String::with_capacity(64), context, body: None, is_compact: false, numbering: None }
+    }
+
+    /// Whether a printed module leaves `meta` out.
+    #[inline]
+    fn leaves_out(&self, meta: Meta) -> bool {
+        self.numbering.as_ref().is_some_and(|numbering| numbering.incomplete.has(meta))
     }
 
     fn body(&self) -> &'a Body {

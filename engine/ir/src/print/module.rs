@@ -7,7 +7,10 @@ use super::{
     numbering::{Numbering, section},
     text::{Quoted, put},
 };
-use crate::{AttrSet, Global, GlobalData, GlobalKind, Linkage, Module, Name, Symbol};
+use crate::{AttrSet, Global, GlobalData, GlobalKind, Linkage, MetaData, Module, Name, Symbol};
+
+/// Follows a definition that stands in for one that the input lacked.
+const CONTENTS_UNKNOWN: &str = " ; contents unknown";
 
 impl<'a> Writer<'a> {
     pub(super) fn module(&mut self, module: &'a Module) {
@@ -23,7 +26,9 @@ impl<'a> Writer<'a> {
             self.paragraph(run, |writer, &global| writer.global(global));
         }
         for &node in context.named_metadata.values().flatten() {
-            self.numbering().node(context, node);
+            if !self.leaves_out(node) {
+                self.numbering().node(context, node);
+            }
         }
         let mut bodies = vec![None; context.globals.len()];
         for body in &module.bodies {
@@ -36,13 +41,17 @@ impl<'a> Writer<'a> {
         self.paragraph((0..).zip(groups), |writer, (number, set)| writer.group_definition(number, set));
         self.paragraph(&context.named_metadata, |writer, (&name, nodes)| {
             put!(writer, '!', name, " = !{");
-            writer.list(nodes, |writer, &node| put!(writer, node));
+            let nodes: Vec<_> = nodes.iter().copied().filter(|&node| !writer.leaves_out(node)).collect();
+            writer.list(nodes, |writer, node| put!(writer, node));
             put!(writer, "}\n");
         });
         let nodes = std::mem::take(&mut self.numbering().nodes);
         self.paragraph((0u32..).zip(nodes), |writer, (number, node)| {
             put!(writer, '!', number, " = ");
-            writer.definition_of(node);
+            match context[node] {
+                MetaData::Undefined(_) => put!(writer, "distinct !{!", number, '}', CONTENTS_UNKNOWN),
+                _ => writer.definition_of(node),
+            }
             put!(writer, '\n');
         });
     }
@@ -79,6 +88,7 @@ impl<'a> Writer<'a> {
                 Some(body) => writer.struct_body(body),
                 None => put!(writer, "opaque"),
             }
+            writer.put_if(data.is_unknown, CONTENTS_UNKNOWN);
             put!(writer, '\n');
         });
         let comdats_of = |is_erased| {

@@ -3,7 +3,10 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::text::is_bare;
+use super::{
+    incomplete::{Incomplete, for_each_part},
+    text::is_bare,
+};
 use crate::{
     AttrSet, Block, Body, Context, FieldValue, Global, GlobalKind, Inst, Meta, MetaData, Module, Name, Node,
     NodeContents, Type, Value, sym,
@@ -20,6 +23,7 @@ pub(super) struct Numbering {
     /// By symbol: whether it needs no quotes as a name.
     pub is_bare: Vec<bool>,
     pub locals: Locals,
+    pub incomplete: Incomplete,
     /// The numbered nodes, in order.
     pub nodes: Vec<Meta>,
     node_numbers: Vec<Option<u32>>,
@@ -69,6 +73,7 @@ impl Numbering {
     pub fn new(module: &Module) -> Self {
         let context = &module.context;
         let mut numbering = Self { node_numbers: vec![None; context.metadata.len()], ..Self::default() };
+        numbering.incomplete = Incomplete::new(context);
         numbering.is_bare = context.symbols.iter().map(is_bare).collect();
         numbering.order = context
             .globals
@@ -118,24 +123,13 @@ impl Numbering {
             if number.is_some() {
                 continue;
             }
-            let MetaData::Node(node) = &context[meta] else { continue };
-            if is_always_in_place(node) {
-                continue;
+            match &context[meta] {
+                MetaData::Node(node) if !is_always_in_place(node) => for_each_part(node, |part| pending.push(part)),
+                MetaData::Undefined(_) => {}
+                _ => continue,
             }
             *number = Some(self.nodes.len() as u32);
             self.nodes.push(meta);
-            match &node.contents {
-                NodeContents::Tuple(elements) => pending.extend(elements.iter().rev().flatten()),
-                NodeContents::Record { fields, .. } => {
-                    for field in fields.iter().rev() {
-                        match &field.value {
-                            FieldValue::Meta(meta) => pending.push(*meta),
-                            FieldValue::List(elements) => pending.extend(elements.iter().rev().flatten()),
-                            _ => {}
-                        }
-                    }
-                }
-            }
         }
     }
 }

@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::{Parsed, Reader};
 use crate::{
-    Align, AttrSet, AttrValue, Attribute, Detail, GlobalKind, Inst, MemoryEffects, Signature, Symbol, Symbols,
+    Align, AttrSet, AttrValue, Attribute, Context, Detail, GlobalKind, Inst, MemoryEffects, RepairKind, Signature,
+    Symbol,
     keywords::{ATTRIBUTES, Argument, MEMORY_ACCESSES, MEMORY_LOCATIONS},
-    pool::Pool,
     sym,
 };
 
@@ -23,21 +23,33 @@ pub(super) struct AttributeState {
     /// By far the commonest set.
     noundef: Option<AttrSet>,
     groups: FxHashMap<u64, Vec<Attribute>>,
+    /// Where each group is first used.
+    group_uses: FxHashMap<u64, usize>,
+    /// How many signatures earlier dumps made. Those are finished.
+    finished_signatures: usize,
     /// The set being read.
     list: Vec<Attribute>,
 }
 
 impl AttributeState {
-    pub fn new(symbols: &mut Symbols) -> Self {
+    pub fn new(context: &mut Context) -> Self {
         let (mut keywords, mut lengths) = (Vec::new(), [0; 128]);
         let all = ATTRIBUTES.iter().flat_map(|&(argument, names)| names.split(' ').map(move |name| (name, argument)));
         for (rank, (name, argument)) in all.enumerate() {
-            let index = symbols.intern(name).as_u32() as usize;
+            let index = context.symbols.intern(name).as_u32() as usize;
             keywords.resize(keywords.len().max(index + 1), None);
             lengths[usize::from(name.as_bytes()[0])] |= 1 << name.len();
             keywords[index] = Some((rank as u8, argument));
         }
-        Self { keywords, lengths, noundef: None, groups: FxHashMap::default(), list: Vec::new() }
+        Self {
+            keywords,
+            lengths,
+            noundef: None,
+            groups: FxHashMap::default(),
+            group_uses: FxHashMap::default(),
+            finished_signatures: context.signatures.len(),
+            list: Vec::new(),
+        }
     }
 
     fn keyword(&self, key: Symbol) -> Option<(u8, Argument)> {
@@ -68,7 +80,9 @@ impl Reader<'_> {
     pub(super) fn function_attributes(&mut self, mut align: Option<&mut Option<Align>>) -> Parsed<AttrSet> {
         loop {
             if self.scan.peek() == b'#' && self.scan.byte(self.scan.at + 1).is_ascii_digit() {
+                let start = self.scan.at;
                 let group = self.scan.number_after(1)?;
+                self.attributes.group_uses.entry(group).or_insert(start);
                 self.attributes.list.push(Attribute { key: GROUP, value: AttrValue::Int(group) });
             } else if let Some(align) = align.as_mut().filter(|_| self.scan.eat_word("align")) {
                 **align = Some(self.alignment()?);
@@ -120,6 +134,7 @@ impl Reader<'_> {
                 return Ok(true);
             }
             Argument::None => AttrValue::None,
+            Argument::Type if self.scan.peek() != b'(' => AttrValue::Type(self.implied_attribute_type()?),
             Argument::Type => AttrValue::Type(self.parenthesised(Self::any_type)?),
             Argument::Int => AttrValue::Int(self.int_argument(word)?),
             Argument::Memory => AttrValue::Memory(self.memory_effects()?),
@@ -213,15 +228,28 @@ impl Reader<'_> {
         set
     }
 
+    /// `set` and one more.
+    pub(super) fn with_attribute(&mut self, set: AttrSet, attribute: Attribute) -> AttrSet {
+        self.attributes.list.extend(self.context[set].iter().cloned().chain([attribute]));
+        self.take_attributes()
+    }
+
     /// Writes out the groups in every set of function attributes.
     pub(super) fn finish_attributes(&mut self) {
+        // A failure may have left a set half read.
+        self.attributes.list.clear();
+        for (group, position) in std::mem::take(&mut self.attributes.group_uses) {
+            if !self.attributes.groups.contains_key(&group) {
+                self.repair_name(RepairKind::UndefinedAttributes, position);
+            }
+        }
         let mut finished: Vec<Option<AttrSet>> = vec![None; self.context.attr_sets.len()];
         let mut finish = |reader: &mut Self, set: AttrSet| {
             *finished[set.0 as usize].get_or_insert_with(|| reader.without_groups(set))
         };
-        let provisional = std::mem::replace(&mut self.context.signatures, Pool::starting_with([]));
-        let mut signatures = Vec::with_capacity(provisional.len());
-        for mut data in provisional.into_items() {
+        let provisional = self.context.signatures.split_off(self.attributes.finished_signatures);
+        let mut signatures: Vec<_> = (0..self.attributes.finished_signatures as u32).map(Signature).collect();
+        for mut data in provisional {
             data.function_attrs = finish(self, data.function_attrs);
             signatures.push(self.context.signature(data));
         }

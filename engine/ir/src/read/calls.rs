@@ -34,12 +34,16 @@ impl Reader<'_> {
         let result_attrs = self.value_attributes()?;
         let address_space = self.address_space()?.unwrap_or(self.context.layout.program_address_space);
         let start = self.scan.at;
-        let written_type = self.any_type()?;
+        let mut written_type = self.any_type()?;
         if let Some(kind) = self.debug_intrinsic().filter(|_| data.opcode == Opcode::Call) {
             *data = self.debug_intrinsic_call(kind)?;
             return Ok(());
         }
+        let pointed_function = self.pointed_function_type();
         self.callee(address_space)?;
+        if let Some(function) = pointed_function {
+            written_type = self.callee_pointer_type(written_type, function, start);
+        }
 
         let mut arguments = std::mem::take(&mut self.calls.spare_arguments);
         arguments.clear();

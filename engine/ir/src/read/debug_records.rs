@@ -25,6 +25,11 @@ impl Reader<'_> {
     }
 
     pub(super) fn debug_intrinsic_call(&mut self, kind: DebugKind) -> Parsed<InstData> {
+        let arguments = self.scan;
+        self.debug_call_arguments(kind).or_else(|failure| self.old_debug_call(arguments).ok_or(failure))
+    }
+
+    fn debug_call_arguments(&mut self, kind: DebugKind) -> Parsed<InstData> {
         let data = self.debug_arguments(kind, true)?;
         self.scan.expect(b')')?;
         // A call could say with any node that the value is gone; a record says it with an empty one.

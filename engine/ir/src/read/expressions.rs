@@ -1,7 +1,7 @@
 //! Constant expressions.
 
 use super::{Parsed, Reader};
-use crate::{Const, ConstExpr, ConstKind, Int, Opcode, Traits, Type};
+use crate::{Const, ConstExpr, ConstKind, Int, Opcode, RepairKind, Traits, Type};
 
 impl Reader<'_> {
     /// The expression whose keyword, that of `opcode`, comes next.
@@ -12,6 +12,7 @@ impl Reader<'_> {
         let is_other =
             matches!(opcode, Add | Sub | Xor | GetElementPtr | ExtractElement | InsertElement | ShuffleVector);
         if !is_cast && !is_other {
+            self.expressions.is_cause_of_failure = true;
             let message =
                 format!("expected a value: `{}` is an instruction, and no constant expression", opcode.name());
             return Err(self.scan.fail_at(start, message));
@@ -29,15 +30,20 @@ impl Reader<'_> {
             self.scan.expect(b')')?;
         } else {
             if opcode == GetElementPtr {
-                expression.source = Some(self.any_type()?);
-                self.scan.expect(b',')?;
+                expression.source = Some(self.leading_type()?);
             }
             let operands = self.collect(b')', |reader| {
                 // Before LLVM 19 the mark stood on an index. It is only a promise, so it can go.
-                reader.scan.eat_word("inrange");
+                if reader.scan.eat_word("inrange") {
+                    reader.repair_syntax(RepairKind::IndexInrange, start);
+                }
                 reader.typed_constant()
             });
             expression.operands = operands?.into();
+            if let Some(source) = expression.source.filter(|_| self.is_lenient()) {
+                self.stand_in_if_unsized(source);
+                self.widen_stand_in(source, expression.operands.iter().copied().map(Some));
+            }
         }
         let ty = self.expression_type(&expression, cast_to).map_err(|message| self.scan.fail_since(start, message))?;
         Ok(self.unless_identity(ty, expression))

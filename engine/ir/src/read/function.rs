@@ -19,7 +19,7 @@ pub(super) struct BlockAddresses {
     early: IndexMap<Global, IndexMap<Name, usize, FxBuildHasher>, FxBuildHasher>,
     /// For a function that is read: its place among the bodies, and once they are needed, its blocks by name.
     finished: FxHashMap<Global, (usize, FxHashMap<Name, Block>)>,
-    current: Option<Global>,
+    pub current: Option<Global>,
 }
 
 impl Reader<'_> {
@@ -48,13 +48,20 @@ impl Reader<'_> {
         }
         self.blocks()?;
         self.finish_locals()?;
+        self.place_old_expressions()?;
+        self.keep_body();
+        Ok(())
+    }
+
+    /// Adds the function that was just read to the bodies.
+    pub(super) fn keep_body(&mut self) {
+        let function = self.locals.body.function();
         self.addresses.current = None;
         self.addresses.finished.insert(function, (self.bodies.len(), FxHashMap::default()));
         // A copy has no spare capacity, and the original stays in the cache for the next function.
         let body = &mut self.locals.body;
         let is_small = body.inst_id_limit() < 4096;
         self.bodies.push(if is_small { body.clone() } else { std::mem::replace(body, Body::new(function)) });
-        Ok(())
     }
 
     fn function_attachments(&mut self) -> Parsed<Vec<(Symbol, Meta)>> {
@@ -145,7 +152,7 @@ impl Reader<'_> {
     }
 
     /// Reads an instruction or a debug record, and tells whether it ends the block.
-    fn statement(&mut self, block: Block) -> Parsed<bool> {
+    pub(super) fn statement(&mut self, block: Block) -> Parsed<bool> {
         let start = self.scan.at;
         self.locals.operands.clear();
         let mut name = Name::None;
@@ -198,7 +205,10 @@ impl Reader<'_> {
     /// What follows `blockaddress`.
     pub(super) fn block_address(&mut self, ty: Type) -> Parsed<Const> {
         self.scan.expect(b'(')?;
-        let function = self.global_reference(self.context.address_space(ty).unwrap_or(0))?;
+        let mut function = self.global_reference(self.context.address_space(ty).unwrap_or(0))?;
+        if self.locals.body.is_fragment() {
+            function = self.locals.body.function();
+        }
         self.scan.expect(b',')?;
         let start = self.scan.at;
         if self.scan.peek() != b'%' {

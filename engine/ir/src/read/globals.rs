@@ -8,8 +8,8 @@ use super::{
     scanner::Failure,
 };
 use crate::{
-    AttrSet, Comdat, Const, ConstKind, Function, Global, GlobalData, GlobalKind, Intrinsic, Linkage, Name, Placement,
-    SignatureData, Symbol, Type, TypeData, Variable,
+    AttrSet, Comdat, Const, ConstKind, Context, Global, GlobalData, GlobalKind, Intrinsic, Linkage, Name, Placement,
+    RepairKind, Symbol, Type, TypeData, Variable,
 };
 
 pub(super) struct GlobalNames {
@@ -20,30 +20,44 @@ pub(super) struct GlobalNames {
     /// For an intrinsic that is called with several types and not declared: the global for each further type.
     overloads: FxHashMap<(Global, Type), Global>,
     comdats: FxHashSet<Symbol>,
+    new_comdats: Vec<Comdat>,
     comdat_uses: Vec<(Symbol, usize)>,
 }
 
 #[derive(Clone, Copy)]
 struct State {
     is_defined: bool,
+    is_from_earlier_dump: bool,
     /// Its address, once that has been used.
     address: Option<Const>,
 }
 
 impl GlobalNames {
-    pub fn new(text: &str) -> Self {
+    pub fn new(text: &str, context: &Context) -> Self {
+        let mut table = NameTable::for_text(text);
+        for (global, data) in &context.globals {
+            // A dump that failed leaves globals that never got a kind.
+            if !matches!(data.kind, GlobalKind::Alias { aliasee: Const::FALSE }) {
+                *table.slot(data.name) = Some(global);
+            }
+        }
         Self {
-            table: NameTable::for_text(text),
+            table,
             counter: Counter::default(),
-            states: Vec::new(),
+            states: vec![State { is_defined: false, is_from_earlier_dump: true, address: None }; context.globals.len()],
             overloads: FxHashMap::default(),
             comdats: FxHashSet::default(),
+            new_comdats: Vec::new(),
             comdat_uses: Vec::new(),
         }
     }
 
     pub fn is_defined(&self, global: Global) -> bool {
-        self.states[global.0 as usize].is_defined
+        self.states[global.0 as usize].is_defined || self.is_from_earlier_dump(global)
+    }
+
+    pub fn is_from_earlier_dump(&self, global: Global) -> bool {
+        self.states[global.0 as usize].is_from_earlier_dump
     }
 }
 
@@ -63,10 +77,22 @@ impl Reader<'_> {
         if let Some(global) = *self.globals.table.slot(name) {
             return global;
         }
-        let unknown = GlobalData::new(name, Type::VOID, GlobalKind::Alias { aliasee: Const::FALSE });
-        let global = self.context.globals.push(GlobalData { address_space, position: position as u32, ..unknown });
-        self.globals.states.push(State { is_defined: false, address: None });
+        let global = self.new_global(name, address_space, position);
         *self.globals.table.slot(name).insert(global)
+    }
+
+    fn new_global(&mut self, name: Name, address_space: u32, position: usize) -> Global {
+        let unknown = GlobalData::new(name, Type::VOID, GlobalKind::Alias { aliasee: Const::FALSE });
+        self.globals.states.push(State { is_defined: false, is_from_earlier_dump: false, address: None });
+        self.context.globals.push(GlobalData { address_space, position: position as u32, ..unknown })
+    }
+
+    /// The function that will hold the fragment at `position`. The text cannot name it.
+    pub(super) fn fragment_global(&mut self, position: usize) -> Global {
+        let name = Name::Text(self.context.symbols.intern("fragment"));
+        let global = self.new_global(name, self.context.layout.program_address_space, position);
+        self.globals.states[global.0 as usize].is_defined = true;
+        global
     }
 
     pub(super) fn global_name(&mut self) -> Parsed<Name> {
@@ -106,7 +132,12 @@ impl Reader<'_> {
     pub(super) fn define_global(&mut self, mut data: GlobalData) -> Parsed<Global> {
         let start = data.position as usize;
         data.name = self.globals.counter.define(data.name).map_err(|message| self.scan.fail_at(start, message))?;
-        let global = self.global_called(data.name, data.address_space, start);
+        let mut global = self.global_called(data.name, data.address_space, start);
+        if self.globals.is_from_earlier_dump(global) && self.context[global].value_type != data.value_type {
+            // Earlier bodies still need the old type.
+            *self.globals.table.slot(data.name) = None;
+            global = self.global_called(data.name, data.address_space, start);
+        }
         if std::mem::replace(&mut self.globals.states[global.0 as usize].is_defined, true) {
             return Err(self.defined_twice(start));
         }
@@ -120,7 +151,7 @@ impl Reader<'_> {
         Ok(global)
     }
 
-    fn intrinsic_called(&self, name: Name, ty: Type) -> Option<Intrinsic> {
+    pub(super) fn intrinsic_called(&self, name: Name, ty: Type) -> Option<Intrinsic> {
         let (Name::Text(name), ty) = (name, self.context.function_type(ty)?) else { return None };
         Intrinsic::from_name(&self.context[name]).filter(|intrinsic| intrinsic.can_have_type(&self.context, ty))
     }
@@ -152,42 +183,53 @@ impl Reader<'_> {
         global
     }
 
-    /// Declares the intrinsics that were only called, in the order of their names.
+    /// Declares the intrinsics that were only called, in the order of their names, and if allowed, all else.
     pub(super) fn finish_globals(&mut self) -> Parsed {
-        if let Some(&(_, start)) =
-            self.globals.comdat_uses.iter().find(|(name, _)| !self.globals.comdats.contains(name))
-        {
-            return Err(self.scan.fail_at(start, "this comdat is not defined"));
-        }
-        let mut intrinsics = Vec::new();
+        self.finish_comdats()?;
+        let (mut intrinsics, mut missing) = (Vec::new(), Vec::new());
         for (global, data) in self.context.globals.iter().filter(|&(global, _)| !self.globals.is_defined(global)) {
             match (data.name, self.context.function_type(data.value_type)) {
-                (Name::Text(name), Some(ty)) => intrinsics.push((name, global, ty.params.len())),
+                (Name::Text(name), Some(_)) => intrinsics.push((name, global)),
+                _ if self.is_lenient() => missing.push(global),
                 _ => return Err(self.undefined(data.position as usize)),
             }
         }
-        intrinsics.sort_by_key(|&(name, ..)| &self.context[name]);
-        for (index, (name, global, params)) in intrinsics.into_iter().enumerate() {
-            let signature = self.context.signature(SignatureData {
-                ty: self.context[global].value_type,
-                convention: None,
-                function_attrs: AttrSet::EMPTY,
-                result_attrs: AttrSet::EMPTY,
-                param_attrs: vec![AttrSet::EMPTY; params].into(),
-                bundles: Box::default(),
-            });
-            let intrinsic = self.intrinsic_called(Name::Text(name), self.context[global].value_type);
-            let data = &mut self.context.globals[global];
-            data.intrinsic = intrinsic;
-            data.kind = GlobalKind::Function(Function::new(signature));
-            data.position = (self.scan.text.len() + index) as u32;
+        intrinsics.sort_by_key(|&(name, _)| &self.context[name]);
+        intrinsics
+            .iter()
+            .for_each(|&(_, global)| self.declare_with_type(global, self.context[global].value_type, None));
+        if !missing.is_empty() {
+            self.declare_missing(&missing);
         }
+        for (index, global) in intrinsics.into_iter().map(|(_, global)| global).chain(missing).enumerate() {
+            self.context.globals[global].position = (self.scan.text.len() + index) as u32;
+        }
+        Ok(())
+    }
+
+    fn finish_comdats(&mut self) -> Parsed {
+        let earlier: FxHashSet<Symbol> = self.context.comdats.iter().map(|comdat| comdat.name).collect();
+        for (name, position) in std::mem::take(&mut self.globals.comdat_uses) {
+            if earlier.contains(&name) || !self.globals.comdats.insert(name) {
+                continue;
+            }
+            if !self.is_lenient() {
+                return Err(self.scan.fail_at(position, "this comdat is not defined"));
+            }
+            self.globals.new_comdats.push(Comdat { name, selection: self.context.symbols.intern("any") });
+            let name = format!("${}", &self.context[name]);
+            self.repairs.push(crate::Repair { kind: RepairKind::UndefinedComdat, name, position });
+        }
+        self.context.comdats.extend(self.globals.new_comdats.iter().filter(|new| !earlier.contains(&new.name)));
         Ok(())
     }
 
     /// The keywords with which every global starts.
     pub(super) fn linkage_and_placement(&mut self) -> (Option<Linkage>, Placement) {
-        let linkage = self.scan.eat_keyword();
+        let linkage = self.scan.eat_keyword().or_else(|| {
+            let mut old = ["linker_private", "linker_private_weak"].into_iter();
+            old.any(|keyword| self.eat_old_word(keyword, RepairKind::OldKeyword)).then_some(Linkage::Private)
+        });
         let dso_local = !self.scan.eat_word("dso_preemptable") && self.scan.eat_word("dso_local");
         let visibility = if self.scan.eat_word("default") { None } else { self.one_of(&["hidden", "protected"]) };
         let dll_storage = self.one_of(&["dllimport", "dllexport"]);
@@ -212,11 +254,11 @@ impl Reader<'_> {
         let position = self.scan.at as u32;
         let name = self.name()?;
         self.scan.expect(b'=')?;
-        let (linkage, mut placement) = self.linkage_and_placement();
+        let (mut linkage, mut placement) = self.linkage_and_placement();
         placement.thread_local = self.after("thread_local", Self::thread_local_model)?;
         placement.unnamed_addr = self.unnamed_addr();
         let mut data = match self.scan.word() {
-            "alias" | "ifunc" => self.alias_or_ifunc(name)?,
+            "alias" | "ifunc" => self.alias_or_ifunc(name, &mut linkage)?,
             _ => self.variable(name, matches!(linkage, Some(Linkage::External | Linkage::ExternWeak)))?,
         };
         (data.linkage, data.placement, data.position) = (linkage.unwrap_or(Linkage::External), placement, position);
@@ -252,10 +294,13 @@ impl Reader<'_> {
         Ok(GlobalData { address_space, ..GlobalData::new(name, ty, GlobalKind::Variable(variable)) })
     }
 
-    fn alias_or_ifunc(&mut self, name: Name) -> Parsed<GlobalData> {
+    fn alias_or_ifunc(&mut self, name: Name, linkage: &mut Option<Linkage>) -> Parsed<GlobalData> {
         let is_alias = self.scan.take_token() == "alias";
-        let value_type = self.any_type()?;
-        self.scan.expect(b',')?;
+        if self.is_lenient() {
+            // Before LLVM 3.6, the linkage came second.
+            *linkage = self.scan.eat_keyword().or(*linkage);
+        }
+        let value_type = self.leading_type()?;
         let start = self.scan.at;
         let target = match crate::Opcode::from_name(self.scan.word()) {
             Some(opcode) => self.expression(opcode)?,
@@ -306,7 +351,7 @@ impl Reader<'_> {
         if !self.globals.comdats.insert(name) {
             return Err(self.defined_twice(start));
         }
-        self.context.comdats.push(Comdat { name, selection });
+        self.globals.new_comdats.push(Comdat { name, selection });
         Ok(())
     }
 }

@@ -61,7 +61,7 @@ impl Reader<'_> {
     }
 
     /// Gives the type of the result.
-    fn computation(&mut self, opcode: Opcode, detail: &mut Detail) -> Parsed<Type> {
+    pub(super) fn computation(&mut self, opcode: Opcode, detail: &mut Detail) -> Parsed<Type> {
         Ok(match opcode {
             _ if opcode.is(Traits::BINARY) => self.operand_pair()?,
             _ if opcode.is(Traits::CAST) => {
@@ -70,10 +70,7 @@ impl Reader<'_> {
                 self.value_type()?
             }
             Opcode::ICmp | Opcode::FCmp => {
-                *detail = match opcode {
-                    Opcode::ICmp => Detail::ICmp(self.scan.keyword("a comparison, such as `eq` or `slt`")?),
-                    _ => Detail::FCmp(self.scan.keyword("a comparison, such as `oeq` or `ult`")?),
-                };
+                *detail = self.predicate(opcode)?;
                 let compared = self.operand_pair()?;
                 self.context.shaped_like(compared, Type::I1)
             }
@@ -99,21 +96,18 @@ impl Reader<'_> {
     }
 
     #[inline]
+    pub(super) fn predicate(&mut self, opcode: Opcode) -> Parsed<Detail> {
+        Ok(match opcode {
+            Opcode::ICmp => Detail::ICmp(self.scan.keyword("a comparison, such as `eq` or `slt`")?),
+            _ => Detail::FCmp(self.scan.keyword("a comparison, such as `oeq` or `ult`")?),
+        })
+    }
+
+    #[inline]
     fn operand_pair(&mut self) -> Parsed<Type> {
         let ty = self.typed_operand()?;
         self.scan.expect(b',')?;
         self.operand(ty).map(|()| ty)
-    }
-
-    /// The type and comma with which a `load` or `getelementptr` starts.
-    #[inline]
-    pub(super) fn leading_type(&mut self) -> Parsed<Type> {
-        let ty = self.any_type()?;
-        if self.scan.eat(b',') {
-            Ok(ty)
-        } else {
-            Err(self.scan.expected("`,` and a pointer (the form since LLVM 3.7)"))
-        }
     }
 
     fn gep_operands(&mut self) -> Parsed<Type> {
@@ -152,6 +146,11 @@ impl Reader<'_> {
         let mut indices = SmallVec::<[u32; 4]>::from_slice(&[self.scan.number()?]);
         while self.scan.eat_operand_comma() {
             indices.push(self.scan.number()?);
+        }
+        if let Some(name) = self.undefined_struct(aggregate) {
+            return Err(self
+                .scan
+                .fail_since(start, format!("the type of this part is unknown: `{name}` is not defined")));
         }
         let Some(part) = self.context.indexed_type(aggregate, &indices) else {
             let message = format!("expected the index of a part of `{}`", self.context.type_text(aggregate));

@@ -8,7 +8,7 @@ use super::{
     names::{Counter, NameTable},
     scanner::Failure,
 };
-use crate::{Block, Body, Const, Global, Inst, Meta, Name, Symbol, Type, Value};
+use crate::{ArgData, Block, Body, Const, Global, Inst, Meta, Name, RepairKind, Symbol, Type, Value};
 
 /// The state of the function being read. Its buffers serve every function.
 pub(super) struct Locals {
@@ -67,6 +67,23 @@ impl Locals {
         self.stamp += 1;
         self.early_uses.clear();
         self.block_positions.clear();
+        self.awaited = 0;
+    }
+
+    /// A new block that no name stands for.
+    pub fn unnamed_block(&mut self, position: usize) -> Block {
+        self.block_positions.push(position as u32);
+        self.body.create_block(Name::None)
+    }
+
+    /// The blocks that are named and not defined, and where each is first named.
+    pub fn undefined_blocks(&self) -> Vec<(Block, usize)> {
+        let all = (0..).zip(&self.block_positions).map(|(id, &position)| (Block(id), position as usize));
+        all.filter(|&(block, _)| !self.body.has_block(block)).collect()
+    }
+
+    pub fn is_taken(&mut self, name: Name) -> bool {
+        self.get(name).is_some()
     }
 
     #[inline]
@@ -103,7 +120,12 @@ impl Reader<'_> {
 
     /// Adds the value that comes next to the operands.
     pub(super) fn operand(&mut self, ty: Type) -> Parsed {
-        let value = if self.scan.peek() == b'%' { self.local(ty)? } else { self.constant(ty)?.into() };
+        let start = self.scan.at;
+        let value = if self.scan.peek() == b'%' {
+            self.local(ty)?
+        } else {
+            self.constant(ty).map(Value::from).or_else(|failure| self.old_expression(start, ty, failure))?
+        };
         self.locals.operands.push(value);
         Ok(())
     }
@@ -170,7 +192,27 @@ impl Reader<'_> {
     /// The name of a definition at `start` that the text calls `name`: if none, the next number.
     #[inline]
     pub(super) fn local_name(&mut self, name: Name, start: usize) -> Parsed<Name> {
-        self.locals.counter.define(name).map_err(|message| self.scan.fail_at(start, message))
+        self.locals.counter.define(name).or_else(|message| self.misnumbered(name, start, message))
+    }
+
+    /// LLVM prints a loop's blocks in another order than the function's.
+    #[cold]
+    fn misnumbered(&self, name: Name, start: usize, message: String) -> Parsed<Name> {
+        let is_allowed = self.locals.body.is_fragment() && matches!(name, Name::Number(number) if number < 1 << 31);
+        if is_allowed { Ok(name) } else { Err(self.scan.fail_at(start, message)) }
+    }
+
+    /// Makes a parameter of each value that a fragment uses and does not define.
+    pub(super) fn make_parameters_of_undefined(&mut self) -> Parsed {
+        for index in 0..self.locals.early_uses.len() {
+            let EarlyUse { ty, position, is_resolved: false, .. } = self.locals.early_uses[index] else { continue };
+            let name = super::Scanner { at: position, ..self.scan }.name(&mut self.context.symbols)?;
+            let name = self.local_name(name, position)?;
+            let arg = self.locals.body.push_arg(ArgData { ty, name });
+            self.define_value(name, arg.into(), position)?;
+            self.repair_name(RepairKind::ExternalValue, position);
+        }
+        Ok(())
     }
 
     pub(super) fn define_block(&mut self, name: Name, start: usize) -> Parsed<Block> {
@@ -217,13 +259,12 @@ impl Reader<'_> {
 
     /// Fails at the first use of anything that the function did not define.
     pub(super) fn finish_locals(&self) -> Parsed {
-        let Locals { body, early_uses, block_positions, awaited, .. } = &self.locals;
+        let Locals { early_uses, awaited, .. } = &self.locals;
         if *awaited == 0 {
             return Ok(());
         }
         let values = early_uses.iter().filter(|early| !early.is_resolved).map(|early| early.position);
-        let blocks =
-            (0..).zip(block_positions).filter(|&(id, _)| !body.has_block(Block(id))).map(|(_, &at)| at as usize);
+        let blocks = self.locals.undefined_blocks().into_iter().map(|(_, position)| position);
         Err(self.undefined(values.chain(blocks).min().expect("something is awaited")))
     }
 }

@@ -1,7 +1,7 @@
 //! The instructions that allocate and access memory. A missing alignment is the data layout's.
 
 use super::{Parsed, Reader};
-use crate::{Access, Align, Detail, InstData, Int, Opcode, StructBody, Type, TypeData, sym};
+use crate::{Access, Align, Detail, InstData, Int, Opcode, RepairKind, StructBody, Type, TypeData, sym};
 
 impl Reader<'_> {
     pub(super) fn memory_instruction(&mut self, data: &mut InstData) -> Parsed {
@@ -25,6 +25,7 @@ impl Reader<'_> {
                 self.scan.expect_word("align")?;
                 self.alignment()?
             } else {
+                self.stand_in_if_unsized(accessed);
                 let align = match opcode {
                     _ if is_plain => self.context.abi_align(accessed),
                     Opcode::Load | Opcode::Store => return Err(self.scan.expected("`, align` for an atomic access")),
@@ -73,6 +74,9 @@ impl Reader<'_> {
     fn atomicity(&mut self, opcode: Opcode, access: &mut Access) -> Parsed {
         const ORDERING: &str = "an ordering, such as `monotonic` or `seq_cst`";
         access.scope = self.after("syncscope", |reader| reader.parenthesised(Self::string))?.unwrap_or(sym::EMPTY);
+        if self.eat_old_word("singlethread", RepairKind::OldKeyword) {
+            access.scope = self.context.symbols.intern("singlethread");
+        }
         access.ordering = Some(self.scan.keyword(ORDERING)?);
         if opcode == Opcode::CmpXchg {
             access.failure_ordering = Some(self.scan.keyword(ORDERING)?);
@@ -99,7 +103,10 @@ impl Reader<'_> {
             let one = self.int_constant(Type::I32, Int::new(32, 1));
             self.push_constant(one);
         }
-        let align = align.or_else(|| self.context.preferred_align(allocated));
+        let align = align.or_else(|| {
+            self.stand_in_if_unsized(allocated);
+            self.context.preferred_align(allocated)
+        });
         let align = align.ok_or_else(|| self.wrong_type(start, "a type that has a size", allocated))?;
         data.ty = self.pointer_type(address_space);
         data.detail = Detail::Alloca { allocated, align };

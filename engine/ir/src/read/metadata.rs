@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Parsed, Reader, names::NameTable};
-use crate::{Const, Field, FieldValue, Meta, MetaData, Name, Node, NodeContents, Symbol, sym};
+use crate::{Const, Field, FieldValue, Meta, MetaData, Name, Node, NodeContents, RepairKind, Symbol, sym};
 
 pub(super) struct MetadataState<'a> {
     /// Nodes by number and strings by symbol.
@@ -40,6 +40,7 @@ impl Reader<'_> {
         let meta = self.numbered_node()?;
         let MetaData::Undefined(number) = self.context[meta] else { return Err(self.defined_twice(start)) };
         self.scan.expect(b'=')?;
+        self.eat_old_word("metadata", RepairKind::TypedMetadata);
         let distinct = self.scan.eat_word("distinct");
         let contents = self.node_contents()?;
         self.context.metadata[meta] = MetaData::Node(Node { number: Some(number), distinct, contents });
@@ -104,7 +105,12 @@ impl Reader<'_> {
             return self.elements().map(NodeContents::Tuple);
         }
         let before = self.scan;
-        let kind = self.scan.metadata_name().ok().filter(|kind| kind.starts_with("DI") || *kind == "GenericDINode");
+        let kind = self.scan.metadata_name().ok().filter(|&kind| {
+            kind.starts_with("DI") || kind == "GenericDINode" || kind == "MDLocation" && self.is_lenient()
+        });
+        if kind == Some("MDLocation") {
+            self.repair_syntax(RepairKind::OldDebugInfo, before.at);
+        }
         let kind = kind.ok_or_else(|| before.expected("a metadata node, such as `!0` or `!{}`"))?;
         let kind = self.context.symbols.intern(kind);
         self.scan.expect(b'(')?;
@@ -126,12 +132,12 @@ impl Reader<'_> {
 
     /// A node, a string or a typed constant.
     pub(super) fn metadata(&mut self) -> Parsed<Meta> {
-        if self.scan.peek() != b'!' {
+        if self.scan.peek() != b'!' && !self.eat_old_word("metadata", RepairKind::TypedMetadata) {
             let constant = self.typed_constant()?;
             let wrapped = || self.context.metadata.push(MetaData::Const(constant));
             return Ok(*self.metadata.constants.entry(constant).or_insert_with(wrapped));
         }
-        if self.scan.byte(self.scan.at + 1) != b'"' {
+        if self.scan.peek() != b'!' || self.scan.byte(self.scan.at + 1) != b'"' {
             return self.node();
         }
         self.scan.advance(1);
@@ -163,9 +169,13 @@ impl Reader<'_> {
     }
 
     pub(super) fn finish_metadata(&mut self) -> Parsed {
-        let is_undefined = |&&(meta, _): &&(Meta, u32)| matches!(self.context[meta], MetaData::Undefined(_));
-        if let Some(&(_, start)) = self.metadata.early_uses.iter().find(is_undefined) {
-            return Err(self.undefined(start as usize));
+        for (meta, start) in std::mem::take(&mut self.metadata.early_uses) {
+            let MetaData::Undefined(number) = self.context[meta] else { continue };
+            if !self.is_lenient() {
+                return Err(self.undefined(start as usize));
+            }
+            self.repair_name(RepairKind::UndefinedMetadata, start as usize);
+            self.metadata.number_limit = self.metadata.number_limit.max(u64::from(number) + 1);
         }
         self.context.metadata_read = (self.context.metadata.len(), self.metadata.number_limit);
         Ok(())

@@ -8,35 +8,56 @@ mod calls;
 mod constants;
 mod debug_records;
 mod expressions;
+mod fragment;
 mod function;
 mod globals;
 mod instructions;
+mod lenient;
 mod locals;
 mod memory;
 mod metadata;
+mod missing_globals;
+mod missing_types;
 mod names;
 mod numbers;
+mod old_expressions;
+mod old_intrinsics;
+mod old_syntax;
 mod optnone;
 mod scanner;
 mod terminators;
 mod types;
 
-pub use self::optnone::remove_optnone;
-use self::scanner::{Parsed, Scanner};
-use crate::{Body, Const, Context, DataLayout, Diagnostic, Global, Inst, Module, Name, Symbol, Type};
+use self::{
+    lenient::Mode,
+    scanner::{Parsed, Scanner},
+};
+pub use self::{
+    lenient::{Dump, read_dump},
+    optnone::remove_optnone,
+};
+use crate::{Body, Const, Context, DataLayout, Diagnostic, Global, Inst, Module, Name, Repair, Symbol, Type};
 
 /// The largest text that is read, in bytes.
 pub const MAX_TEXT_BYTES: usize = 64 << 20;
 /// How deep types, constants and metadata may be written inside each other.
 pub const MAX_NESTING: u32 = 256;
 
-/// Reads a module. It is not verified.
+/// Reads a module, and refuses what `opt` refuses; [`read_dump`] repairs some of that. It is not verified.
 pub fn read(text: &str) -> Result<Module, Diagnostic> {
+    check_size(text)?;
+    let mut reader = Reader::new(text, Context::default(), Mode::Strict);
+    reader.module().map_err(|failure| Diagnostic::new(text, failure.span, failure.message))?;
+    Ok(Module { context: reader.context, bodies: reader.bodies })
+}
+
+/// Refuses a text of more than [`MAX_TEXT_BYTES`].
+pub fn check_size(text: &str) -> Result<(), Diagnostic> {
     if text.len() > MAX_TEXT_BYTES {
         let message = format!("the IR is over the limit of {} MB", MAX_TEXT_BYTES >> 20);
         return Err(Diagnostic::new(&text[..text.floor_char_boundary(80)], 0..0, message));
     }
-    Reader::new(text).module().map_err(|failure| Diagnostic::new(text, failure.span, failure.message))
+    Ok(())
 }
 
 impl Diagnostic {
@@ -44,8 +65,11 @@ impl Diagnostic {
     ///
     /// Instructions keep no positions; this reads the text again, as far as that one.
     pub fn at_inst(text: &str, function: Global, inst: Inst, message: String) -> Self {
-        let reader = Reader { stop_at: Some((function, inst)), ..Reader::new(text) };
-        Self::new(text, reader.module().err().map_or(0..0, |failure| failure.span), message)
+        let stop = [Mode::Lenient, Mode::Llvm3].into_iter().find_map(|mode| {
+            let mut reader = Reader { stop_at: Some((function, inst)), ..Reader::new(text, Context::default(), mode) };
+            reader.module().err().filter(|failure| failure.message.is_empty())
+        });
+        Self::new(text, stop.map_or(0..0, |failure| failure.span), message)
     }
 
     /// A diagnostic about the token at byte `position` of `text`, such as the name of a global.
@@ -59,6 +83,10 @@ struct Reader<'a> {
     scan: Scanner<'a>,
     context: Context,
     bodies: Vec<Body>,
+    mode: Mode,
+    repairs: Vec<Repair>,
+    /// A bit for each kind of syntax among the repairs.
+    repaired_syntax: u32,
     nesting: u32,
     stop_at: Option<(Global, Inst)>,
     recent_ints: Box<[(u64, Type, Const); constants::RECENT_INTS]>,
@@ -69,29 +97,35 @@ struct Reader<'a> {
     metadata: metadata::MetadataState<'a>,
     locals: locals::Locals,
     addresses: function::BlockAddresses,
+    old: old_syntax::OldSyntax,
+    expressions: old_expressions::OldExpressions<'a>,
 }
 
 impl<'a> Reader<'a> {
-    fn new(text: &'a str) -> Self {
-        let mut context = Context::default();
+    fn new(text: &'a str, mut context: Context, mode: Mode) -> Self {
         Self {
             scan: Scanner::new(text),
             bodies: Vec::new(),
+            mode,
+            repairs: Vec::new(),
+            repaired_syntax: 0,
             nesting: 0,
             stop_at: None,
             recent_ints: Box::new([(0, Type::I1, Const::FALSE); _]),
-            types: types::TypeNames::new(text),
-            attributes: attributes::AttributeState::new(&mut context.symbols),
+            types: types::TypeNames::new(text, &mut context),
+            attributes: attributes::AttributeState::new(&mut context),
             calls: Default::default(),
-            globals: globals::GlobalNames::new(text),
+            globals: globals::GlobalNames::new(text, &context),
             metadata: metadata::MetadataState::new(text),
             locals: locals::Locals::new(text),
             addresses: Default::default(),
+            old: Default::default(),
+            expressions: Default::default(),
             context,
         }
     }
 
-    fn module(mut self) -> Parsed<Module> {
+    fn module(&mut self) -> Parsed {
         while !self.scan.is_done() {
             self.top_level_entity()?;
         }
@@ -100,10 +134,17 @@ impl<'a> Reader<'a> {
         self.finish_block_addresses()?;
         self.finish_metadata()?;
         self.finish_attributes();
-        Ok(Module { context: self.context, bodies: self.bodies })
+        if self.is_lenient() {
+            self.drop_old_debug_info();
+            self.upgrade_intrinsics();
+        }
+        Ok(())
     }
 
     fn top_level_entity(&mut self) -> Parsed {
+        if self.bodies.is_empty() && self.is_lenient() && self.is_at_block() {
+            return self.fragment();
+        }
         match self.scan.peek() {
             b'!' => return self.metadata_definition(),
             b'@' => return self.global_definition(),

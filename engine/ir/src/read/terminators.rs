@@ -78,6 +78,7 @@ impl Reader<'_> {
 
     fn landing_pad(&mut self, data: &mut InstData) -> Parsed {
         data.ty = self.value_type()?;
+        self.pad_personality()?;
         data.flags.set(Flags::CLEANUP, self.scan.eat_word("cleanup"));
         while let keyword @ ("catch" | "filter") = self.scan.word() {
             self.scan.advance(keyword.len());

@@ -1,7 +1,7 @@
 //! Types. Typed pointers become `ptr`.
 
 use super::{MAX_NESTING, Parsed, Reader, names::NameTable};
-use crate::{FunctionType, Name, NamedStruct, NamedStructData, StructBody, Type, TypeData};
+use crate::{Context, FunctionType, Name, NamedStruct, NamedStructData, RepairKind, StructBody, Type, TypeData};
 
 /// The widest integer that LLVM has.
 const MAX_INT_WIDTH: u32 = 1 << 23;
@@ -9,15 +9,32 @@ const MAX_INT_WIDTH: u32 = 1 << 23;
 pub(super) struct TypeNames {
     /// Each name's type, and how many types it is made of if it is only another name for that.
     table: NameTable<(Type, u64)>,
-    /// For each identified struct: its type, and whether its definition has been read.
-    structs: Vec<(Type, bool)>,
+    /// For each identified struct: its type, and where its definition is.
+    pub structs: Vec<(Type, Definition)>,
+    /// How many of `structs` are defined or have a stand-in.
+    pub stood_in_until: usize,
+    /// Whether a definition has replaced a body from which sizes may have been worked out.
+    has_stale_sizes: bool,
     /// How many types have been written so far, with other names written out.
     written: u64,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Definition {
+    Awaited,
+    InEarlierDump,
+    Read,
+}
+
 impl TypeNames {
-    pub fn new(text: &str) -> Self {
-        Self { table: NameTable::for_text(text), structs: Vec::new(), written: 0 }
+    pub fn new(text: &str, context: &mut Context) -> Self {
+        let (mut table, mut structs) = (NameTable::for_text(text), Vec::new());
+        for named in context.structs.keys() {
+            let ty = context.intern_type(TypeData::Named(named));
+            *table.slot(context.structs[named].name) = Some((ty, 0));
+            structs.push((ty, Definition::InEarlierDump));
+        }
+        Self { table, stood_in_until: structs.len(), structs, has_stale_sizes: false, written: 0 }
     }
 }
 
@@ -104,6 +121,8 @@ impl Reader<'_> {
                 return Err(self.scan.fail_at(self.scan.at, "expected `ptr`: nothing points to this type"));
             }
             self.scan.expect(b'*')?;
+            self.old.pointee = Some((ty, self.scan.previous_end));
+            self.repair_syntax(RepairKind::TypedPointer, self.scan.previous_end - 1);
             ty = self.pointer_type(space.unwrap_or(0));
         }
     }
@@ -248,9 +267,14 @@ impl Reader<'_> {
 
     fn type_called(&mut self, name: Name, position: usize) -> (Type, u64) {
         *self.types.table.slot(name).get_or_insert_with(|| {
-            let named = self.context.structs.push(NamedStructData { name, body: None, position: position as u32 });
+            let named = self.context.structs.push(NamedStructData {
+                name,
+                body: None,
+                is_unknown: false,
+                position: position as u32,
+            });
             let ty = self.context.intern_type(TypeData::Named(named));
-            self.types.structs.push((ty, false));
+            self.types.structs.push((ty, Definition::Awaited));
             (ty, 0)
         })
     }
@@ -266,9 +290,11 @@ impl Reader<'_> {
         }
         let (ty, parts) = self.type_called(name, start);
         match self.context[ty] {
-            TypeData::Named(named) if parts == 0 && !self.types.structs[named.0 as usize].1 => {
-                self.types.structs[named.0 as usize].1 = true;
-                self.context.structs[named] = NamedStructData { name, body, position: start as u32 };
+            TypeData::Named(named) if parts == 0 && self.types.structs[named.0 as usize].1 != Definition::Read => {
+                self.types.structs[named.0 as usize].1 = Definition::Read;
+                let old = &self.context.structs[named];
+                self.types.has_stale_sizes |= old.is_unknown || old.body.is_some() && old.body != body;
+                self.context.structs[named] = NamedStructData { name, body, is_unknown: false, position: start as u32 };
                 Ok(())
             }
             _ => Err(self.defined_twice(start)),
@@ -290,9 +316,17 @@ impl Reader<'_> {
         Ok(())
     }
 
-    pub(super) fn finish_types(&self) -> Parsed {
+    pub(super) fn finish_types(&mut self) -> Parsed {
+        if self.types.has_stale_sizes {
+            self.context.forget_sizes();
+        }
+        if self.is_lenient() {
+            self.finish_missing_types();
+        }
         let position = |named: NamedStruct| self.context.structs[named].position as usize;
-        if let Some(index) = self.types.structs.iter().position(|&(_, is_defined)| !is_defined) {
+        if let Some(index) = self.types.structs.iter().position(|&(_, definition)| definition == Definition::Awaited)
+            && !self.is_lenient()
+        {
             return Err(self.undefined(position(NamedStruct(index as u32))));
         }
         match self.struct_that_holds_itself() {
