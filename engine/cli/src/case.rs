@@ -1,10 +1,11 @@
 //! The command line's options as a case, such as the page runs.
 
 use anyhow::{Context, Result};
+use backedge_paste::Paste;
 use backedge_protocol::{Case, Side, TargetChoice};
 use backedge_views::session;
 
-use crate::{files, function, job::Job};
+use crate::{files, function, input, job::Job};
 
 /// Side B of a comparison. What is not given is as on side A.
 #[derive(clap::Args)]
@@ -32,8 +33,9 @@ impl Rival {
 pub fn of(job: &Job, rival: &Rival, function: Option<&str>) -> Result<Case> {
     let pipeline = job.pipeline()?;
     let pipeline = if job.preset.is_some() { pipeline.to_string() } else { job.passes.clone() };
-    let ir = job.text()?;
-    let module = files::parse(&job.file, &ir)?;
+    let (text, Paste { module, sides, .. }) = job.read()?;
+    let side = job.reading.side.or(job.has_passes().then_some(input::Side::After));
+    let ir = sides.zip(side).map_or(text, |(sides, side)| sides[side as usize].clone());
     module.bodies.first().with_context(|| format!("{} defines no function", files::label(&job.file)))?;
     let body = function.map(|name| function::find(&module, name)).transpose()?;
     let function = body.map(|body| session::function_name(&module.context, body));

@@ -6,17 +6,18 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use backedge_check::{Effort, FunctionVerdict, Verdict, check_modules};
+use backedge_ir::Module;
 
-use crate::{files, function};
+use crate::{function, input};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The original IR; `-` is the standard input
+    /// The original IR, or a diff that holds both versions; `-` is the standard input
     before: PathBuf,
     /// The transformed IR, from any optimiser; `-` is the standard input
-    after: PathBuf,
+    after: Option<PathBuf>,
     /// Check only this function
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
@@ -29,9 +30,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    ensure!(arguments.before != *"-" || arguments.after != *"-", "only one of the two files can be the standard input");
-    let read = |path| files::parse(path, &files::read_text(path)?);
-    let (before, after) = (read(&arguments.before)?, read(&arguments.after)?);
+    let [before, after] = versions(arguments)?;
     let wanted = arguments
         .function
         .as_deref()
@@ -64,4 +63,15 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     } else {
         0
     }))
+}
+
+fn versions(Arguments { before, after, .. }: &Arguments) -> Result<[Module; 2]> {
+    let Some(after) = after else {
+        let diff = input::runnable(before)?;
+        let [before, _] = diff.sides.context("give two files, or one that is a diff")?;
+        let before = backedge_paste::read(&before).ok().context("the side before the change cannot be read")?;
+        return Ok([before.module, diff.module]);
+    };
+    ensure!(before != "-" || after != "-", "only one of the two files can be the standard input");
+    Ok([input::runnable(before)?.module, input::runnable(after)?.module])
 }

@@ -6,30 +6,31 @@ use std::{
     path::Path,
 };
 
-use anyhow::{Context, Result, anyhow, ensure};
-use backedge_ir::{MAX_TEXT_BYTES, Module};
+use anyhow::{Context, Result, ensure};
+use backedge_ir::MAX_TEXT_BYTES;
 
 /// What to call `path` in a message.
 pub fn label(path: &Path) -> String {
     if path == "-" { "<stdin>".to_owned() } else { path.display().to_string() }
 }
 
+/// The text of `path` as UTF-8, of any size. A byte-order mark tells of UTF-16, and invalid bytes become U+FFFD.
+pub fn open(path: &Path) -> io::Result<impl Read + use<>> {
+    let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let mut decoding = encoding_rs_io::DecodeReaderBytesBuilder::new();
+    decoding.encoding(Some(encoding_rs::UTF_8)).bom_override(true).build_with_buffer(source, vec![0; 64 << 10])
+}
+
 /// The text of `path`, unless it is past the limit on IR.
 pub fn read_text(path: &Path) -> Result<String> {
     let read = || {
-        let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
         let size = fs::metadata(path).map_or(0, |file| file.len().min(MAX_TEXT_BYTES as u64));
         let mut bytes = Vec::with_capacity(size as usize + 1);
-        source.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        open(path)?.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
         ensure!(bytes.len() <= MAX_TEXT_BYTES, "it is over the limit of {} MB", MAX_TEXT_BYTES >> 20);
-        String::from_utf8(bytes).ok().context("it is not UTF-8 text; if it is bitcode, llvm-dis makes text of it")
+        Ok(String::from_utf8(bytes)?)
     };
     read().with_context(|| format!("cannot read {}", label(path)))
-}
-
-/// Reads and verifies `text`, which came from `path`.
-pub fn parse(path: &Path, text: &str) -> Result<Module> {
-    backedge_verify::read_verified(text).map_err(|diagnostic| anyhow!("{}:{diagnostic}", label(path)))
 }
 
 /// Writes all of `text` to `path`, or leaves a file that is there as it was.

@@ -4,10 +4,14 @@ use std::{fmt::Write, path::PathBuf};
 
 use anyhow::{Result, anyhow};
 use backedge_ir::{Body, Module, sym};
+use backedge_paste::Paste;
 use backedge_pipeline::{Invocation, PASSES, Pipeline, presets};
 use backedge_targets::{Architecture, Target, TargetChoice};
 
-use crate::files;
+use crate::{
+    files,
+    input::{self, Reading},
+};
 
 /// An input, a pipeline and a target.
 #[derive(clap::Args)]
@@ -33,6 +37,8 @@ pub struct Job {
     /// Remove optnone, which blocks every pass, from the input's functions
     #[arg(long)]
     pub remove_optnone: bool,
+    #[command(flatten)]
+    pub reading: Reading,
 }
 
 impl Job {
@@ -52,16 +58,33 @@ impl Job {
         }
     }
 
-    /// The input's text, with the changes that were asked for.
-    pub fn text(&self) -> Result<String> {
+    /// Whether any pipeline was given.
+    pub fn has_passes(&self) -> bool {
+        !self.passes.is_empty() || self.preset.is_some()
+    }
+
+    /// The input's text, with the changes that were asked for, and the IR in it.
+    pub fn read(&self) -> Result<(String, Paste)> {
         let text = files::read_text(&self.file)?;
-        Ok(if self.remove_optnone { backedge_ir::remove_optnone(&text) } else { text })
+        let text = if self.remove_optnone { backedge_ir::remove_optnone(&text) } else { text };
+        let paste = self.reading.parse(&self.file, &text)?;
+        if !self.has_passes() {
+            input::note_offers(&self.file, &text);
+        } else if paste.sides.is_some() && self.reading.side.is_none() {
+            input::note(
+                &self.file,
+                None,
+                "The passes run on the side after the change; --side=before takes the other.",
+            );
+        }
+        Ok((text, paste))
     }
 
     /// The verified input, set to the target, and the pipeline. Says so if `optnone` will block that.
     pub fn load(&self) -> Result<(Module, Pipeline)> {
         let pipeline = self.pipeline()?;
-        let mut module = files::parse(&self.file, &self.text()?)?;
+        let mut module = self.read()?.1.module;
+        let pipeline = if input::is_fragment(&module) { Pipeline::default() } else { pipeline };
         let target = self.target();
         target.apply(&mut module.context);
         if let Some(unknown) = target.unknown_part(&module.context) {

@@ -6,6 +6,7 @@ mod compare;
 mod draw;
 mod files;
 mod function;
+mod input;
 mod job;
 mod link;
 mod loops;

@@ -39,7 +39,7 @@ pub struct Arguments {
 const ABORTED: u8 = 134;
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let module = files::parse(&arguments.file, &files::read_text(&arguments.file)?)?;
+    let module = crate::input::runnable(&arguments.file)?.module;
     let (program, limits) =
         (Program::of(&module), Limits { fuel: arguments.fuel, is_lenient: !arguments.strict, ..Limits::default() });
     let body = function::find(&module, arguments.function.as_deref().unwrap_or("main"))?;

@@ -135,6 +135,7 @@ fn operand_length(rest: &str) -> usize {
         " acq_rel",
         " seq_cst",
     ];
+    let is_follower = |after: &[u8]| after == b" {" || FOLLOWERS.iter().any(|word| after.starts_with(word.as_bytes()));
     let (bytes, mut depth, mut at) = (rest.as_bytes(), 0usize, 0);
     while at < bytes.len() {
         let (name, after) = bytes.split_at(at);
@@ -143,11 +144,7 @@ fn operand_length(rest: &str) -> usize {
                 at += after.iter().take(3).take_while(|byte| b"<>,-=*".contains(byte)).count();
                 continue;
             }
-            b' ' if depth == 0 && !name.ends_with(b"thunk") => {
-                if after == b" {" || FOLLOWERS.iter().any(|follower| after.starts_with(follower.as_bytes())) {
-                    break;
-                }
-            }
+            b' ' if depth == 0 && !name.ends_with(b"thunk") && is_follower(after) => break,
             b',' | b')' | b']' | b'}' | b'>' if depth == 0 => break,
             b'(' | b'[' | b'{' | b'<' => depth += 1,
             b')' | b']' | b'}' | b'>' => depth -= 1,

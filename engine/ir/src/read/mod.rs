@@ -135,6 +135,7 @@ impl<'a> Reader<'a> {
         self.finish_metadata()?;
         self.finish_attributes();
         if self.is_lenient() {
+            self.upgrade_tbaa_roots();
             self.drop_old_debug_info();
             self.upgrade_intrinsics();
         }

@@ -1,7 +1,10 @@
 //! The syntax of LLVM 3, and the attributes that had no type until LLVM 12.
 
 use super::{Parsed, Reader, lenient::Mode, scanner::Scanner};
-use crate::{ConstKind, DebugKind, DebugRecordData, Detail, GlobalKind, InstData, Opcode, RepairKind, Type, Value};
+use crate::{
+    ConstKind, DebugKind, DebugRecordData, Detail, GlobalKind, InstData, MetaData, NodeContents, Opcode, RepairKind,
+    Type, Value,
+};
 
 #[derive(Default)]
 pub(super) struct OldSyntax {
@@ -103,6 +106,21 @@ impl<'a> Reader<'a> {
             DebugRecordData { kind: DebugKind::Label, subject, expression: None, is_list: false, assign: None };
         let detail = Detail::Debug(self.context.debug_records.push(record));
         Some(InstData { detail, ..InstData::new(Opcode::Debug, Type::VOID) })
+    }
+
+    /// The root of a `!tbaa` hierarchy once had `null` for its parent.
+    pub(super) fn upgrade_tbaa_roots(&mut self) {
+        if !self.has_repaired(RepairKind::TypedMetadata) {
+            return;
+        }
+        for meta in self.context.metadata.keys() {
+            if let Some(&[Some(name), None]) = self.context.as_tuple(meta)
+                && self.context.as_meta_string(name).is_some()
+                && let MetaData::Node(node) = &mut self.context.metadata[meta]
+            {
+                node.contents = NodeContents::Tuple([Some(name)].into());
+            }
+        }
     }
 
     /// Debug information made of plain tuples cannot be upgraded; LLVM drops it too.

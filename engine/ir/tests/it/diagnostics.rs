@@ -73,7 +73,7 @@ fn each_mistake_says_what_was_expected() {
         ad => expected an instruction, found `ad`
         less => expected a comparison, such as `eq` or `slt`, found `less`
         %x => this instruction gives no value, so it cannot have a name
-        null => expected `,` and a pointer (the form since LLVM 3.7), found `null`
+        null => expected `,` and a pointer, found `null`
         0.1 => expected a number that is exactly a `float`, such as 1.5, found `0.1`
         3 => expected an alignment: a power of two, up to 2^32
         @missing => `@missing` is not defined
