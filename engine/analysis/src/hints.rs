@@ -51,14 +51,19 @@ pub fn loop_hint(context: &Context, body: &Body, forest: &LoopForest, of: Loop) 
 /// The entries of a hint node. Its reference to itself and its source locations are not hints.
 pub fn decode_hints(context: &Context, node: Meta) -> impl Iterator<Item = Hint<'_>> {
     context.as_tuple(node).into_iter().flatten().filter_map(|&entry| {
-        let (&name, arguments) = context.as_tuple(entry?)?.split_first()?;
-        let name = &context[context.as_meta_string(name?)?];
-        let value = match arguments {
-            &[Some(only)] => context.as_meta_const(only).and_then(|value| context.as_int(value)?.to_u64()),
+        let name = hint_name(context, entry?)?;
+        let value = match context.as_tuple(entry?)? {
+            &[_, Some(only)] => context.as_meta_const(only).and_then(|value| context.as_int(value)?.to_u64()),
             _ => None,
         };
-        Some(Hint { name: name.strip_prefix("llvm.loop.").unwrap_or(name), value })
+        Some(Hint { name, value })
     })
+}
+
+/// The name of one entry of a hint node, without the `llvm.loop.` in front.
+pub fn hint_name(context: &Context, entry: Meta) -> Option<&str> {
+    let name = &context[context.as_meta_string((*context.as_tuple(entry)?.first()?)?)?];
+    Some(name.strip_prefix("llvm.loop.").unwrap_or(name))
 }
 
 /// The entries of a hint node in a few words, such as `mustprogress, unroll.count=4`.

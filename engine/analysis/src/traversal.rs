@@ -3,6 +3,8 @@
 use backedge_ir::{Block, Body};
 use cranelift_entity::EntityRef;
 
+use crate::{Loop, LoopForest};
+
 /// What a depth-first search meets.
 pub(crate) enum Visit<Node = Block> {
     Enter {
@@ -62,6 +64,19 @@ fn search_from_entry(body: &Body, visit: impl FnMut(Visit)) {
 pub fn reverse_postorder(body: &Body) -> Vec<Block> {
     let mut order = Vec::new();
     search_from_entry(body, |visit| {
+        if let Visit::Leave(block) = visit {
+            order.push(block);
+        }
+    });
+    order.reverse();
+    order
+}
+
+/// As [`reverse_postorder`], for the blocks of one loop.
+pub fn loop_in_reverse_postorder(body: &Body, loops: &LoopForest, of: Loop) -> Vec<Block> {
+    let mut order = Vec::new();
+    let inside = |block| body.successors(block).filter(|&to| loops.contains(of, to));
+    depth_first(of.header, body.block_id_limit(), inside, |visit| {
         if let Visit::Leave(block) = visit {
             order.push(block);
         }

@@ -109,6 +109,12 @@ impl Context {
         self.metadata.push(MetaData::Node(Node { number: None, distinct: false, contents }))
     }
 
+    /// A new node for `!llvm.loop`: distinct, and its own first element.
+    pub fn loop_hint(&mut self, entries: impl IntoIterator<Item = Meta>) -> Meta {
+        let contents = NodeContents::Tuple([self.metadata.next_key()].into_iter().chain(entries).map(Some).collect());
+        self.metadata.push(MetaData::Node(Node { number: None, distinct: true, contents }))
+    }
+
     /// The elements of `meta`, if it is a tuple.
     pub fn as_tuple(&self, meta: Meta) -> Option<&[Option<Meta>]> {
         match &self[meta] {

@@ -50,6 +50,21 @@ impl Settings {
         self.0.iter_mut().find(|(parameter, _)| parameter.name == name).map(|(_, value)| value)
     }
 
+    /// Takes opt's short ways to write a choice: `O3` for `level=O3`, and `partial` or `no-partial` for `partial=yes`
+    /// or `partial=no`. False if `word` is none of those.
+    pub fn choose(&mut self, word: &str) -> bool {
+        self.0.iter_mut().any(|(parameter, value)| {
+            let Setting::Choice { chosen, among } = value else { return false };
+            let meant = match parameter.name {
+                "level" => word,
+                name if word == name => "yes",
+                name if word.strip_prefix("no-") == Some(name) => "no",
+                _ => return false,
+            };
+            among.iter().find(|&&known| known == meant).map(|&known| *chosen = known).is_some()
+        })
+    }
+
     pub(crate) fn flag(&self, wanted: &Parameter) -> bool {
         self.get(wanted) == Setting::Flag(true)
     }

@@ -228,6 +228,18 @@ pub static PASSES: &[Pass] = &[
         transform: Transform::Loop(loops::deletion::run),
     },
     Pass {
+        name: "loop-unroll-full",
+        summary: "Replaces a loop of few trips by a copy of each, or peels its first trips off",
+        parameters: loops::unroll::FULL_PARAMETERS,
+        transform: Transform::Loop(loops::unroll::run_full),
+    },
+    Pass {
+        name: "loop-unroll",
+        summary: "Unrolls fully or in part, with a remainder loop if need be, as the target or a hint asks",
+        parameters: loops::unroll::PARAMETERS,
+        transform: Transform::Loop(loops::unroll::run),
+    },
+    Pass {
         name: "loop-reduce",
         summary: "Replaces multiples of a counter by counters that only add",
         parameters: loops::reduce::PARAMETERS,

@@ -60,10 +60,12 @@ impl Pipeline {
         if !self.stages.is_empty() {
             backedge_memory::find_hidden_globals(context, bodies);
         }
-        let references = self.stages.iter().any(is_bottom_up).then(|| References::new(context, bodies))?;
+        let depends = self.stages.iter().any(is_bottom_up);
+        let unrolls = self.invocations().any(|invocation| invocation.pass.name.starts_with("loop-unroll"));
+        let references = (depends || unrolls).then(|| References::new(context, bodies))?;
         let counts = references.counts();
         context.globals.iter_mut().for_each(|(global, data)| data.is_named_once = counts[global] == 1);
-        let order = references.bottom_up(context, bodies);
+        let order = depends.then(|| references.bottom_up(context, bodies))?;
         Some((references, order))
     }
 

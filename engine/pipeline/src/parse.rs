@@ -182,6 +182,9 @@ fn check_length(element: &Element<'_>, length: usize) -> Result<(), PipelineErro
 }
 
 fn set(owner: &str, settings: &mut Settings, word: Piece<'_>) -> Result<(), PipelineError> {
+    if settings.choose(word.text) {
+        return Ok(());
+    }
     let (written, value) = word.text.split_once('=').map_or((word.text, None), |(name, value)| (name, Some(value)));
     let negated = written.strip_prefix("no-").filter(|_| settings.get_mut(written).is_none());
     let (name, is_on) = (negated.unwrap_or(written), negated.is_none());

@@ -72,4 +72,6 @@ pub enum Mark {
     HeaderMoved { from: Block, to: Block },
     /// The hint of the loop that `header` headed, or a stranded one, is no longer on any branch that counts.
     HintDropped { hint: Meta, header: Option<Block> },
+    /// The pass acted on the loop that `header` heads, and brought its hint up to date.
+    HintUsed { header: Block, old: Option<Meta>, new: Option<Meta> },
 }

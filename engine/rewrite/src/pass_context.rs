@@ -32,6 +32,8 @@ pub struct PassCx<'a> {
     is_run_logged: bool,
     declined: FxHashSet<(Site, &'static str)>,
     step_count: usize,
+    /// The size that unrolling in part has added to the function, which is held against a budget.
+    pub growth: u32,
 }
 
 impl<'a> PassCx<'a> {
@@ -65,6 +67,7 @@ impl<'a> PassCx<'a> {
             is_run_logged: false,
             declined: FxHashSet::default(),
             step_count: 0,
+            growth: 0,
         }
     }
 

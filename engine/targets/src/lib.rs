@@ -10,9 +10,11 @@ mod immediates;
 mod measured;
 mod table;
 mod target;
+mod unrolling;
 
 pub use choice::TargetChoice;
 pub use cpus::Timing;
 pub use hardware_loops::{HardwareLoopRule, LoopCounter};
 pub use table::{NamedTarget, TARGETS};
 pub use target::{Architecture, CostModel, Target};
+pub use unrolling::Unrolling;

@@ -17,7 +17,7 @@ pub(crate) fn remark(context: &Context, body: &Body, run: &PassRun, event: &Even
     let kind = event.reason.kind;
     let mut sentence = words.fill(kind.sentence, &event.reason);
     if let Outcome::Applied { marks, .. } = &event.outcome {
-        sentence.extend(marks.iter().filter_map(|&mark| words.dropped_hint(mark)));
+        sentence.extend(marks.iter().filter_map(|&mark| words.changed_hint(mark)));
     }
     Remark { pass: run.pass, kind: kind.id, site, title: words.fill(kind.title, &event.reason), sentence }
 }
@@ -62,7 +62,10 @@ impl Words<'_> {
         }
     }
 
-    fn dropped_hint(&self, mark: Mark) -> Option<String> {
+    fn changed_hint(&self, mark: Mark) -> Option<String> {
+        if let Mark::HintUsed { new: Some(new), .. } = mark {
+            return Some(format!(" The loop's hint becomes {}.", describe_hints(self.context, new)));
+        }
         let Mark::HintDropped { hint, header } = mark else { return None };
         let hint = describe_hints(self.context, hint);
         Some(match header {

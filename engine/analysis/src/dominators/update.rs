@@ -68,6 +68,20 @@ impl Dominators {
         }
     }
 
+    /// `blocks`, of which the first dominates the rest and each comes after its dominator, have been copied. The copy
+    /// is entered from `entry` alone.
+    pub fn copied(&mut self, blocks: &[Block], copy_of: impl Fn(Block) -> Block, entry: Block) {
+        self.tree.set_parent(copy_of(blocks[0]), Some(entry));
+        for &block in &blocks[1..] {
+            self.tree.set_parent(copy_of(block), self.parent(block).map(&copy_of));
+        }
+    }
+
+    /// The caller has worked out that `dominator` is now the immediate dominator of `block`.
+    pub fn moved(&mut self, block: Block, dominator: Block) {
+        self.tree.set_parent(block, Some(dominator));
+    }
+
     /// Finds the new dominators of blocks whose predecessors changed. A block that moves can take with it only former
     /// siblings that it leads to.
     fn settle(&mut self, body: &Body, mut worklist: Vec<Block>, direction: Direction) {

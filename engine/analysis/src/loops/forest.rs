@@ -163,6 +163,19 @@ impl LoopForest {
         self.tree.set_parent(tail, around);
     }
 
+    /// The `blocks` of a loop, headers first, have been copied without its back edge, and the copy lies in `around`.
+    pub fn copied_trip(&mut self, blocks: &[Block], copy_of: impl Fn(Block) -> Block, around: Option<Loop>) {
+        let outside = around.map_or(self.tree.root(), |around| around.header);
+        self.tree.set_parent(copy_of(blocks[0]), Some(outside));
+        for &block in &blocks[1..] {
+            let inner = self.tree.parent(block).filter(|&header| header != blocks[0]);
+            self.tree.set_parent(copy_of(block), Some(inner.map_or(outside, &copy_of)));
+            if self.headers.contains(block) {
+                self.headers.insert(copy_of(block));
+            }
+        }
+    }
+
     /// The loop `old` has the same blocks, but is now entered at `new_header`.
     pub fn rotated(&mut self, old: Loop, new_header: Block) {
         let outside = self.tree.parent(old.header);

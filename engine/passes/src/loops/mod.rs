@@ -12,4 +12,5 @@ pub(crate) mod rotate;
 pub(crate) mod simplify;
 pub(crate) mod simplifycfg;
 pub(crate) mod unify_exits;
+pub(crate) mod unroll;
 pub(crate) mod unswitch;

@@ -24,6 +24,16 @@ pub fn check(frame: &Frame<'_>) -> Result<(), String> {
     for of in before.loops.loops() {
         let dropped =
             |wanted| frame.marks.iter().any(|mark| matches!(*mark, Mark::HintDropped { hint, .. } if hint == wanted));
+        let used_up = frame.marks.iter().find_map(|mark| match *mark {
+            Mark::HintUsed { header, new, .. } if header == of.header => Some(new),
+            _ => None,
+        });
+        if let Some(new) = used_up {
+            if after.hint(of.header) != new.map(LoopHint::Whole) {
+                return Err(format!("the loop at {} lacks the hint that the step gave it", of.header));
+            }
+            continue;
+        }
         match (before.hint(of.header), after.hint(moved(of.header))) {
             (Some(LoopHint::Whole(old)), Some(new)) if new != LoopHint::Whole(old) && !dropped(old) => {
                 return Err(format!("the loop at {} silently lost its hint", of.header));

@@ -47,5 +47,6 @@ mod soak;
 mod spec_phis;
 mod sroa;
 mod tail_calls;
+mod unroll;
 mod unswitch;
 mod workloads;

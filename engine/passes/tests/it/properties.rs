@@ -30,6 +30,7 @@ pub fn random_pipeline(seed: u64) -> String {
         "simple-loop-unswitch<nontrivial>",
         "simplifycfg<hoist-common-insts;sink-common-insts;switch-range-to-icmp;forward-switch-cond;switch-to-lookup>",
         "loop(loop-rotate,loop-rotate)",
+        "loop(loop-rotate,loop-unroll<partial;runtime;upperbound>)",
     ]);
     let passes: Vec<_> = passes.collect();
     let first = if rng.u8(0..5) > 0 { "mem2reg" } else { "verify" };

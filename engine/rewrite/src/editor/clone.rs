@@ -9,7 +9,7 @@ use crate::Derived;
 
 /// Which copy belongs to which original.
 #[derive(Default)]
-pub struct Cloned(FxHashMap<Value, Value>);
+pub struct Cloned(pub(super) FxHashMap<Value, Value>);
 
 impl Cloned {
     /// The copy of `value`, or `value` itself if it is from outside the region.

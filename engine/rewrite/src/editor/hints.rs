@@ -146,6 +146,15 @@ impl Editor<'_, '_> {
         self.cx.pending_hints.push((header, hint));
     }
 
+    /// As [`set_loop_hint`](Self::set_loop_hint), for a pass that has done what the `old` hint asked for, or notes in
+    /// the `new` one what it did. That is no loss.
+    pub fn use_up_loop_hint(&mut self, header: Block, old: Option<Meta>, new: Option<Meta>) {
+        if old != new {
+            self.mark(Mark::HintUsed { header, old, new });
+            self.set_loop_hint(header, new);
+        }
+    }
+
     /// While a region and its copy are being wired up, their latches come and go. So the hints of the loops inside it
     /// are lifted off, to be put on the latches that each header and its copy have in the end.
     pub(super) fn lift_hints(&mut self, blocks: &[Block], copy_of: impl Fn(Block) -> Option<Block>) {
@@ -215,7 +224,8 @@ impl Editor<'_, '_> {
 
     pub(super) fn report_dropped(&mut self, hint: Meta, header: Option<Block>) {
         let mark = Mark::HintDropped { hint, header };
-        if !self.cx.marks.contains(&mark) {
+        let is_used_up = |other: &Mark| matches!(*other, Mark::HintUsed { old, .. } if old == Some(hint));
+        if !self.cx.marks.iter().any(|other| *other == mark || is_used_up(other)) {
             self.mark(mark);
         }
     }

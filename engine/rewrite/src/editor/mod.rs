@@ -18,6 +18,7 @@ mod rotate;
 mod scopes;
 mod split;
 mod ssa;
+mod trips;
 mod weights;
 
 use std::ops::{Deref, DerefMut};

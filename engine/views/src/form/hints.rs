@@ -68,19 +68,33 @@ impl Book {
             return;
         }
         let taker = || all.iter().find(|other| other.new == LoopHint::Whole(node));
+        let mut effect = Effect::Broke;
         let (fate, verb) = if matches!(shift.new, LoopHint::Partial(_)) {
             ("is on only some latches".into(), "left off a latch".into())
         } else if let Some(index) = strays.iter().position(|&(_, stray)| stray == node) {
             (format!("stranded on the non-latch {}", function.name(strays.remove(index).0)), "stranded".into())
         } else if let Some(name) = taker().map(|taker| function.name(self.lives[taker.id].header)) {
             (format!("moved to the loop {name}"), format!("moved to {name}"))
+        } else if self.is_rewritten(function, shift, all) {
+            effect = Effect::Noted;
+            ("used up".to_owned(), "used up".to_owned())
         } else {
             ("lost".to_owned(), "lost".to_owned())
         };
         for word in lost {
-            self.report(function, Effect::Broke, self.lives[shift.id].header, format!("{word} {fate}"));
-            self.turn_hint(shift.id, word, false, Some((Effect::Broke, verb.clone())));
+            self.report(function, effect, self.lives[shift.id].header, format!("{word} {fate}"));
+            let deed = Some(Deed { effect, verb: verb.clone() });
+            // A hint that has done its work is not missing.
+            let holds = (effect == Effect::Broke).then_some(false);
+            self.lives[shift.id].turn(Topic::Hint(word), Turn { step: self.step, holds, deed });
         }
+    }
+
+    /// Whether the loop's new hint was written for it, as a pass does that has acted on the old one.
+    fn is_rewritten(&self, function: Function<'_>, shift: Shift, all: &[Shift]) -> bool {
+        let words = whole_words(function, shift.new);
+        matches!(shift.new, LoopHint::Whole(node) if !self.owners.contains_key(&node))
+            && all.iter().all(|other| whole_words(function, other.old) != words)
     }
 
     fn note_gains(&mut self, function: Function<'_>, Shift { id, old, new, is_known }: Shift) {

@@ -6,7 +6,7 @@ mod first_trip;
 
 use backedge_analysis::{Loop, is_speculatable};
 use backedge_ir::{Block, Const, Edge, Inst, Opcode, Position, Value, all_the_same};
-use backedge_rewrite::{Derived, PassCx, Reason, reasons};
+use backedge_rewrite::{Derived, Editor, PassCx, Reason, reasons};
 
 use super::{induction::SimpleLoop, lcssa};
 use crate::{Settings, scalar::dce::erase_if_dead};
@@ -30,7 +30,7 @@ pub(crate) fn run(cx: &mut PassCx<'_>, of: Loop, _: &Settings) -> Loop {
     let Some(mut simple) = SimpleLoop::new(cx, of, lacks_form) else { return of };
     match simple.judge_deletion() {
         Ok((exit, hoisted, reason)) => simple.delete(exit, &hoisted, reason),
-        Err(_) if simple.leaves_on_first_trip() => simple.cut_back_edge(),
+        Err(_) if simple.leaves_on_first_trip() => simple.end_after_one_trip(),
         Err(reason) => simple.cx.decline(of, reason),
     }
     of
@@ -112,26 +112,29 @@ impl SimpleLoop<'_, '_> {
         whole.max == Some(0) || !goes_round && !first_trip::may_go_round(self.cx, of, self.preheader)
     }
 
-    fn cut_back_edge(self) {
+    fn end_after_one_trip(self) {
         let Self { cx, of, latch, .. } = self;
-        let (body, loops) = (cx.body(), cx.loops());
-        let branch = body.terminator(latch);
-        let (opcode, tested) = (body.opcode(branch), body.operand(branch, 0));
-        let exit = body.edges_from(latch).find(|&(_, to)| opcode == Opcode::CondBr && !loops.contains(of, to));
-        let back_edge = loops.back_edges(body, of).next().expect("a loop has a back edge");
-        let exposed = lcssa::surroundings(cx, of);
-        cx.apply(of, single_trip(of, latch), |edit| {
-            match (exit, opcode) {
-                (Some((exit, _)), _) => edit.keep_only_edge(exit),
-                (None, Opcode::Br) => edit.cut_off(latch),
-                (None, _) => {
-                    let between = edit.split_edge(back_edge, Derived::CriticalEdge(latch.into(), of.header.into()));
-                    edit.cut_off(between);
-                }
-            }
-            erase_if_dead(edit, tested);
-            // Blocks that only led to the back edge have dropped out of the loops around.
-            lcssa::restore(edit, &exposed);
-        });
+        let exposed = lcssa::surroundings_of_back_edge(cx, of);
+        cx.apply(of, single_trip(of, latch), |edit| cut_back_edge(edit, of, &exposed));
     }
+}
+
+/// Removes the only back edge of `of`, which is never taken. Blocks of `exposed` that only led to it drop out of the
+/// loops around, and get their LCSSA form back.
+pub(super) fn cut_back_edge(edit: &mut Editor<'_, '_>, of: Loop, exposed: &[Block]) {
+    let (body, loops) = (edit.body(), edit.loops());
+    let back_edge = loops.back_edges(body, of).next().expect("a loop has a back edge");
+    let (latch, branch) = (back_edge.from, body.terminator(back_edge.from));
+    let (opcode, tested) = (body.opcode(branch), body.operand(branch, 0));
+    let exit = body.edges_from(latch).find(|&(_, to)| opcode == Opcode::CondBr && !loops.contains(of, to));
+    match (exit, opcode) {
+        (Some((exit, _)), _) => edit.keep_only_edge(exit),
+        (None, Opcode::Br) => edit.cut_off(latch),
+        (None, _) => {
+            let between = edit.split_edge(back_edge, Derived::CriticalEdge(latch.into(), of.header.into()));
+            edit.cut_off(between);
+        }
+    }
+    erase_if_dead(edit, tested);
+    lcssa::restore(edit, exposed);
 }

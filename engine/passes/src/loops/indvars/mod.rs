@@ -51,7 +51,7 @@ pub(crate) fn run(cx: &mut PassCx<'_>, of: Loop, settings: &Settings) -> Loop {
 
 impl SimpleLoop<'_, '_> {
     /// Gives the width of each exit's count before any counter was widened.
-    fn simplify_counters(&mut self, widens: bool) -> FxHashMap<Block, u32> {
+    pub(super) fn simplify_counters(&mut self, widens: bool) -> FxHashMap<Block, u32> {
         let mut extensions = Vec::new();
         for phi in self.cx.phis(self.of.header).into_iter().rev() {
             extensions.extend(self.simplify_users(phi).map(|extension| (phi, extension)));
