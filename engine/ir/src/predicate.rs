@@ -64,6 +64,12 @@ impl FloatPredicate {
         [True, Une, Ule, Ult, Uge, Ugt, Ueq, Uno, Ord, One, Ole, Olt, Oge, Ogt, Oeq, False][self as usize]
     }
 
+    /// The predicate that says the same of the operands exchanged.
+    pub fn swapped(self) -> Self {
+        use FloatPredicate::*;
+        [False, Oeq, Olt, Ole, Ogt, Oge, One, Ord, Uno, Ueq, Ult, Ule, Ugt, Uge, Une, True][self as usize]
+    }
+
     /// Whether it holds of operands that stand in `order`, which is `None` if either is a NaN.
     pub fn accepts(self, order: Option<Ordering>) -> bool {
         let bit = match order {

@@ -2,6 +2,7 @@
 
 mod calls;
 mod cfg;
+mod combine;
 mod copying;
 mod loops;
 mod memory;
@@ -12,6 +13,7 @@ mod settings;
 mod table;
 
 pub use calls::Callees;
+pub use combine::combining_rules;
 pub use missing::missing_pass_named;
 pub use options::{HISTORIC_BUGS, OPTIONS, options_from};
 pub use settings::{Parameter, Setting, Settings};

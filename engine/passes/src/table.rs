@@ -3,7 +3,7 @@
 use backedge_analysis::Loop;
 use backedge_rewrite::PassCx;
 
-use crate::{Callees, Parameter, Settings, calls, cfg, loops, memory, scalar};
+use crate::{Callees, Parameter, Settings, calls, cfg, combine, loops, memory, scalar};
 
 /// A pass, under LLVM's name.
 #[derive(Debug)]
@@ -62,6 +62,12 @@ pub static PASSES: &[Pass] = &[
         summary: "Replaces instructions that equal a constant or an existing value",
         parameters: &[],
         transform: Transform::Function(scalar::instsimplify::run),
+    },
+    Pass {
+        name: "instcombine",
+        summary: "Rewrites instructions into fewer, cheaper or canonical ones, one named rule at a time",
+        parameters: combine::PARAMETERS,
+        transform: Transform::Function(combine::run),
     },
     Pass {
         name: "dce",

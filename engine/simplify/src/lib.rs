@@ -14,7 +14,8 @@ use backedge_analysis::Dominators;
 use backedge_ir::{Body, Context, Inst, Value};
 
 pub use self::{
-    facts::Range,
+    facts::{KnownBits, Limits, Range},
+    pattern::{Comparison, both_ways, extremum_order},
     ranges::{Fact, ValueRanges, checked_operation},
 };
 
@@ -48,7 +49,8 @@ impl Query<'_> {
         self.at(above.map_or(inst, |above| self.body.terminator(above))).instruction(inst, operands, DEPTH)
     }
 
-    fn at(&mut self, place: Inst) -> Simplifier<'_> {
+    /// Starts a query about the values as they are just before `place`.
+    pub fn at(&mut self, place: Inst) -> Simplifier<'_> {
         Simplifier { context: self.context, body: self.body, dominators: self.dominators, place, fuel: FUEL }
     }
 }
@@ -59,14 +61,21 @@ const DEPTH: u32 = 3;
 /// How many inputs of phis one query may try.
 const FUEL: u32 = 256;
 
-/// One query under way.
-struct Simplifier<'a> {
-    context: &'a mut Context,
-    body: &'a Body,
-    dominators: &'a Dominators,
+/// One query under way: the patterns and facts that hold at one place.
+pub struct Simplifier<'a> {
+    pub context: &'a mut Context,
+    pub body: &'a Body,
+    pub dominators: &'a Dominators,
     /// The branches and assumptions before this instruction are known to hold.
     place: Inst,
     fuel: u32,
+}
+
+impl Simplifier<'_> {
+    /// The same function, asked about at another place.
+    pub fn query(&mut self) -> Query<'_> {
+        Query { context: self.context, body: self.body, dominators: self.dominators }
+    }
 }
 
 type Found = Option<Simplified>;

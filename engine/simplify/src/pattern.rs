@@ -6,7 +6,7 @@ use crate::{Found, Simplifier, found};
 
 /// An `icmp`, which need not exist.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Comparison {
+pub struct Comparison {
     pub predicate: IntPredicate,
     pub left: Value,
     pub right: Value,
@@ -27,7 +27,8 @@ impl Comparison {
     }
 }
 
-pub(crate) fn both_ways(a: Value, b: Value) -> [(Value, Value); 2] {
+/// A pair in either order.
+pub fn both_ways(a: Value, b: Value) -> [(Value, Value); 2] {
     [(a, b), (b, a)]
 }
 
@@ -172,23 +173,23 @@ impl<'a> Simplifier<'a> {
     }
 
     /// Finds the small number `value`, of the type of `like`.
-    pub fn gives(&mut self, like: Value, value: i64, rule: &'static str) -> Found {
+    pub(crate) fn gives(&mut self, like: Value, value: i64, rule: &'static str) -> Found {
         found(self.number(self.type_of(like), value), rule)
     }
 
-    pub fn gives_poison(&mut self, ty: Type, rule: &'static str) -> Found {
+    pub(crate) fn gives_poison(&mut self, ty: Type, rule: &'static str) -> Found {
         found(self.context.poison(ty), rule)
     }
 
     /// Finds the outcome of comparing `operand` with something.
-    pub fn decides(&mut self, operand: Value, truth: bool, rule: &'static str) -> Found {
+    pub(crate) fn decides(&mut self, operand: Value, truth: bool, rule: &'static str) -> Found {
         let ty = self.context.shaped_like(self.type_of(operand), Type::I1);
         found(self.number(ty, truth.into()), rule)
     }
 }
 
 /// For `smin`, `smax`, `umin` and `umax`: how the result compares with either operand.
-pub(crate) fn extremum_order(intrinsic: Intrinsic) -> Option<IntPredicate> {
+pub fn extremum_order(intrinsic: Intrinsic) -> Option<IntPredicate> {
     match intrinsic {
         Intrinsic::Smin => Some(IntPredicate::Sle),
         Intrinsic::Smax => Some(IntPredicate::Sge),

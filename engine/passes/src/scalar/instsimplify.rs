@@ -13,7 +13,7 @@ use super::dce;
 use crate::Settings;
 
 reasons! {
-    equals(inst: Inst, value: Value, rule: &'static str) = "Replace {inst} with {value}", "They are the same: {rule}.";
+    pub(crate) equals(inst: Inst, value: Value, rule: &'static str) = "Replace {inst} with {value}", "They are the same: {rule}.";
 }
 
 pub(crate) fn run(cx: &mut PassCx<'_>, _: &Settings) {

@@ -7,7 +7,7 @@ use crate::{Simplifier, pattern::extremum_order};
 
 /// The bits that are certainly clear, and those that are certainly set.
 #[derive(Clone)]
-pub(crate) struct KnownBits {
+pub struct KnownBits {
     pub zeros: Int,
     pub ones: Int,
 }
@@ -175,13 +175,37 @@ impl Simplifier<'_> {
 
     /// How many of the highest bits are certainly alike.
     pub fn sign_bits(&self, value: Value) -> u32 {
-        let by_shape = if let Some([narrow]) = self.parts(value, Opcode::SExt) {
-            self.width(value) - self.width(narrow) + 1
-        } else {
-            self.parts(value, Opcode::AShr).and_then(|[_, amount]| self.amount(amount)).map_or(1, |amount| amount + 1)
+        self.sign_bits_given(value, &self.known_bits(value))
+    }
+
+    pub(super) fn sign_bits_given(&self, value: Value, bits: &KnownBits) -> u32 {
+        self.copies_of_sign(value, 3).max(bits.max().leading_zeros()).max(bits.ones.not().leading_zeros())
+    }
+
+    /// Counts the bits that are alike although none of them is known.
+    fn copies_of_sign(&self, value: Value, reach: u32) -> u32 {
+        use Opcode::*;
+        if let Some(constant) = self.int(value) {
+            return constant.leading_zeros().max(constant.not().leading_zeros());
+        }
+        let Some(inst) = value.as_inst().filter(|_| reach > 0) else { return 1 };
+        let operands = self.body.operands(inst);
+        let of = |index: usize| self.copies_of_sign(operands[index], reach - 1);
+        let growth = || self.width(value).abs_diff(self.width(operands[0]));
+        let copies = match self.body.opcode(inst) {
+            SExt => of(0) + growth(),
+            ZExt => growth(),
+            Trunc => of(0).saturating_sub(growth()),
+            AShr => (of(0) + self.amount(operands[1]).unwrap_or(0)).min(self.width(value)),
+            Shl => self.amount(operands[1]).map_or(1, |amount| of(0).saturating_sub(amount)),
+            And | Or | Xor => of(0).min(of(1)),
+            Add | Sub => of(0).min(of(1)) - 1,
+            Mul => (of(0) + of(1)).saturating_sub(self.width(value) + 1),
+            SRem => of(0),
+            Select => of(1).min(of(2)),
+            _ => 1,
         };
-        let bits = self.known_bits(value);
-        by_shape.max(bits.max().leading_zeros()).max(bits.ones.not().leading_zeros())
+        copies.max(1)
     }
 }
 

@@ -160,7 +160,7 @@ impl Simplifier<'_> {
     }
 
     /// Whether `inst` has always run before the place that the query is about.
-    pub(super) fn has_run(&self, inst: Inst) -> bool {
+    pub fn has_run(&self, inst: Inst) -> bool {
         inst != self.place && self.dominators.dominates_inst(self.body, inst.into(), self.place)
     }
 }

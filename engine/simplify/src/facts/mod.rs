@@ -2,13 +2,15 @@
 
 mod bits;
 mod implication;
+mod limits;
 mod nonzero;
 mod poison;
 mod range;
 
 use backedge_ir::{AttrValue, Meta, Opcode, Symbol, Value};
-pub(crate) use bits::KnownBits;
+pub use bits::KnownBits;
 pub(crate) use implication::predicate_implies;
+pub use limits::Limits;
 pub use range::Range;
 
 use crate::Simplifier;

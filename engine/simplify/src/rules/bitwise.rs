@@ -67,7 +67,8 @@ impl Simplifier<'_> {
         }
     }
 
-    fn truth_table(&self, value: Value, leaves: [Value; 2], depth: u32) -> Option<u8> {
+    /// What `value` gives for the four combinations of `leaves`, one bit each, if it is logic on them alone.
+    pub fn truth_table(&self, value: Value, leaves: [Value; 2], depth: u32) -> Option<u8> {
         match leaves.iter().position(|&leaf| leaf == value) {
             _ if self.is_undef(value) || self.flags(value).contains(backedge_ir::Flags::DISJOINT) => None,
             Some(leaf) => Some([0b1100, 0b1010][leaf]),

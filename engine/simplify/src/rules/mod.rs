@@ -22,7 +22,7 @@ const UNDEF: &str = "undef can be taken to be whatever is simplest";
 
 impl Simplifier<'_> {
     /// `inst` as if it had `operands`.
-    pub fn instruction(&mut self, inst: Inst, operands: &[Value], depth: u32) -> Found {
+    pub(crate) fn instruction(&mut self, inst: Inst, operands: &[Value], depth: u32) -> Found {
         use Opcode::*;
         let data = self.body[inst];
         match (data.opcode, data.detail, operands) {

@@ -1,0 +1,75 @@
+//! Stack slots that are not needed.
+
+use backedge_ir::{ConstKind, Detail, Inst, Intrinsic, Use};
+
+use super::prelude::*;
+
+rules! {
+    [Alloca] unread_slot = "Delete {inst} and what writes to it", "Nothing reads it, and its address goes nowhere.";
+    [Alloca] copy_of_constant = "Read the constant in place of its copy {inst}",
+        "The slot is filled once from a constant global, and otherwise only read.";
+    [Call] empty_lifetime = "Delete a lifetime that ends as it starts", "Nothing happens between its two markers.";
+}
+
+/// What is done with a slot, through any chain of `getelementptr`s.
+#[derive(Default)]
+struct Accesses {
+    markers: Vec<Inst>,
+    writes: Vec<Inst>,
+    is_read: bool,
+}
+
+/// `None` if the address is used in another way, or if the slot is both read and written more than once.
+fn accesses(m: &Matcher, slot: Inst) -> Option<Accesses> {
+    let (memory, mut found, mut pointers) = (m.memory(), Accesses::default(), vec![slot]);
+    while let Some(pointer) = pointers.pop() {
+        for Use { user, index } in m.body.uses(pointer) {
+            match (m.body.opcode(user), index) {
+                (GetElementPtr, 0) => pointers.push(user),
+                (Load, _) if memory.is_plain(user) => found.is_read = true,
+                (Store, 1) if memory.is_plain(user) => found.writes.push(user),
+                (Call, 1..) if is_marker(m, user) => found.markers.push(user),
+                (Call, 1 | 2) if memory.transfer(user).is_some_and(|transfer| !transfer.is_volatile) => {
+                    if index == 1 {
+                        found.writes.push(user)
+                    } else {
+                        found.is_read = true
+                    }
+                }
+                _ => return None,
+            }
+            require(!found.is_read || found.writes.len() <= 1)?;
+        }
+    }
+    Some(found)
+}
+
+fn is_marker(m: &Matcher, inst: Inst) -> bool {
+    matches!(m.body.intrinsic(m.context, inst), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
+}
+
+fn unread_slot(m: &mut Matcher, it: &Subject) -> Option<Value> {
+    let found = accesses(m, it.inst).filter(|found| !found.is_read)?;
+    found.writes.into_iter().chain(found.markers).for_each(|inst| m.also(Change::Erase(inst)));
+    Some(it.value)
+}
+
+fn copy_of_constant(m: &mut Matcher, it: &Subject) -> Option<Value> {
+    let Detail::Alloca { allocated, align } = it.data.detail else { return None };
+    let found = accesses(m, it.inst).filter(|_| m.is_one(it.a))?;
+    let (memory, &[fill]) = (m.memory(), &found.writes[..]) else { return None };
+    let copy = memory.transfer(fill).filter(|copy| !copy.is_fill() && copy.destination == it.value)?;
+    require(matches!(m.lane(copy.source)?, ConstKind::Global(_)) && m.type_of(copy.source) == it.ty)?;
+    require(memory.is_read_only(copy.source) && memory.can_load(copy.source, allocated, align, it.inst))?;
+    found.markers.into_iter().chain([fill]).for_each(|inst| m.also(Change::Erase(inst)));
+    Some(copy.source)
+}
+
+fn empty_lifetime(m: &mut Matcher, it: &Subject) -> Option<Value> {
+    let memory = m.memory();
+    let slot = memory.marked_object(it.inst, Intrinsic::LifetimeEnd).filter(|_| !memory.is_sanitized())?;
+    let mut markers = m.body.insts_before(it.inst).take(8).take_while(|&earlier| is_marker(m, earlier));
+    let start = markers.find(|&earlier| memory.marked_object(earlier, Intrinsic::LifetimeStart) == Some(slot))?;
+    m.also(Change::Erase(start));
+    Some(m.erase(it))
+}
