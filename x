@@ -60,7 +60,8 @@ build() {
 
 browser_tests() {
   CHROMIUM=${CHROMIUM:-$(command -v chromium || true)}
-  export CHROMIUM
+  FIREFOX=${FIREFOX:-$(command -v firefox-esr || command -v firefox || true)}
+  export CHROMIUM FIREFOX
   [ -n "$CHROMIUM" ] || run npx playwright install --only-shell chromium
   build
   run cargo build --bin backedge --locked # The tests compare the page with the command line.

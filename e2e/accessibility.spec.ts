@@ -4,21 +4,49 @@ import { fixture, type Playground, test } from "./playground";
 
 const states: Record<string, (app: Playground) => Promise<unknown>> = {
   "the graphs": (app) => app.press("Options of loop-rotate"),
-  "the diff": (app) => app.page.getByRole("tab", { name: "Diff" }).click(),
+  "the diff with a selection": async (app) => {
+    await app.view("Diff");
+    await app.diff.getByText("%next", { exact: true }).first().click();
+    await expect(app.selection).toBeVisible();
+  },
+  "the dominator tree with a selection": async (app) => {
+    await app.view("Dominators");
+    await app.after.getByRole("button", { name: "%loop.loop_crit_edge" }).click();
+    await expect(app.selection).toBeVisible();
+  },
+  "the loop tree and the filter": async (app) => {
+    await app.view("Loops");
+    await app.press("Filter");
+    await app.page.getByRole("checkbox", { name: "Changes the CFG" }).check();
+  },
+  "a run": (app) => app.view("Run"),
   "a comparison": (app) => app.openExample(/D5539/),
   "the examples": (app) => app.button("Examples").click(),
   "the pass search": (app) => app.page.getByRole("combobox", { name: "Add a pass" }).click(),
+  "a long pipeline": (app) => app.pipeline.fill("sroa,loop(licm,indvars),loop-vectorize,gvn,dce"),
+  "the settings": (app) => app.button("Settings").click(),
+  "the sheet of keys": (app) => app.button("Keyboard shortcuts").click(),
   "a shared link": (app) => app.button("Share").click(),
   "a warning": (app) => app.paste(fixture("clang-O0-optnone.ll")),
   "an error": (app) => app.paste("define void @f() {\n  nonsense\n}"),
+  "an empty editor": (app) => app.editor.fill(""),
+  "a projector": (app) => app.page.setViewportSize({ width: 1280, height: 720 }),
+  "a phone": (app) => app.page.setViewportSize({ width: 390, height: 800 }),
 };
 
 for (const [name, reach] of Object.entries(states)) {
-  test(`axe finds nothing wrong with ${name}`, async ({ app, page }) => {
+  test(`axe finds nothing wrong with ${name}, in either theme`, async ({ app, page }) => {
     await app.open();
     await reach(app);
     await app.settled();
-    const { violations } = await new AxeBuilder({ page }).analyze();
-    expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
+    for (const colorScheme of ["light", "dark"] as const) {
+      await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+      await expect(page.locator("html")).toHaveAttribute("data-theme", colorScheme);
+      const { violations } = await new AxeBuilder({ page }).analyze();
+      const found = violations.flatMap(({ id, nodes }) =>
+        nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+      );
+      expect(found, colorScheme).toEqual([]);
+    }
   });
 }

@@ -49,6 +49,12 @@ export class Playground {
   get currentRow() {
     return this.stepList.locator("[aria-current]").first();
   }
+  get diff() {
+    return this.page.getByRole("region", { name: "Text diff" });
+  }
+  get selection() {
+    return this.page.getByRole("region", { name: "Selection" });
+  }
   get alert() {
     return this.page.getByRole("alert");
   }
@@ -72,6 +78,11 @@ export class Playground {
 
   async press(name: string | RegExp): Promise<void> {
     await this.button(name).click();
+    await this.settled();
+  }
+
+  async view(name: string): Promise<void> {
+    await this.page.getByRole("tab", { name }).click();
     await this.settled();
   }
 

@@ -3,6 +3,8 @@
 use backedge_protocol::{Cursor, Side, TargetChoice, View};
 use yew::Callback;
 
+use crate::exploring::Explore;
+use crate::preferences::Prefer;
 use crate::running::Run;
 
 /// How components tell the page what the user did.
@@ -19,6 +21,10 @@ pub enum Action {
     Move(Move),
     Compare(Compare),
     Run(Run),
+    Explore(Explore),
+    Prefer(Prefer),
+    /// Start or stop going from step to step unasked.
+    TogglePlay,
     /// The step list now has these rows on screen.
     ScrollRows(std::ops::Range<u32>),
     OpenExample(usize),
@@ -53,6 +59,8 @@ pub enum Compare {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Move {
     To(Cursor),
+    /// Like `To`, but to a step that the filter lets through.
+    Near(Cursor),
     First,
     PreviousStep,
     NextStep,

@@ -7,6 +7,8 @@ mod components;
 mod drafts;
 mod engine;
 mod examples;
+mod exploring;
+mod preferences;
 mod running;
 mod state;
 mod widgets;

@@ -8,11 +8,12 @@ use std::rc::Rc;
 
 use backedge_link::Permalink;
 use backedge_protocol::{
-    Bookmark, Case, Catalog, CheckReport, Cursor, Found, LoopReport, Outcome, Problem, Request, Rival, RowWindow,
-    Scene, Side, Subject, View,
+    Bookmark, Case, Catalog, CheckReport, Cursor, Drawing, Found, LoopReport, Outcome, Problem, Request, Rival,
+    RowWindow, Scene, Side, Sifted, Subject, View,
 };
 
 use crate::action::{Compare, Move};
+use crate::exploring::Exploring;
 use crate::running::{Run, Running};
 
 /// Rows fetched on either side of those on screen.
@@ -30,6 +31,8 @@ pub enum Notice {
     /// A link was opened in place of the draft with this id.
     DraftKept(String),
     DraftNotSaved,
+    /// The editor was given the IR after this step.
+    Continued(u32),
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -50,6 +53,7 @@ pub struct State {
     pub case: Case,
     pub view: View,
     pub running: Running,
+    pub exploring: Exploring,
     pub cursor: Cursor,
     pub progress: Progress,
     pub notice: Option<Notice>,
@@ -163,16 +167,25 @@ impl State {
         let scene = self.scene.as_ref().filter(|scene| scene.bookmark.cursor == here);
         self.cursor = match to {
             Move::To(cursor) => cursor,
+            Move::Near(cursor) => self.exploring.stop_from(cursor),
             Move::First => Cursor::INPUT,
-            Move::PreviousStep if here.is_decline() => Cursor::at_step(here.step),
-            Move::PreviousStep => Cursor::at_step(here.step.saturating_sub(1)),
-            Move::NextStep if here.step < outcome.steps => Cursor::at_step(here.step + 1),
-            Move::NextStep => here,
-            Move::Last => Cursor::at_step(outcome.steps),
+            Move::PreviousStep => self.exploring.step_before(here),
+            Move::NextStep => self.next_step().unwrap_or(here),
+            Move::Last => self.exploring.stop_from(Cursor::at_step(outcome.steps)),
             Move::RowAbove => scene.and_then(|scene| scene.previous).unwrap_or(here),
             Move::RowBelow => scene.and_then(|scene| scene.next).unwrap_or(here),
         };
         self.leave_comparison();
+    }
+
+    /// Where Next leads, if anywhere.
+    pub fn next_step(&self) -> Option<Cursor> {
+        self.exploring.step_after(self.cursor, self.outcome.as_ref()?.steps)
+    }
+
+    pub fn adopted(&mut self, sifted: Sifted) {
+        self.cursor = self.exploring.adopted(sifted, self.cursor);
+        self.asked_scene = None;
     }
 
     pub fn next_request(&mut self) -> Option<Request> {
@@ -185,8 +198,10 @@ impl State {
                 Some(Request::Run { case: self.case.clone().into(), bookmark: self.bookmark.clone().map(Box::new) })
             }
             Progress::Ran => (self.errand.take())
+                .or_else(|| self.exploring.urgent_question().map(Request::Explore))
                 .or_else(|| self.missing_scene())
                 .or_else(|| self.missing_rows())
+                .or_else(|| self.exploring.next_question(self.cursor).map(Request::Explore))
                 .or_else(|| {
                     self.missing_checks().filter(|_| self.checks.step.is_some() && self.checks.verdict.is_none())
                 })
@@ -201,7 +216,8 @@ impl State {
     /// Whether the worker is only checking steps, with nothing that the user asked for waiting behind that.
     pub fn is_only_checking(&self) -> bool {
         let has_scene = self.asked_scene.as_ref() == Some(&self.wanted_scene());
-        self.asked_check && self.errand.is_none() && has_scene && self.has_rows() && self.missing_loops().is_none()
+        let is_wanting = self.errand.is_some() || self.exploring.is_wanting(self.cursor);
+        self.asked_check && !is_wanting && has_scene && self.has_rows() && self.missing_loops().is_none()
     }
 
     fn wanted_scene(&self) -> Request {
@@ -243,9 +259,9 @@ impl State {
     }
 
     pub fn examined(&mut self, report: LoopReport) {
-        // The list's marks come from the same examination.
+        // The list's marks and filters come from the same examination.
         if report.states_left == 0 && self.loops.states_left > 0 {
-            self.asked_rows = None;
+            self.exploring.examined();
         }
         self.loops = Rc::new(report);
     }
@@ -275,6 +291,7 @@ impl State {
         let starts_afresh = self.outcome.as_ref().is_some_and(|old| old.function != outcome.function || old.steps == 0);
         self.cursor = if starts_afresh { Cursor::at_step(outcome.steps.min(1)) } else { outcome.cursor };
         self.cursor = self.destination.take().unwrap_or(self.cursor);
+        self.exploring.ran();
         self.outcome = Some(Rc::new(outcome));
         self.progress = Progress::Ran;
         (self.asked_scene, self.asked_rows, self.scene_is_current) = (None, None, false);
@@ -283,6 +300,13 @@ impl State {
     pub fn shown(&mut self, mut scene: Scene) {
         self.examined(std::mem::take(&mut scene.loops));
         self.checks = std::mem::take(&mut scene.checks).into();
+        if self.scene.as_ref().is_none_or(|old| old.listing.edition != scene.listing.edition) {
+            self.asked_rows = None;
+        }
+        self.exploring.shown(match &mut scene.drawing {
+            Drawing::Diff(diff) => std::mem::take(diff),
+            _ => Default::default(),
+        });
         self.bookmark = Some(scene.bookmark.clone());
         self.scene = Some(Rc::new(scene));
         self.scene_is_current = true;

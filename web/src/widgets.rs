@@ -10,9 +10,14 @@ extern "C" {
     pub fn download(name: &str, text: &str);
     pub async fn copy(text: &str) -> JsValue;
 
+    #[wasm_bindgen(js_name = chosenTheme)]
+    pub fn chosen_theme() -> String;
+    #[wasm_bindgen(js_name = chooseTheme)]
+    pub fn choose_theme(theme: &str);
+
     pub type Editor;
     #[wasm_bindgen(constructor)]
-    pub fn new(parent: &Element, on_change: &JsValue) -> Editor;
+    pub fn new(parent: &Element, on_change: &JsValue, on_pick: &JsValue) -> Editor;
     #[wasm_bindgen(method)]
     pub fn open(this: &Editor, text: &str);
     #[wasm_bindgen(method)]
@@ -21,6 +26,8 @@ extern "C" {
     pub fn mark_error(this: &Editor, line: u32, column: u32, message: &str);
     #[wasm_bindgen(method, js_name = clearError)]
     pub fn clear_error(this: &Editor);
+    #[wasm_bindgen(method, js_name = markLine)]
+    pub fn mark_line(this: &Editor, line: Option<u32>, scrolls: bool);
     #[wasm_bindgen(method, js_name = goTo)]
     pub fn go_to(this: &Editor, line: u32, column: u32);
     #[wasm_bindgen(method, js_name = revealFunction)]

@@ -2,13 +2,25 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
 import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
-import { EditorState, type Extension } from "@codemirror/state";
-import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import { EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
+import { Decoration, type DecorationSet, EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { llvm } from "./llvm-language";
 
 /** Past this many characters, copying the text out on every key would make typing lag. */
 const LARGE_TEXT = 200_000;
 const LARGE_TEXT_DELAY_MS = 400;
+
+/** Marks the line that starts at an offset as the selected block's or instruction's. */
+const mark = StateEffect.define<number | undefined>();
+const markedLine = StateField.define<DecorationSet>({
+  create: () => Decoration.none,
+  update(marked, { effects, docChanged }) {
+    const effect = effects.find((effect) => effect.is(mark));
+    if (effect?.value !== undefined) return Decoration.set(Decoration.line({ class: "selected" }).range(effect.value));
+    return effect || docChanged ? Decoration.none : marked;
+  },
+  provide: (field) => EditorView.decorations.from(field),
+});
 
 /** The IR editor. Lines and columns count from 1. */
 export class Editor {
@@ -19,18 +31,25 @@ export class Editor {
   constructor(
     parent: HTMLElement,
     private readonly onChange: (text: string) => void,
+    onPick: (line: number) => void,
   ) {
+    const pick = ({ state }: EditorView) => {
+      if (state.selection.main.empty) onPick(state.doc.lineAt(state.selection.main.head).number);
+      return true;
+    };
     this.extensions = [
       llvm,
       lineNumbers(),
+      markedLine,
       history(),
       bracketMatching(),
       highlightSelectionMatches({ wholeWords: true }),
       placeholder("Paste LLVM IR, or drop a .ll file"),
-      keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
+      keymap.of([{ key: "Alt-Enter", run: pick }, ...defaultKeymap, ...historyKeymap, ...searchKeymap]),
       EditorView.contentAttributes.of({ "aria-label": "LLVM IR", tabindex: "0" }),
       // The page opens a dropped file as a new case; CodeMirror would insert it into this one.
       EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
+      EditorView.domEventObservers({ click: (_, view) => void pick(view) }),
       EditorView.updateListener.of((update) => update.docChanged && this.changed()),
     ];
     this.view = new EditorView({ parent, extensions: this.extensions });
@@ -56,6 +75,13 @@ export class Editor {
 
   clearError(): void {
     this.view.dispatch(setDiagnostics(this.view.state, []));
+  }
+
+  /** Marks one line, or none, without moving the cursor or the focus. */
+  markLine(line: number | undefined, scrolls: boolean): void {
+    const from = line === undefined ? undefined : this.offset(line, 1);
+    const scroll = scrolls && from !== undefined ? [EditorView.scrollIntoView(from, { yMargin: 60, xMargin: 60 })] : [];
+    this.view.dispatch({ effects: [mark.of(from), ...scroll] });
   }
 
   goTo(line: number, column: number): void {

@@ -1,6 +1,7 @@
 // What the Rust page calls; web/src/widgets.rs declares the other side.
 export { Editor } from "./editor";
 export { LinkedPanes } from "./panes";
+export { chooseTheme, chosenTheme } from "./theme";
 
 /** The address of the worker that belongs to this build. */
 export function workerUrl(): string {

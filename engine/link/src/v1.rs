@@ -105,6 +105,8 @@ impl Settings {
         let view = match link.view {
             View::Graph => "graph",
             View::Diff => "diff",
+            View::Dominators => "dominators",
+            View::Loops => "loops",
             View::Run => "run",
             View::Comparison => "compare",
         };
@@ -132,6 +134,8 @@ impl Settings {
         let (rival, expanded_rival) = rival.unzip();
         let view = match &*view {
             "diff" => View::Diff,
+            "dominators" => View::Dominators,
+            "loops" => View::Loops,
             "run" => View::Run,
             "compare" if rival.is_some() => View::Comparison,
             _ => View::Graph,

@@ -120,6 +120,10 @@ pub enum View {
     #[default]
     Graph,
     Diff,
+    /// The dominator tree.
+    Dominators,
+    /// The loop tree.
+    Loops,
     /// One call of the function, before and after.
     Run,
     /// Not the step, but the whole run beside its rival.

@@ -5,24 +5,36 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Bookmark, Case, Catalog, CheckReport, Comparison, Cursor, Diff, Execution, LoopReport, Picture, Trial, View,
+    Answer, Bookmark, Case, Catalog, CheckReport, Comparison, Cursor, Diff, Execution, Listing, LoopReport, Picture,
+    Question, RowWindow, Tree, Trial, View,
 };
 
 /// What the page asks. All but `Run` are about the last case that ran.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Request {
     /// Run a case, and look for a step in it.
-    Run { case: Box<Case>, bookmark: Option<Box<Bookmark>> },
+    Run {
+        case: Box<Case>,
+        bookmark: Option<Box<Bookmark>>,
+    },
     /// Draw one step or decline.
-    Show { cursor: Cursor, view: View },
+    Show {
+        cursor: Cursor,
+        view: View,
+    },
     /// Examine the loops of some more steps, and report on them as seen from here.
     Examine(Cursor),
     /// Like `Show`, with the function called before and after, and followed as far as `moment`.
-    Execute { cursor: Cursor, trial: Trial, moment: u32 },
+    Execute {
+        cursor: Cursor,
+        trial: Trial,
+        moment: u32,
+    },
     /// Check the steps a little further, this one first, and report on them as seen from it.
     Check(Cursor),
     /// List these rows of the step list.
     Rows(Range<u32>),
+    Explore(Question),
     /// Give the user's text without its `optnone` attributes.
     RemoveOptnone,
     /// Give the module with the shown function as its only definition.
@@ -39,6 +51,7 @@ pub enum Reply {
     Examined(LoopReport),
     Checked(CheckReport),
     Rows(RowWindow),
+    Explored(Box<Answer>),
     WithoutOptnone(String),
     Isolated(String),
     /// The request cannot be met.
@@ -60,11 +73,11 @@ pub struct Outcome {
     pub expanded_pipeline: String,
     /// Likewise the rival's, if there is one and it can be read.
     pub expanded_rival: Option<String>,
+    /// The passes that the pipeline names and only LLVM has.
+    pub skipped: Vec<String>,
     /// The target that the module itself asks for, in words.
     pub module_target: String,
     pub steps: u32,
-    /// The length of the step list, headings and declines included.
-    pub rows: u32,
     /// Where to open: on the bookmark, or else on the first step.
     pub cursor: Cursor,
     /// How the search for the bookmark went, if there was one.
@@ -98,8 +111,9 @@ pub enum Found {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Scene {
     pub bookmark: Bookmark,
-    /// Its row in the step list.
-    pub row: u32,
+    pub listing: Listing,
+    /// How many steps it shows as one, if it shows a whole pass.
+    pub span: Option<u32>,
     /// The step or decline above it in the list.
     pub previous: Option<Cursor>,
     /// The step or decline below it.
@@ -119,6 +133,8 @@ pub struct Scene {
 pub enum Drawing {
     Graph(Picture),
     Diff(Diff),
+    /// Before and after.
+    Trees([Tree; 2]),
     Execution(Box<Execution>),
     /// The error says why there is none.
     Comparison(Result<Box<Comparison>, String>),
@@ -134,43 +150,6 @@ impl Drawing {
             _ => None,
         }
     }
-}
-
-/// A stretch of the step list.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct RowWindow {
-    /// The position of the first row in the whole list.
-    pub start: u32,
-    pub rows: Vec<Row>,
-}
-
-/// A line of the step list.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Row {
-    Input,
-    /// Heads what one run of a pass did.
-    Pass {
-        name: String,
-        /// Whether it ran unasked, to give a loop pass the form it needs.
-        is_implied: bool,
-        steps: u32,
-    },
-    /// A step, with how many loop properties it broke and restored.
-    Step {
-        cursor: Cursor,
-        title: String,
-        broke: u32,
-        restored: u32,
-    },
-    Decline {
-        cursor: Cursor,
-        title: String,
-    },
-    /// Why the decline in the row above was made.
-    Reason {
-        cursor: Cursor,
-        sentence: String,
-    },
 }
 
 /// Why a case does not run.

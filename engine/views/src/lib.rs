@@ -5,15 +5,17 @@ mod cost;
 mod demangle;
 mod diff;
 mod execution;
+mod explore;
 mod form;
 mod picture;
 mod referee;
 pub mod session;
+mod spelling;
 mod survey;
 mod token;
 
 pub use compare::{Contender, compare};
-pub use diff::diff;
+pub use diff::TextDiff;
 pub use form::*;
 pub use picture::{Sheet, graphs, picture};
 pub use referee::Referee;

@@ -1,40 +1,76 @@
-//! The keys that move through the steps.
+//! The keys that work anywhere on the page. `components/help.rs` lists them for the user.
 
+use backedge_protocol::View;
 use gloo::events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, KeyboardEvent};
 
 use crate::action::{Action, Dispatch, Move};
+use crate::components::{VIEWS, show_help};
+use crate::exploring::Explore;
+use crate::preferences::{Panel, Prefer};
 
-/// Where arrow keys already mean something.
-const TAKES_KEYS: &str = "input, textarea, select, [contenteditable], [popover]";
+/// Where keys already mean something.
+const TAKES_KEYS: &str =
+    "input:not([type=checkbox]), textarea, select, [contenteditable], [popover], dialog, [role=separator]";
 /// Where the vertical keys scroll.
-const SCROLLS: &str = ".diff, .loop-form, .result, .visit";
+const SCROLLS: &str = ".diff, .tree, .loop-form, .result, .visit, .inspector";
+/// What the space bar presses.
+const PRESSES: &str = "button, summary, input";
 
 pub(super) fn listen(dispatch: Dispatch) -> EventListener {
     let options = EventListenerOptions::enable_prevent_default();
     EventListener::new_with_options(&gloo::utils::window(), "keydown", options, move |event| {
-        if let Some(to) = event.dyn_ref().and_then(meaning) {
+        let Some((event, target)) = event.dyn_ref().and_then(|event| Some((event, free_target(event)?))) else {
+            return;
+        };
+        if event.key() == "?" {
             event.prevent_default();
-            dispatch.emit(Action::Move(to));
+            show_help();
+        } else if let Some(action) = meaning(event, &target) {
+            // Escape also closes whatever menu is open.
+            if action != Action::Explore(Explore::Deselect) {
+                event.prevent_default();
+            }
+            dispatch.emit(action);
         }
     })
 }
 
-fn meaning(event: &KeyboardEvent) -> Option<Move> {
+/// The element that has the focus, unless the key is meant for it or for the browser.
+fn free_target(event: &KeyboardEvent) -> Option<Element> {
     let target: Element = event.target()?.dyn_into().ok()?;
-    let is_inside = |selector| matches!(target.closest(selector), Ok(Some(_)));
-    if event.alt_key() || event.ctrl_key() || event.meta_key() || event.shift_key() || is_inside(TAKES_KEYS) {
-        return None;
-    }
-    match event.key().as_str() {
-        "ArrowLeft" => Some(Move::PreviousStep),
-        "ArrowRight" => Some(Move::NextStep),
-        _ if is_inside(SCROLLS) => None,
-        "ArrowUp" => Some(Move::RowAbove),
-        "ArrowDown" => Some(Move::RowBelow),
-        "Home" => Some(Move::First),
-        "End" => Some(Move::Last),
-        _ => None,
-    }
+    let is_taken = event.alt_key() || event.ctrl_key() || event.meta_key() || event.default_prevented();
+    (!is_taken && !is_inside(&target, TAKES_KEYS)).then_some(target)
+}
+
+fn is_inside(target: &Element, selector: &str) -> bool {
+    matches!(target.closest(selector), Ok(Some(_)))
+}
+
+fn meaning(event: &KeyboardEvent, target: &Element) -> Option<Action> {
+    let toggle = |panel| Action::Prefer(Prefer::Toggle(panel));
+    Some(match event.key().as_str() {
+        " " if !is_inside(target, PRESSES) => Action::TogglePlay,
+        "p" => Action::Explore(Explore::ToggleWholePasses),
+        "i" => toggle(Panel::Input),
+        "s" => toggle(Panel::Steps),
+        "t" => toggle(Panel::Foot),
+        "z" => Action::Prefer(Prefer::ToggleAll),
+        "Escape" => Action::Explore(Explore::Deselect),
+        key if let Some(view) = view_of(key) => Action::ChooseView(view),
+        _ if event.shift_key() => return None,
+        "ArrowLeft" => Action::Move(Move::PreviousStep),
+        "ArrowRight" => Action::Move(Move::NextStep),
+        _ if is_inside(target, SCROLLS) => return None,
+        "ArrowUp" => Action::Move(Move::RowAbove),
+        "ArrowDown" => Action::Move(Move::RowBelow),
+        "Home" => Action::Move(Move::First),
+        "End" => Action::Move(Move::Last),
+        _ => return None,
+    })
+}
+
+fn view_of(key: &str) -> Option<View> {
+    VIEWS.get(key.parse::<usize>().ok()?.checked_sub(1)?).map(|&(_, view)| view)
 }

@@ -1,13 +1,17 @@
 //! Where each component goes.
 
-use backedge_protocol::{Drawing, Subject};
+use backedge_protocol::{Cursor, Drawing, Subject};
 use yew::prelude::*;
 
 use super::App;
+use crate::action::{Action, on};
 use crate::components::{
-    Banners, CheckSummary, ComparisonTable, ExamplesMenu, FunctionPicker, LoopTimelines, OpenButton, PassPicker,
-    ShareButton, SideSwitch, Stage, StepList, Stepper, TargetPicker, Walk,
+    Banners, CheckSummary, ComparisonTable, Divider, ExamplesMenu, FunctionPicker, Help, HoverCard, Inspector, Lookout,
+    LoopTimelines, OpenButton, PassPicker, Settings, ShareButton, SideSwitch, Stage, StepFilter, StepList, Stepper,
+    TargetPicker, Walk,
 };
+use crate::exploring::Explore;
+use crate::preferences::Panel;
 use crate::state::Progress;
 
 impl App {
@@ -17,11 +21,11 @@ impl App {
         let is_busy = !state.is_settled() || is_working && !state.is_only_checking();
         // What is left on screen from an earlier text can be seen, but not used.
         let inert = matches!(state.progress, Progress::Refused(_) | Progress::Failed(_));
-        let steps = state.outcome.as_ref().map_or(0, |outcome| outcome.steps);
         let pipeline_problem = state.problem().filter(|problem| problem.subject == Subject::Pipeline).cloned();
         let (side, loops) = (state.case.side(), &state.loops);
-        let comparison = state.scene.as_ref().filter(|scene| matches!(scene.drawing, Drawing::Comparison(_)));
-        let execution = state.scene.as_ref().filter(|scene| matches!(scene.drawing, Drawing::Execution(_)));
+        let (preferences, exploring) = (self.preferences, &state.exploring);
+        let lookout = Lookout::of(exploring);
+        let can_continue = state.progress == Progress::Ran && state.cursor.step > 0;
         let (checks, trial) = (&state.checks, state.running.trial.clone());
         html! {
             <>
@@ -38,19 +42,35 @@ impl App {
                         {dispatch}
                     />
                     <SideSwitch {side} {dispatch} />
+                    <Settings {preferences} {dispatch} />
+                    <Help />
                     <ShareButton sharing={self.sharing.clone()} outcome={state.outcome.clone()} {dispatch} />
                 </header>
-                <main aria-busy={is_busy.to_string()}>
-                    <section class="input" aria-label="Input">
-                        <h2 class="caption">{ "Input" }</h2>
+                <main aria-busy={is_busy.to_string()} style={preferences.style()}>
+                    <section class={self.panel_class(Panel::Input)} aria-label="Input">
+                        <div class="input-head">
+                            <h2 class="caption">{ "Input" }</h2>
+                            if can_continue {
+                                <button
+                                    class="quiet"
+                                    title="Put the IR as it is after this step in the editor"
+                                    onclick={on(dispatch, Action::Explore(Explore::Continue))}
+                                >
+                                    { "Continue from here" }
+                                </button>
+                            }
+                        </div>
                         <div class="editor" ref={&self.editor_parent} />
+                        { self.divider(Panel::Passes) }
                         <PassPicker
                             catalog={&state.catalog}
                             pipeline={state.case.pipeline.clone()}
                             problem={pipeline_problem}
+                            skipped={state.outcome.as_ref().map(|outcome| outcome.skipped.clone()).unwrap_or_default()}
                             {side}
                             {dispatch}
                         />
+                        { self.divider(Panel::Input) }
                     </section>
                     <div class="centre">
                         <Banners
@@ -61,39 +81,81 @@ impl App {
                         />
                         <div class="stage" {inert}>
                             if let (Some(scene), Some(outcome)) = (&state.scene, &state.outcome) {
-                                <Stage {scene} {loops} {checks} {trial} {side} function={outcome.function.clone()} view={state.view} {dispatch} />
+                                <Stage {scene} {lookout} {loops} {checks} {trial} {side} function={outcome.function.clone()} view={state.view} {dispatch} />
                             } else if is_busy {
-                                <p class="placeholder">{ "Running…" }</p>
+                                <p class="placeholder working" role="status">
+                                    { if state.catalog.passes.is_empty() { "Loading the optimizer…" } else { "Running the passes…" } }
+                                </p>
                             }
                         </div>
                     </div>
-                    <nav class="steps" aria-label="Steps" {inert}>
-                        <Stepper cursor={state.cursor} {steps} enabled={state.progress == Progress::Ran} {dispatch} />
-                        <StepList
-                            window={&state.rows}
-                            length={state.outcome.as_ref().map_or(0, |outcome| outcome.rows)}
-                            miscompiled={checks.tally.changed.clone()}
-                            cursor={state.cursor}
-                            current_row={state.scene.as_ref().map(|scene| scene.row)}
-                            {dispatch}
-                        />
-                        <CheckSummary report={checks} {dispatch} />
-                    </nav>
-                    if let Some(scene) = execution {
-                        <section class="walk" aria-label="Walk" {inert}>
-                            <Walk {scene} moment={state.running.moment} {dispatch} />
-                        </section>
-                    } else {
-                        <section class="loop-form" aria-label="Loop form" tabindex="0" {inert}>
-                            if let Some(scene) = comparison {
-                                <ComparisonTable {scene} {dispatch} />
-                            } else if let Some(scene) = &state.scene {
-                                <LoopTimelines report={loops} step={scene.bookmark.cursor.step} {dispatch} />
-                            }
-                        </section>
+                    { self.steps(inert) }
+                    { self.foot(inert) }
+                    if let (Some(hover), Some(card)) = (&exploring.hover, &exploring.glance) {
+                        <HoverCard {card} place={hover.place} />
                     }
                 </main>
             </>
         }
+    }
+
+    fn steps(&self, inert: bool) -> Html {
+        let (state, exploring, dispatch) = (&self.state, &self.state.exploring, &self.dispatch);
+        let steps = state.outcome.as_ref().map_or(0, |outcome| outcome.steps);
+        let shown = state.scene.as_ref().map_or(Cursor::INPUT, |scene| scene.bookmark.cursor);
+        html! {
+            <div class={self.panel_class(Panel::Steps)} {inert}>
+                <nav aria-label="Steps">
+                    <Stepper
+                        cursor={state.cursor}
+                        {steps}
+                        has_later={state.next_step().is_some()}
+                        is_playing={self.playing.is_some()}
+                        enabled={state.progress == Progress::Ran}
+                        {dispatch}
+                    />
+                    <StepFilter sieve={exploring.outlook.sieve.clone()} sifted={&exploring.sifted} {dispatch} />
+                    <StepList
+                        window={&state.rows}
+                        listing={state.scene.as_ref().map(|scene| scene.listing).unwrap_or_default()}
+                        miscompiled={state.checks.tally.changed.clone()}
+                        cursor={state.cursor}
+                        {dispatch}
+                    />
+                    <CheckSummary report={&state.checks} {dispatch} />
+                </nav>
+                if let Some(card) = &exploring.card { <Inspector {card} step={shown.step} {dispatch} /> }
+                { self.divider(Panel::Steps) }
+            </div>
+        }
+    }
+
+    fn foot(&self, inert: bool) -> Html {
+        let (state, dispatch) = (&self.state, &self.dispatch);
+        let Some(scene) = &state.scene else { return Html::default() };
+        let content = match scene.drawing {
+            Drawing::Execution(_) => html! {
+                <section class="walk" aria-label="Walk"><Walk {scene} moment={state.running.moment} {dispatch} /></section>
+            },
+            _ => html! {
+                <section class="loop-form" aria-label="Loop form" tabindex="0">
+                    if let Drawing::Comparison(_) = scene.drawing {
+                        <ComparisonTable {scene} {dispatch} />
+                    } else {
+                        <LoopTimelines report={&state.loops} step={scene.bookmark.cursor.step} {dispatch} />
+                    }
+                </section>
+            },
+        };
+        html! { <div class={self.panel_class(Panel::Foot)} {inert}>{ content }{ self.divider(Panel::Foot) }</div> }
+    }
+
+    fn panel_class(&self, panel: Panel) -> Classes {
+        let is_sized = self.preferences.size(panel).is_some();
+        classes!(panel.word(), (!self.preferences.shows(panel)).then_some("away"), is_sized.then_some("sized"))
+    }
+
+    fn divider(&self, panel: Panel) -> Html {
+        html! { <Divider {panel} size={self.preferences.size(panel)} dispatch={&self.dispatch} /> }
     }
 }

@@ -1,5 +1,6 @@
 //! The root component: it owns the state, and ties it to the worker, the editor, the address bar and the drafts.
 
+mod exploring;
 mod keys;
 mod layout;
 mod opening;
@@ -17,6 +18,8 @@ use crate::address::Address;
 use crate::components::Sharing;
 use crate::drafts::{self, Version};
 use crate::engine::{Answer, Engine};
+use crate::exploring::Explore;
+use crate::preferences::Preferences;
 use crate::state::{Notice, Progress, State};
 use crate::widgets::Editor;
 
@@ -30,6 +33,8 @@ pub enum Message {
     User(Action),
     Engine(Answer),
     TypingPaused,
+    /// A step has been on screen for long enough.
+    Played,
     /// A write to the history no longer counts as recent.
     AddressRested,
     /// The browser moved to another history entry.
@@ -53,6 +58,9 @@ pub struct App {
     /// The draft that edits are saved to; an example or a link has none until its IR is edited.
     draft: Option<Version>,
     sharing: Sharing,
+    preferences: Preferences,
+    /// Set while the steps are played.
+    playing: Option<Timeout>,
     typing: Option<Timeout>,
     recent_address_writes: u32,
     file_reader: Option<FileReader>,
@@ -82,6 +90,8 @@ impl Component for App {
             address: Address::default(),
             draft: None,
             sharing: Sharing::default(),
+            preferences: Preferences::load(),
+            playing: None,
             typing: None,
             recent_address_writes: 0,
             file_reader: None,
@@ -93,7 +103,9 @@ impl Component for App {
         if first_render {
             let edited = self.dispatch.reform(Action::EditIr);
             let on_change = Closure::<dyn Fn(String)>::new(move |text| edited.emit(text)).into_js_value();
-            self.editor = self.editor_parent.cast().map(|parent| Editor::new(&parent, &on_change));
+            let picked = self.dispatch.reform(|line| Action::Explore(Explore::SelectLine(line)));
+            let on_pick = Closure::<dyn Fn(u32)>::new(move |line| picked.emit(line)).into_js_value();
+            self.editor = self.editor_parent.cast().map(|parent| Editor::new(&parent, &on_change, &on_pick));
             self.scope.send_message(Message::Navigated);
         }
     }
@@ -104,11 +116,13 @@ impl Component for App {
             Message::Engine(Ok(reply)) => self.receive(reply),
             Message::Engine(Err(reason)) => self.lose_engine(reason),
             Message::TypingPaused => self.typing = None,
+            Message::Played => self.play_on(),
             Message::AddressRested => self.recent_address_writes -= 1,
             Message::Navigated => self.arrive(),
             Message::FileRead { name, text } => self.open_text(&name, text),
             Message::Copied(copied) => self.sharing.copied = Some(copied),
         }
+        self.state.exploring.outlook.spelling = self.preferences.spelling;
         self.feed_engine();
         if self.state.is_settled() && self.recent_address_writes < ADDRESS_BURST {
             self.write_address();
@@ -139,8 +153,17 @@ impl App {
                 self.push_history();
                 self.state.choose_function(name);
             }
-            Action::ChooseView(view) => self.state.view = view,
-            Action::Move(to) => self.state.go(to),
+            Action::ChooseView(view) => {
+                self.state.view = view;
+                self.state.exploring.switched_view();
+            }
+            Action::Move(to) => {
+                self.playing = None;
+                self.state.go(to);
+            }
+            Action::Explore(wish) => self.explore(wish),
+            Action::Prefer(wish) => self.preferences.apply(wish),
+            Action::TogglePlay => self.toggle_play(),
             Action::Run(wish) => self.state.run(wish),
             Action::Compare(wish) => {
                 self.state.compare(wish);
@@ -253,12 +276,15 @@ impl App {
                 if self.state.outcome.as_ref().is_none_or(|old| old.function != outcome.function) {
                     self.editor().reveal_function(&outcome.function);
                 }
+                self.editor().mark_line(None, false);
+                self.playing = None;
                 self.state.ran(outcome);
             }
             Reply::Shown(scene) => self.state.shown(*scene),
             Reply::Examined(report) => self.state.examined(report),
             Reply::Checked(report) => self.state.checks = report.into(),
             Reply::Rows(rows) => self.state.rows = rows.into(),
+            Reply::Explored(answer) => self.explored(*answer),
             Reply::WithoutOptnone(ir) => self.editor().replace(&ir),
             Reply::Isolated(ir) => self.open_isolated(ir),
             Reply::Refused(problem) => {

@@ -113,7 +113,7 @@ impl App {
         }
     }
 
-    fn open(&mut self, link: Permalink, draft: Option<Version>) {
+    pub(super) fn open(&mut self, link: Permalink, draft: Option<Version>) {
         self.editor().open(&link.case.ir);
         self.address.forget_ir();
         self.state.open(link);

@@ -80,7 +80,7 @@ fn outcome_banners(outcome: &Outcome, dispatch: &Dispatch) -> Html {
 
 fn problem_banner(problem: &Problem, dispatch: &Dispatch) -> Html {
     let heading = match (problem.subject, &problem.place) {
-        (Subject::NoFunction, _) => return html! { <p class="placeholder" role="status">{ &problem.message }</p> },
+        (Subject::NoFunction, _) => return empty(&problem.message, dispatch),
         (Subject::Ir, Some(place)) => format!("Line {}, column {}: ", place.line, place.column),
         (Subject::Ir, None) => "In the IR: ".into(),
         (Subject::Pipeline, _) => "In the pipeline: ".into(),
@@ -91,6 +91,17 @@ fn problem_banner(problem: &Problem, dispatch: &Dispatch) -> Html {
     };
     let is_in_editor = problem.subject == Subject::Ir && problem.place.is_some();
     banner(Tone::Error, words, html! { if is_in_editor { { button("Go to it", Action::GoToProblem, dispatch) } } })
+}
+
+fn empty(message: &str, dispatch: &Dispatch) -> Html {
+    html! {
+        <div class="empty">
+            <p role="status">{ message }</p>
+            <p>{ "For C or C++: " }<code>{ "clang -S -emit-llvm -O2 -Xclang -disable-llvm-passes -fno-discard-value-names" }</code></p>
+            <p>{ "For Rust: " }<code>{ "rustc --emit=llvm-ir -O -C no-prepopulate-passes" }</code></p>
+            { button("Open an example", Action::OpenExample(0), dispatch) }
+        </div>
+    }
 }
 
 /// The source line, with a caret under the place.
@@ -111,6 +122,9 @@ fn notice_banner(notice: &Notice, dispatch: &Dispatch) -> Html {
             (Tone::Warning, format!("{DIFFERS} The link's step ({step}) is not taken any more; this is the nearest."))
         }
         Notice::DraftKept(_) => (Tone::Note, "You opened a link. Your own draft is kept, under Examples.".into()),
+        Notice::Continued(step) => {
+            (Tone::Note, format!("The editor holds the IR after step {step}. The browser's Back returns to your text."))
+        }
         Notice::DraftNotSaved => {
             (Tone::Warning, "The browser has no room to keep this text as a draft. Share can save it as a file.".into())
         }

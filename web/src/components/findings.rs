@@ -24,7 +24,7 @@ pub fn chip(finding: &Finding, names_loop: bool) -> Html {
     html! {
         <li class={tone(finding.effect)}>
             { mark }
-            if names_loop { <code>{ &finding.header }</code>{ ": " } }
+            if names_loop && !finding.header.is_empty() { <code>{ &finding.header }</code>{ ": " } }
             { prose(&finding.text) }
         </li>
     }

@@ -63,7 +63,7 @@ fn table(LoopTimeline { header, fate, columns, lanes }: &LoopTimeline, step: u32
             </thead>
             <tbody>
                 for lane in lanes {
-                    <tr>
+                    <tr class={is_steady(lane).then_some("steady")}>
                         <th scope="row" title={format!("{}. {}", lane.name, lane.meaning)}>{ &lane.name }</th>
                         for (index, column) in columns.iter().enumerate() {
                             { cell(lane, index, kind(column), go_to(column)) }
@@ -71,8 +71,31 @@ fn table(LoopTimeline { header, fate, columns, lanes }: &LoopTimeline, step: u32
                         <td class="remark">{ for lane.mentions.iter().map(|it| mention(it, dispatch)) }</td>
                     </tr>
                 }
+                { steady_summary(lanes, columns.len()) }
             </tbody>
         </table>
+    }
+}
+
+/// Whether a lane is the same at every step at which there is such a loop.
+fn is_steady(lane: &Lane) -> bool {
+    let has = |cell| lane.cells.contains(&cell);
+    lane.mentions.is_empty() && !has(Cell::Varies) && has(Cell::Holds) != has(Cell::Fails)
+}
+
+/// On a low screen, this row takes the place of the steady lanes.
+fn steady_summary(lanes: &[Lane], columns: usize) -> Html {
+    let word = |lane: &Lane| {
+        let (class, sign) = if lane.cells.contains(&Cell::Holds) { ("always", "✓ ") } else { ("never", "✕ ") };
+        html! { <span {class} title={lane.meaning.clone()}>{ sign }{ &lane.name }</span> }
+    };
+    html! {
+        if lanes.iter().any(is_steady) {
+            <tr class="steady-summary">
+                <th scope="row">{ "Throughout" }</th>
+                <td colspan={(columns + 1).to_string()}>{ for lanes.iter().filter(|lane| is_steady(lane)).map(word) }</td>
+            </tr>
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use super::pass_cards::PassCards;
 use crate::action::when;
 
 /// What is nested deeper is edited as text.
-const DEEPEST_CARDS: usize = 3;
+const DEEPEST_CARDS: usize = 6;
 
 const HISTORIC_BUG: &str = "A historic LLVM bug is switched on";
 const FIX: &str = "Switch the fix on";
@@ -53,6 +53,7 @@ pub fn PassCard(props: &Props) -> Html {
     };
 
     let is_options = name == "options";
+    let is_unknown = pass.is_none() && !entry.ends_with(')') && catalog.preset(entry).is_none();
     let (picked_up, put_down, hovering, dropped) = (dragged.clone(), dragged.clone(), dragged.clone(), dragged.clone());
     let ondragstart = move |_| *picked_up.borrow_mut() = Some(index);
     let ondragend = move |_| *put_down.borrow_mut() = None;
@@ -72,9 +73,9 @@ pub fn PassCard(props: &Props) -> Html {
             || matches!(pipeline_text::setting(entry, parameter), Setting::Choice(1..))
     };
     html! {
-        <li class={classes!("card", is_options.then_some("historic"))} {ondragover} {ondrop}>
+        <li class={classes!("card", is_options.then_some("historic"), is_unknown.then_some("unknown"))} {ondragover} {ondrop}>
             <div class="card-head" draggable="true" {ondragstart} {ondragend}>
-                <code title={entry}>{ adaptor.map_or(if is_options { name } else { entry }, |(head, _)| head) }</code>
+                <code title={pass.map_or(entry.to_string(), |pass| format!("{entry}\n{}", pass.summary))}>{ adaptor.map_or(if is_options { name } else { entry }, |(head, _)| head) }</code>
                 <span class="card-tools">
                     { button("↑", format!("Move {name} up"), move_to(index.checked_sub(1))) }
                     { button("↓", format!("Move {name} down"), move_to(Some(index + 1))) }

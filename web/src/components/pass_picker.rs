@@ -12,18 +12,23 @@ use super::pass_search::PassSearch;
 use super::preset_picker::PresetPicker;
 use crate::action::{Action, Dispatch};
 
+/// With more passes, each gets one line.
+const MOST_ROOMY_CARDS: usize = 4;
+
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub catalog: Rc<Catalog>,
     pub pipeline: AttrValue,
     pub problem: Option<Rc<Problem>>,
+    /// The passes that only LLVM has.
+    pub skipped: Vec<String>,
     /// The side that is being edited, if two are compared.
     pub side: Option<Side>,
     pub dispatch: Dispatch,
 }
 
 #[component]
-pub fn PassPicker(Props { catalog, pipeline, problem, side, dispatch }: &Props) -> Html {
+pub fn PassPicker(Props { catalog, pipeline, problem, skipped, side, dispatch }: &Props) -> Html {
     let on_pick = dispatch.reform({
         let pipeline = pipeline.clone();
         move |entry| Action::EditPipeline(changed(&pipeline, Change::Append(entry)))
@@ -36,12 +41,18 @@ pub fn PassPicker(Props { catalog, pipeline, problem, side, dispatch }: &Props) 
         }
     };
     html! {
-        <div class="passes">
+        <div class={classes!("passes", (pipeline.split(',').count() > MOST_ROOMY_CARDS).then_some("dense"))}>
             <div class="passes-head">
                 <h2 class="caption">{ "Passes" }if let Some(side) = side { { " of " }{ side.letter() } }</h2>
                 <PresetPicker {catalog} {pipeline} {dispatch} />
             </div>
             <PassCards {catalog} label="Passes" text={pipeline} depth=0 on_edit={dispatch.reform(Action::EditPipeline)} />
+            if !skipped.is_empty() {
+                <details class="skipped">
+                    <summary>{ format!("{} that Backedge lacks, skipped", if skipped.len() == 1 { "1 pass".into() } else { format!("{} passes", skipped.len()) }) }</summary>
+                    <code>{ skipped.join(", ") }</code>
+                </details>
+            }
             <PassSearch {catalog} {on_pick} />
             <label class="pipeline">
                 <span aria-hidden="true">{ "-passes=" }</span>

@@ -6,17 +6,29 @@ use backedge_protocol::{Behaviour, CheckReport, Drawing, LoopReport, Scene, Side
 use yew::prelude::*;
 
 use super::comparison::Rivals;
-use super::diff::diff;
+use super::diff::TextDiff;
 use super::execution::RunView;
 use super::findings::{chip, mention, tone};
 use super::graphs::Graphs;
+use super::lookout::Lookout;
 use super::prose::prose;
+use super::trees::Trees;
 use super::verdict::{difference, verdict_chip};
 use crate::action::{Action, Dispatch, on};
+
+/// The tabs, in the order of their keys.
+pub const VIEWS: [(&str, View); 5] = [
+    ("Graph", View::Graph),
+    ("Diff", View::Diff),
+    ("Dominators", View::Dominators),
+    ("Loops", View::Loops),
+    ("Run", View::Run),
+];
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub scene: Rc<Scene>,
+    pub lookout: Lookout,
     pub loops: Rc<LoopReport>,
     pub checks: Rc<CheckReport>,
     pub trial: Trial,
@@ -28,7 +40,7 @@ pub struct Props {
 }
 
 #[component]
-pub fn Stage(Props { scene, loops, checks, trial, side, function, view, dispatch }: &Props) -> Html {
+pub fn Stage(Props { scene, lookout, loops, checks, trial, side, function, view, dispatch }: &Props) -> Html {
     let tab = |label, shows| {
         let onclick = on(dispatch, Action::ChooseView(shows));
         html! { <button role="tab" aria-selected={(*view == shows).to_string()} {onclick}>{ label }</button> }
@@ -39,16 +51,15 @@ pub fn Stage(Props { scene, loops, checks, trial, side, function, view, dispatch
         <>
             <div class="story" aria-live="polite">{ story(scene, loops, checks, *side, dispatch) }</div>
             <div role="tablist" aria-label="View">
-                { tab("Graph", View::Graph) }
-                { tab("Diff", View::Diff) }
-                { tab("Run", View::Run) }
+                for (label, view) in VIEWS { { tab(label, view) } }
                 if side.is_some() { { tab("Compare A/B", View::Comparison) } }
             </div>
             <div class="drawing" role="tabpanel" aria-label="The step">
                 { match &scene.drawing {
                     // The key gives each function a camera of its own.
                     Drawing::Graph(_) => html! { <Graphs key={function.as_str()} {scene} /> },
-                    Drawing::Diff(changes) => diff(changes),
+                    Drawing::Diff(_) => html! { <TextDiff {scene} lookout={lookout.clone()} {dispatch} /> },
+                    Drawing::Trees(_) => html! { <Trees {scene} lookout={lookout.clone()} {dispatch} /> },
                     Drawing::Execution(_) => html! { <RunView key={function.as_str()} {scene} trial={trial.clone()} {checked_step} {dispatch} /> },
                     Drawing::Comparison(_) => html! { <Rivals key={function.as_str()} {scene} {dispatch} /> },
                 } }
@@ -74,7 +85,8 @@ fn story(scene: &Scene, loops: &LoopReport, checks: &CheckReport, side: Option<S
             <ul class="findings">
                 { for loops.findings.iter().map(|finding| chip(finding, loops.timelines.len() > 1)) }
                 if let Some(cause) = &loops.cause { <li class={tone(cause.effect)}>{ "← " }{ mention(cause, dispatch) }</li> }
-                { verdict_chip(checks) }
+                // A verdict is about one step.
+                if scene.span.is_none() { { verdict_chip(checks) } }
             </ul>
             { difference(checks, dispatch) }
         </>

@@ -2,76 +2,43 @@
 
 use std::rc::Rc;
 
-use backedge_protocol::{Cursor, Row, RowWindow};
-use gloo::events::EventListener;
-use web_sys::Element;
+use backedge_protocol::{Cursor, GroupKind, Heading, Listing, Row, RowWindow};
 use yew::prelude::*;
 
 use super::prose::{count, prose};
-use crate::action::{Action, Dispatch, Move, on, when};
+use super::window::use_window;
+use crate::action::{Action, Dispatch, Move, on};
 
-const ROW_HEIGHT: u32 = 28;
+const ROW_HEIGHT: u32 = 26;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub window: Rc<RowWindow>,
-    /// How many rows the whole list has.
-    pub length: u32,
+    pub listing: Listing,
     /// The steps that changed the function's behaviour, in order.
     pub miscompiled: Vec<u32>,
     pub cursor: Cursor,
-    pub current_row: Option<u32>,
     pub dispatch: Dispatch,
 }
 
 #[component]
-pub fn StepList(Props { window, length, miscompiled, cursor, current_row, dispatch }: &Props) -> Html {
-    let list = use_node_ref();
-    let report_rows = when(dispatch, {
-        let list = list.clone();
-        move |()| {
-            let list = list.cast::<Element>()?;
-            let first = list.scroll_top().max(0) as u32 / ROW_HEIGHT;
-            Some(Action::ScrollRows(first..first + list.client_height() as u32 / ROW_HEIGHT + 2))
-        }
+pub fn StepList(Props { window: rows, listing, miscompiled, cursor, dispatch }: &Props) -> Html {
+    let window = use_window(ROW_HEIGHT, dispatch.reform(Action::ScrollRows));
+    use_effect_with((listing.row, listing.length), {
+        let window = window.clone();
+        move |&(row, _)| window.reveal(row, 3, 2)
     });
-    use_effect_with(*current_row, {
-        let (list, report_rows) = (list.clone(), report_rows.clone());
-        move |row| {
-            if let (Some(list), Some(row)) = (list.cast(), *row) {
-                reveal(&list, row);
-            }
-            report_rows.emit(());
-        }
-    });
-    use_effect_with((), {
-        let report_rows = report_rows.clone();
-        move |()| {
-            let listener = EventListener::new(&gloo::utils::window(), "resize", move |_| report_rows.emit(()));
-            move || drop(listener)
-        }
-    });
-    let style = format!(
-        "--row-height: {ROW_HEIGHT}px; height: {}px; padding-top: {}px",
-        length * ROW_HEIGHT,
-        window.start * ROW_HEIGHT
-    );
     html! {
-        <div class="step-list" role="group" aria-label="Step list" tabindex="0" ref={list} onscroll={report_rows.reform(drop)}>
-            <ol {style}>
-                for (content, index) in window.rows.iter().zip(window.start..) {
-                    <li key={index}>{ row(content, *cursor, miscompiled, dispatch) }</li>
+        <div class="step-list" role="group" aria-label="Step list" tabindex="0" ref={&window.node} onscroll={window.onscroll()}>
+            <ol style={window.style(rows.start, listing.length)}>
+                for ((depth, content), index) in rows.rows.iter().zip(rows.start..) {
+                    <li key={index} aria-level={(depth + 1).to_string()} style={format!("--depth: {depth}")}>
+                        { row(content, *cursor, miscompiled, dispatch) }
+                    </li>
                 }
             </ol>
         </div>
     }
-}
-
-/// Scrolls as little as it takes to show `row` and its neighbours.
-fn reveal(list: &Element, row: u32) {
-    let highest = (row.saturating_sub(1) * ROW_HEIGHT) as i32;
-    let lowest = ((row + 3) * ROW_HEIGHT) as i32 - list.client_height();
-    list.set_scroll_top(list.scroll_top().max(lowest).min(highest));
 }
 
 fn row(row: &Row, current: Cursor, miscompiled: &[u32], dispatch: &Dispatch) -> Html {
@@ -85,15 +52,12 @@ fn row(row: &Row, current: Cursor, miscompiled: &[u32], dispatch: &Dispatch) -> 
     };
     match row {
         Row::Input => button("start", Cursor::INPUT, "Input".into(), Html::default()),
-        Row::Pass { name, is_implied, steps } => {
-            let tally = if *steps == 0 { "no change".into() } else { count(*steps, "step") };
-            html! {
-                <div class="pass" title={is_implied.then_some("A loop pass needs this form, so this ran unasked.")}>
-                    <code class="title">{ name }</code>
-                    <span class="tally">if *is_implied { { "implied · " } }{ tally }</span>
-                </div>
-            }
-        }
+        Row::Heading(group) => heading(group, current, dispatch),
+        Row::Silent(names) => html! {
+            <div class="group silent" title={names.join(", ")}>
+                <code class="title">{ names.join(", ") }</code><span class="tally">{ "no change" }</span>
+            </div>
+        },
         Row::Step { cursor, title, broke, restored } => {
             let marks = html! {
                 <>
@@ -108,6 +72,34 @@ fn row(row: &Row, current: Cursor, miscompiled: &[u32], dispatch: &Dispatch) -> 
         Row::Reason { cursor, sentence } => button("reason", *cursor, sentence.clone(), Html::default()),
         Row::Decline { cursor, title } => button("decline", *cursor, format!("⊘ {title}"), Html::default()),
     }
+}
+
+fn heading(
+    &Heading { kind, ref name, steps, first, is_closed, is_stop }: &Heading,
+    current: Cursor,
+    dispatch: &Dispatch,
+) -> Html {
+    let (class, title) = match kind {
+        GroupKind::Manager => {
+            ("manager", format!("{name}: runs all its passes on one loop before the next, innermost first"))
+        }
+        GroupKind::Loop => ("loop", format!("The manager's visit to the loop at {name}")),
+        GroupKind::Pass => ("pass", name.clone()),
+        GroupKind::ImpliedPass => ("pass", format!("Loop passes need this form, so {name} ran unasked")),
+    };
+    let content = html! {
+        <>
+            <span class="title">if kind == GroupKind::Loop { { "loop " } }<code>{ name }</code></span>
+            <span class="tally">
+                if kind == GroupKind::ImpliedPass { { "implied · " } }
+                if steps == 0 { { "no change" } } else { { count(steps, "step") } }
+            </span>
+        </>
+    };
+    let class = classes!("group", class, is_closed.then_some("closed"), (steps == 0).then_some("silent"));
+    let Some(first) = first else { return html! { <div {class} {title}>{ content }</div> } };
+    let onclick = on(dispatch, Action::Move(Move::To(first)));
+    html! { <button {class} {title} tabindex="-1" aria-current={(is_stop && first == current).then_some("step")} {onclick}>{ content }</button> }
 }
 
 fn mark(verb: &'static str, sign: &str, properties: u32) -> Html {

@@ -71,15 +71,15 @@ pub fn TargetPicker(TargetPickerProps { catalog, outcome, choice, dispatch }: &T
 }
 
 #[derive(PartialEq, Properties)]
-struct PickerProps {
-    label: &'static str,
-    options: Rc<[(String, Action)]>,
-    selected: Option<usize>,
-    dispatch: Dispatch,
+pub struct PickerProps {
+    pub label: &'static str,
+    pub options: Rc<[(String, Action)]>,
+    pub selected: Option<usize>,
+    pub dispatch: Dispatch,
 }
 
 #[component]
-fn Picker(PickerProps { label, options, selected, dispatch }: &PickerProps) -> Html {
+pub fn Picker(PickerProps { label, options, selected, dispatch }: &PickerProps) -> Html {
     let select = use_node_ref();
     // Once the user has chosen, the `selected` attribute no longer decides what is shown.
     use_effect({

@@ -31,7 +31,7 @@ impl Writer<'_> {
     /// Each attribute after a space.
     #[inline]
     pub(super) fn attributes(&mut self, set: AttrSet) {
-        if set != AttrSet::EMPTY && !self.is_compact {
+        if set != AttrSet::EMPTY && self.shows_attributes {
             self.context[set].iter().for_each(|attribute| put!(self, ' ', attribute));
         }
     }

@@ -103,12 +103,7 @@ impl<'a> Writer<'a> {
         self.put_if(!is_entry, "\n");
         // With the input's numbers even an unnamed entry needs its label: the number may not be the next one.
         if !is_entry || self.numbering.is_none() || matches!(body.name(block), Name::Text(_)) {
-            let start = self.out.len();
-            self.local_name(block.into());
-            put!(self, ':');
-            if !is_entry && !self.is_compact {
-                self.predecessor_comment(block, self.out.len() - start);
-            }
+            self.heading(block);
             put!(self, '\n');
         }
         self.put_if(body.is_external(block), "  ; outside the fragment\n");
@@ -117,12 +112,21 @@ impl<'a> Writer<'a> {
                 continue;
             }
             match body.opcode(inst) {
-                Opcode::Debug if self.is_compact => continue,
+                Opcode::Debug if !self.shows_debug => continue,
                 Opcode::Debug => put!(self, "    "),
                 _ => put!(self, "  "),
             }
             self.inst(inst);
             put!(self, '\n');
+        }
+    }
+
+    pub(super) fn heading(&mut self, block: Block) {
+        let start = self.out.len();
+        self.local_name(block.into());
+        put!(self, ':');
+        if block != self.body().entry() && !self.is_compact {
+            self.predecessor_comment(block, self.out.len() - start);
         }
     }
 

@@ -30,7 +30,7 @@ impl Writer<'_> {
             _ if data.opcode.is(Traits::TERMINATOR | Traits::PAD) => self.terminator_or_pad(data, operands),
             _ => self.computation(data, operands),
         }
-        if let Some(location) = data.location.filter(|&location| !self.is_compact && !self.leaves_out(location)) {
+        if let Some(location) = data.location.filter(|&location| self.shows_debug && !self.leaves_out(location)) {
             put!(self, ", !dbg ", location);
         }
         if data.attachments != Attachments::NONE {
@@ -131,7 +131,7 @@ impl Writer<'_> {
     }
 
     fn alignment(&mut self, align: Align) {
-        if !self.is_compact {
+        if self.shows_attributes {
             put!(self, ", align ", align.bytes());
         }
     }
@@ -159,7 +159,7 @@ impl Writer<'_> {
         let context = self.context;
         let ty = context.function_type(signature.ty).expect("a signature has a function type");
         let (callee, (arguments, rest)) = (operands[0], operands[1..].split_at(signature.param_attrs.len()));
-        if !self.is_compact {
+        if self.shows_attributes {
             self.keyword(signature.convention);
             self.attributes(signature.result_attrs);
             self.code_address_space(context.address_space(self.body().type_of(context, callee)).unwrap_or(0));

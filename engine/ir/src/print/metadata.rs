@@ -73,7 +73,8 @@ impl Writer<'_> {
     /// Each attachment after `separator`.
     pub(super) fn attachments(&mut self, separator: &str, list: Attachments) {
         for &(kind, node) in &self.context[list] {
-            if kind == crate::sym::LLVM_LOOP || !self.is_compact && !self.leaves_out(node) {
+            let is_shown = if kind == crate::sym::DBG { self.shows_debug } else { self.shows_attributes };
+            if kind == crate::sym::LLVM_LOOP || is_shown && !self.leaves_out(node) {
                 put!(self, separator, '!', kind, ' ', node);
             }
         }

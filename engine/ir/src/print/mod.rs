@@ -31,18 +31,25 @@ pub struct Printer<'a> {
     context: &'a Context,
     body: &'a Body,
     is_compact: bool,
+    shows_debug: bool,
+    shows_attributes: bool,
 }
 
 impl<'a> Printer<'a> {
     /// A printer of the full form, in which attribute groups are written out.
     pub fn new(context: &'a Context, body: &'a Body) -> Self {
-        Self { context, body, is_compact: false }
+        Self { context, body, is_compact: false, shows_debug: true, shows_attributes: true }
     }
 
     /// The form for pictures: one line for each instruction, and no attributes, alignment, debug information or
     /// metadata other than `!llvm.loop`.
     pub fn compact(self) -> Self {
-        Self { is_compact: true, ..self }
+        Self { is_compact: true, ..self.showing(false, false) }
+    }
+
+    /// With or without debug information, and attributes, alignment and metadata other than `!llvm.loop`.
+    pub fn showing(self, debug: bool, attributes: bool) -> Self {
+        Self { shows_debug: debug, shows_attributes: attributes, ..self }
     }
 
     /// The whole definition, ending in a newline.
@@ -70,13 +77,19 @@ impl<'a> Printer<'a> {
         self.text(|writer| writer.typed(value.into()))
     }
 
+    /// The line that opens `block`: its label, and a comment that lists its predecessors.
+    pub fn heading(self, block: Block) -> String {
+        self.text(|writer| writer.heading(block))
+    }
+
     /// The label of `block`, without `%` or `:`.
     pub fn label(self, block: Block) -> String {
         self.text(|writer| writer.local_name(block.into()))
     }
 
     fn text(self, write: impl FnOnce(&mut Writer<'a>)) -> String {
-        let mut writer = Writer { body: Some(self.body), is_compact: self.is_compact, ..Writer::new(self.context) };
+        let Self { context, body, is_compact, shows_debug, shows_attributes } = self;
+        let mut writer = Writer { body: Some(body), is_compact, shows_debug, shows_attributes, ..Writer::new(context) };
         write(&mut writer);
         writer.out
     }
@@ -124,6 +137,8 @@ struct Writer<'a> {
     out: String,
     context: &'a Context,
     body: Option<&'a Body>,
+    shows_debug: bool,
+    shows_attributes: bool,
     is_compact: bool,
     /// `None` to keep the input's numbers.
     numbering: Option<Numbering>,
@@ -131,7 +146,15 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn new(context: &'a Context) -> Self {
-        Self { out: String::with_capacity(64), context, body: None, is_compact: false, numbering: None }
+        Self {
+            out: String::with_capacity(64),
+            context,
+            body: None,
+            is_compact: false,
+            shows_debug: true,
+            shows_attributes: true,
+            numbering: None,
+        }
     }
 
     /// Whether a printed module leaves `meta` out.

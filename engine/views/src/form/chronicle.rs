@@ -3,7 +3,7 @@
 use backedge_ir::{Block, Body, Printer};
 use backedge_protocol::{Effect, Finding, LoopReport, Mention};
 use backedge_timeline::{Entry, Timeline};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::epilogue::Epilogue;
 use super::lanes::lay_out;
@@ -109,6 +109,36 @@ impl Chronicle {
         let text = format!("{header} has been {} since {since}", lack_of(property));
         let effect = if turn.step == 0 { Effect::Noted } else { Effect::Broke };
         (turn.holds == Some(false)).then_some(Mention { step: turn.step as u32, effect, text })
+    }
+
+    /// Each loop that has been met, with a number for [`is_in_loop`](Self::is_in_loop) and the first name of its header.
+    pub(crate) fn loops(&self, timeline: Timeline<'_>) -> Vec<(u32, String)> {
+        let printer = Printer::new(timeline.context, timeline.output());
+        self.tracker
+            .book
+            .lives
+            .iter()
+            .map(|(id, life)| (id.as_u32(), printer.value(life.header_at(life.birth.0))))
+            .collect()
+    }
+
+    /// A test of whether an entry is about that loop or one inside it: a loop pass ran on it, or a block of it changed.
+    pub(crate) fn is_in_loop(&self, timeline: Timeline<'_>, wanted: u32) -> impl Fn(Entry) -> bool {
+        let lives = &self.tracker.book.lives;
+        let mut children = FxHashMap::<_, Vec<_>>::default();
+        lives
+            .iter()
+            .for_each(|(id, life)| children.entry(life.parent.map(LifeId::as_u32)).or_default().push(id.as_u32()));
+        let (mut inside, mut worklist) = (FxHashSet::default(), vec![wanted]);
+        while let Some(id) = worklist.pop() {
+            inside.insert(id);
+            worklist.extend(children.remove(&Some(id)).unwrap_or_default());
+        }
+        move |entry| {
+            let subject = timeline.runs()[entry.run].header.and_then(|header| self.loop_at(header, entry.steps_before));
+            let visited = entry.step.and_then(|step| self.pages.get(step)).map_or(&[][..], |page| &page.visited);
+            visited.iter().chain(&subject).any(|id| inside.contains(&id.as_u32()))
+        }
     }
 
     fn loop_at(&self, header: Block, step: usize) -> Option<LifeId> {

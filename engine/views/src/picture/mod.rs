@@ -48,3 +48,8 @@ fn draw(scenes: &[Scene; 2], follows_walk: bool) -> Picture {
 pub fn graphs(frame: &Frame<'_>) -> [Graph; 2] {
     compose::scenes(frame).each_ref().map(measure::graph)
 }
+
+/// The word and the meaning of the role that a pill's `data-role` names.
+pub(crate) fn role_meaning(name: &str) -> Option<(&'static str, &'static str)> {
+    name.parse().ok().map(|role: scene::Role| (role.word(), role.meaning()))
+}

@@ -38,7 +38,7 @@ pub(super) struct Heat {
 }
 
 /// What a pill on a block says. Pills are drawn in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr, strum::EnumString)]
 #[strum(serialize_all = "kebab-case")]
 pub(super) enum Role {
     Split,

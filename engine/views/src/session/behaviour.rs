@@ -19,10 +19,11 @@ impl Run {
 
     /// The scene at `cursor`, with the function run on either side of it.
     pub fn execute(&mut self, module: &[Body], cursor: Cursor, trial: &Trial, moment: u32) -> Scene {
-        let (_, cursor) = self.resolve(cursor);
+        let (stop, cursor) = self.resolve(cursor);
         let mut runner = std::mem::take(&mut self.runner);
         let after = cursor.step as usize;
-        let states = [step_at(cursor).map_or(after, |step| step - 1), after];
+        let first = self.list.span(stop).map(|steps| steps.start).or(step_at(cursor));
+        let states = [first.map_or(after, |step| step - 1), after];
         let wish = Wish { frame: &self.frame(cursor), states, trial, moment: moment as usize };
         let execution = runner.execute(self.timeline(), module, &wish);
         self.runner = runner;

@@ -5,7 +5,11 @@ mod behaviour;
 mod behaviour_tests;
 mod bookmarks;
 mod catalog;
+mod exploring;
+#[cfg(test)]
+mod exploring_tests;
 mod isolate;
+mod outline;
 mod problems;
 mod program;
 mod rivalry;
@@ -50,6 +54,9 @@ impl Session {
                 Ok(Reply::Checked(run.check(&program.module.bodies, cursor)))
             }
             (Request::Rows(range), _, Some(run)) => Ok(Reply::Rows(run.rows(range))),
+            (Request::Explore(question), Some(program), Some(run)) => {
+                Ok(Reply::Explored(run.explore(&program.text, &program.module.bodies, question).into()))
+            }
             (Request::RemoveOptnone, Some(program), _) => {
                 Ok(Reply::WithoutOptnone(backedge_ir::remove_optnone(&program.text)))
             }
@@ -79,9 +86,9 @@ impl Session {
             optnone: program.is_optnone(chosen),
             expanded_pipeline: format!("{pipeline:#}"),
             expanded_rival: self.rivalry.as_ref().and_then(Rivalry::expanded_pipeline),
+            skipped: pipeline.skipped().into_iter().map(Into::into).collect(),
             module_target: program.target_in_words(chosen),
             steps: run.timeline().step_count() as u32,
-            rows: run.row_count(),
             cursor,
             found,
             cut_short: run.cut_short(),

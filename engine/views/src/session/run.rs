@@ -1,19 +1,17 @@
 //! One recorded function, and the replies that describe its steps.
 
-use std::ops::Range;
-
 use backedge_ir::Body;
 use backedge_pipeline::Pipeline;
-use backedge_protocol::{
-    Bookmark, Cursor, Drawing, Effect, Found, LoopReport, Row, RowWindow, Scene, TargetChoice, View,
-};
+use backedge_protocol::{Bookmark, Cursor, Drawing, Found, LoopReport, Scene, TargetChoice, View};
 use backedge_timeline::{Entry, Frame, Recording, STEP_LIMIT, Timeline};
 
 use super::behaviour::step_at;
 use super::bookmarks::{self, Occurrences};
+use super::exploring::Exploring;
 use super::program::Program;
-use super::step_list::{Line, StepList};
-use crate::{Chronicle, Contender, Referee, diff, execution::Runner, picture};
+use super::step_list::StepList;
+use crate::explore::{dominator_trees, loop_trees};
+use crate::{Chronicle, Contender, Referee, TextDiff, execution::Runner, picture};
 
 /// How many blocks are looked at in one go: enough for all steps of a small function, and too few to hold up a request
 /// that comes meanwhile.
@@ -24,8 +22,9 @@ pub(super) struct Run {
     pub recording: Recording,
     pub referee: Referee,
     pub runner: Runner,
-    chronicle: Chronicle,
-    list: StepList,
+    pub chronicle: Chronicle,
+    pub list: StepList,
+    pub exploring: Exploring,
     occurrences: Occurrences,
 }
 
@@ -37,14 +36,31 @@ impl Run {
         let (list, mut chronicle) = (StepList::new(timeline, pipeline), Chronicle::new(timeline));
         chronicle.advance(timeline, SLICE);
         let (referee, runner) = (Referee::new(timeline), Runner::default());
-        Self { target, recording, referee, runner, chronicle, list, occurrences: Occurrences::default() }
+        Self {
+            target,
+            recording,
+            referee,
+            runner,
+            chronicle,
+            list,
+            exploring: Exploring::default(),
+            occurrences: Occurrences::default(),
+        }
     }
 
     /// Examines the loops of some more steps.
     pub fn examine(&mut self, cursor: Cursor) -> LoopReport {
         let timeline = only_timeline(&self.recording);
         self.chronicle.advance(timeline, SLICE);
-        self.chronicle.report(timeline, entry_at(timeline, self.list.stop_near(cursor)))
+        self.loop_report(self.list.stop_near(cursor))
+    }
+
+    fn loop_report(&self, stop: usize) -> LoopReport {
+        let mut report = self.chronicle.report(self.timeline(), entry_at(self.timeline(), stop));
+        if let Some(steps) = self.list.span(stop) {
+            report.findings = self.findings_of_pass(steps);
+        }
+        report
     }
 
     pub fn contender(&mut self, label: String) -> Contender<'_> {
@@ -55,10 +71,6 @@ impl Run {
 
     pub fn timeline(&self) -> Timeline<'_> {
         only_timeline(&self.recording)
-    }
-
-    pub fn row_count(&self) -> u32 {
-        self.list.lines.len() as u32
     }
 
     pub fn cut_short(&self) -> Option<String> {
@@ -114,7 +126,7 @@ impl Run {
                 let (state, remark) = (timeline.state(step), Some(timeline.remark(decline)));
                 Frame { context: timeline.context, before: state.clone(), after: state, marks: &[], remark }
             }
-            _ => timeline.frame(step),
+            _ => self.list.span(stop).map_or_else(|| timeline.frame(step), |steps| self.frame_of_pass(steps)),
         }
     }
 
@@ -122,49 +134,32 @@ impl Run {
     pub fn scene(&mut self, cursor: Cursor, view: View, drawing: Option<Drawing>) -> Scene {
         let (stop, cursor) = self.resolve(cursor);
         let (timeline, frame) = (self.timeline(), self.frame(cursor));
+        let outlook = &self.exploring.outlook;
+        let mut diff = None;
         let drawing = drawing.unwrap_or_else(|| match view {
-            View::Diff => Drawing::Diff(diff(&frame)),
+            View::Diff => Drawing::Diff(
+                diff.insert(TextDiff::new(&frame, outlook.spelling, outlook.whole_diff)).opening(frame.context),
+            ),
+            View::Dominators => Drawing::Trees(dominator_trees(&frame)),
+            View::Loops => Drawing::Trees(loop_trees(&frame)),
             _ => Drawing::Graph(picture(&frame)),
         });
-        let loops = self.chronicle.report(timeline, entry_at(timeline, stop));
+        let loops = self.loop_report(stop);
         let (title, sentence) = frame.remark.map_or_else(|| input_in_words(timeline), |it| (it.title, it.sentence));
         let state = frame.after;
+        self.exploring.diff = diff;
+        let (previous, next) = self.list.neighbours(stop);
         Scene {
             bookmark: self.bookmark_at(stop, cursor, &state),
-            row: self.list.row(stop),
-            previous: stop.checked_sub(1).and_then(|stop| self.list.cursor(stop)),
-            next: self.list.cursor(stop + 1),
+            listing: self.list.visit(stop),
+            span: self.list.span(stop).map(|steps| steps.len() as u32),
+            previous,
+            next,
             title,
             sentence,
             loops,
             checks: self.referee.report(step_at(cursor)),
             drawing,
-        }
-    }
-
-    pub fn rows(&self, wanted: Range<u32>) -> RowWindow {
-        let end = wanted.end.min(self.row_count());
-        let start = wanted.start.min(end);
-        let rows = self.list.lines[start as usize..end as usize].iter().map(|&it| self.row(it)).collect();
-        RowWindow { start, rows }
-    }
-
-    fn row(&self, line: Line) -> Row {
-        let cursor = |entry: usize| self.list.cursor(entry + 1).expect("each entry is a stop");
-        let remark = |entry| self.timeline().remark(self.timeline().entry(entry));
-        match line {
-            Line::Input => Row::Input,
-            Line::Pass { name, is_implied, steps } => Row::Pass { name: name.into(), is_implied, steps },
-            Line::Entry(entry) if cursor(entry).is_decline() => {
-                Row::Decline { cursor: cursor(entry), title: remark(entry).title }
-            }
-            Line::Entry(entry) => {
-                let findings = self.chronicle.findings(cursor(entry).step as usize);
-                let count = |effect| findings.iter().filter(|finding| finding.effect == effect).count() as u32;
-                let (broke, restored) = (count(Effect::Broke), count(Effect::Restored));
-                Row::Step { cursor: cursor(entry), title: remark(entry).title, broke, restored }
-            }
-            Line::Reason(entry) => Row::Reason { cursor: cursor(entry), sentence: remark(entry).sentence },
         }
     }
 }

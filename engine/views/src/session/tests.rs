@@ -1,4 +1,4 @@
-use backedge_protocol::{Drawing, Found, Row, Scene, Subject, View};
+use backedge_protocol::{Drawing, Found, Scene, Subject, View};
 use expect_test::expect;
 
 use super::*;
@@ -36,11 +36,6 @@ fn scene(session: &mut Session, cursor: Cursor) -> Scene {
     *scene
 }
 
-fn rows(session: &mut Session, range: std::ops::Range<u32>) -> Vec<Row> {
-    let Reply::Rows(window) = session.answer(Request::Rows(range)) else { panic!("no rows") };
-    window.rows
-}
-
 fn refusal(ir: &str, pipeline: &str) -> Problem {
     Session::default().run(case(ir, pipeline), None).unwrap_err()
 }
@@ -57,38 +52,6 @@ fn it_opens_on_the_users_own_function_with_a_loop() {
     assert_eq!(choose("f").function, "f");
     assert_eq!(choose("gone").function, "_Z4minei");
     assert_eq!(ran(&(spin("main") + &spin("kernel")), "").1.function, "kernel");
-}
-
-#[test]
-fn the_list_groups_steps_by_pass_and_keeps_the_passes_that_did_nothing() {
-    let (mut session, outcome) = ran(COUNTDOWN, "mem2reg,break-crit-edges,loop-rotate,dce");
-    let all = rows(&mut session, 0..u32::MAX);
-    let in_words = |row: &Row| match row {
-        Row::Input => "input\n".into(),
-        Row::Pass { name, is_implied, steps } => format!("{name}{}: {steps}\n", if *is_implied { "*" } else { "" }),
-        Row::Step { cursor, broke, restored, .. } => format!("  step {} -{broke} +{restored}\n", cursor.step),
-        Row::Decline { cursor, .. } => format!("  decline {}.{}\n", cursor.step, cursor.decline),
-        Row::Reason { .. } => "    because\n".into(),
-    };
-    expect![[r#"
-        input
-        mem2reg: 0
-        break-crit-edges: 1
-          step 1 -1 +0
-        lcssa*: 1
-          step 2 -0 +1
-        loop-rotate: 1
-          step 3 -0 +1
-          decline 3.1
-            because
-        dce: 0
-    "#]]
-    .assert_eq(&all.iter().map(in_words).collect::<String>());
-    assert_eq!(all.len(), outcome.rows as usize);
-    for start in 0..outcome.rows {
-        assert_eq!(rows(&mut session, start..start + 1), all[start as usize..][..1]);
-    }
-    assert_eq!(rows(&mut session, 500..600), []);
 }
 
 #[test]

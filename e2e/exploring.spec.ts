@@ -1,0 +1,110 @@
+import { expect } from "@playwright/test";
+import { fixture, test } from "./playground";
+
+test.beforeEach(async ({ app }) => {
+  await app.open();
+  await app.paste(fixture("nest.ll"), "instsimplify,break-crit-edges,licm");
+});
+
+test("the step list tells one loop manager from two", async ({ app }) => {
+  const headings = app.stepList.locator(".group .title");
+  await app.pipeline.fill("loop(loop-instsimplify,licm)");
+  const visit = ["loop-instsimplify", "licm"];
+  await expect(headings).toHaveText(["loop(loop-instsimplify,licm)", "loop %inner", ...visit, "loop %outer", ...visit]);
+  await app.pipeline.fill("loop(loop-instsimplify),loop(licm)");
+  const loops = ["loop %inner", "loop %outer"];
+  await expect(headings).toHaveText(["loop(loop-instsimplify)", ...loops, "loop(licm)", ...loops]);
+});
+
+test("passes that only LLVM has are listed as skipped", async ({ app, page }) => {
+  await app.pipeline.fill("dce,loop-vectorize,slp-vectorizer");
+  await page.getByText("2 passes that Backedge lacks").click();
+  await expect(page.getByText("loop-vectorize, slp-vectorizer")).toBeVisible();
+});
+
+test("the buttons go only to the steps that the filter leaves", async ({ app, page }) => {
+  await app.press("Filter");
+  await page.getByRole("checkbox", { name: "Changes the CFG" }).check();
+  await expect(app.position).toHaveText("Step 3 of 6");
+  await app.press("Next step");
+  await expect(app.button("Next step")).toBeDisabled();
+  await page.getByRole("combobox", { name: "Pass", exact: true }).selectOption("licm · 2");
+  await expect(page.getByText("No step matches.")).toBeVisible();
+  await app.press("Show all");
+  await page.getByRole("combobox", { name: "Loop", exact: true }).selectOption("%inner");
+  await expect(app.stepList.locator(".step")).toHaveText([/%copy/, /%inner → %inner/, /Hoist %same into %outer/]);
+});
+
+test("a whole pass is shown as one step", async ({ app, page }) => {
+  await page.getByRole("button", { name: "Passes", exact: true }).click();
+  await expect(app.title).toHaveText("All 2 steps of instsimplify");
+  await app.press("Next step");
+  await expect(app.before.locator('[data-block$="crit_edge"]')).toHaveCount(0);
+  await expect(app.after.locator('[data-block$="crit_edge"]')).toHaveCount(2);
+  await expect(app.currentRow).toContainText("break-crit-edges");
+});
+
+test("playing goes from step to step until it is paused or ends", async ({ app, page }) => {
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 600_000);
+  await app.press("Play");
+  await expect(app.position).toHaveText("Step 2 of 6");
+  await page.clock.runFor(1500);
+  await app.settled();
+  await app.press("Pause");
+  await page.clock.runFor(5000);
+  await expect(app.position).toHaveText("Step 3 of 6");
+  await app.press("Next step");
+  await app.press("Play");
+  await page.clock.runFor(1500);
+  await expect(app.position).toHaveText("Step 6 of 6");
+  await expect(app.button("Play")).toBeVisible();
+});
+
+test("a click in the editor selects, and the history leads to the steps", async ({ app, page }) => {
+  await app.editor.getByText("%same = mul").click();
+  const history = app.selection.getByRole("list", { name: "History" }).getByRole("button");
+  await expect(history).toHaveText([/in the input/, /from %inner to %outer by licm/, /from %outer to %entry by licm/]);
+  await history.last().click();
+  await expect(app.title).toHaveText("Hoist %same into %entry");
+  await app.view("Diff");
+  await expect(app.diff.locator(".selected")).toContainText([/%same = mul/, /%same = mul/]);
+  await app.diff.getByText("%j.next", { exact: true }).first().click();
+  await expect(app.editor.locator(".selected")).toContainText("%j.next = add");
+  await page.keyboard.press("Escape");
+  await expect(app.selection).toBeHidden();
+  await expect(app.editor.locator(".selected")).toBeHidden();
+});
+
+test("the trees show what a step did to them", async ({ app }) => {
+  await app.stepList.getByRole("button", { name: /%inner → %inner/ }).click();
+  await app.view("Dominators");
+  await expect(app.after.getByRole("listitem").filter({ hasText: "new" })).toContainText("%inner.inner_crit_edge");
+  await app.after.getByRole("button", { name: "%latch" }).click();
+  await expect(app.after.locator(".dominator")).toHaveText(["%entry", "%outer", "%inner"]);
+  await app.view("Loops");
+  await expect(app.after.getByRole("listitem").filter({ hasText: "loop %inner" })).toContainText("12 trips");
+});
+
+test("continuing from a step puts its IR in the editor, and Back returns", async ({ app, page }) => {
+  await app.press("Next step");
+  await app.press("Continue from here");
+  await expect(app.position).toHaveText("Step 1 of 4");
+  await expect(app.editor).not.toContainText("%copy");
+  await page.goBack();
+  await expect(app.editor).toContainText("%copy");
+  await expect(app.position).toHaveText("Step 2 of 6");
+});
+
+test("a long diff keeps only a window of rows in the page", async ({ app, page }) => {
+  const stores = Array.from({ length: 1500 }, (_, n) => `  store volatile i32 ${n}, ptr %p\n`);
+  await app.paste(`define void @long(ptr %p) {\n${stores.join("")}  %dead = add i32 1, 2\n  ret void\n}\n`, "dce");
+  await app.view("Diff");
+  await expect(app.diff).toContainText("unchanged lines");
+  await page.getByRole("checkbox", { name: "Whole function" }).check();
+  await expect(app.diff).not.toContainText("unchanged lines");
+  await expect(app.diff.locator(".removed")).toBeInViewport();
+  await app.diff.press("Home");
+  await expect(app.diff.getByText("@long")).toBeInViewport();
+  expect(await app.diff.locator(".line").count()).toBeLessThan(200);
+});

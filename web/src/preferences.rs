@@ -1,0 +1,88 @@
+//! How the user likes the page. This stays in the browser, and is never part of a link.
+
+use backedge_protocol::Spelling;
+use gloo::storage::{LocalStorage, Storage};
+use serde::{Deserialize, Serialize};
+
+const KEY: &str = "backedge.preferences";
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Preferences {
+    pub spelling: Spelling,
+    /// In pixels, for each [`Panel`]. `None` leaves it to the styles.
+    sizes: [Option<u32>; 4],
+    hidden: [bool; 4],
+}
+
+/// A part of the page around the stage.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Panel {
+    Input,
+    Steps,
+    Foot,
+    /// The lower part of `Input`.
+    Passes,
+}
+
+impl Panel {
+    /// Those that can be put away.
+    pub const AROUND: [Self; 3] = [Self::Input, Self::Steps, Self::Foot];
+
+    /// Its class, and the start of its variable in the styles.
+    pub fn word(self) -> &'static str {
+        ["input", "steps", "foot", "passes"][self as usize]
+    }
+
+    pub fn label(self) -> &'static str {
+        ["Editor and passes", "Step list", "Loop timeline", "Pass list"][self as usize]
+    }
+}
+
+/// A change to the [`Preferences`].
+#[derive(Clone, Copy, PartialEq)]
+pub enum Prefer {
+    Spell(Spelling),
+    Resize(Panel, Option<u32>),
+    Toggle(Panel),
+    /// Put all panels away, or bring them all back.
+    ToggleAll,
+}
+
+impl Preferences {
+    pub fn load() -> Self {
+        has_storage().then(|| LocalStorage::get(KEY).ok()).flatten().unwrap_or_default()
+    }
+
+    pub fn apply(&mut self, wish: Prefer) {
+        match wish {
+            Prefer::Spell(spelling) => self.spelling = spelling,
+            Prefer::Resize(panel, size) => self.sizes[panel as usize] = size,
+            Prefer::Toggle(panel) => self.hidden[panel as usize] ^= true,
+            Prefer::ToggleAll => self.hidden = [Panel::AROUND.iter().any(|&panel| self.shows(panel)); 4],
+        }
+        // Without room for them, they still hold until the page is closed.
+        if has_storage() {
+            LocalStorage::set(KEY, *self).ok();
+        }
+    }
+
+    pub fn shows(&self, panel: Panel) -> bool {
+        !self.hidden[panel as usize]
+    }
+
+    pub fn size(&self, panel: Panel) -> Option<u32> {
+        self.sizes[panel as usize]
+    }
+
+    /// The sizes, as CSS variables.
+    pub fn style(&self) -> String {
+        let variable = |panel: Panel| Some(format!("--{}-size: {}px;", panel.word(), self.size(panel)?));
+        Panel::AROUND.into_iter().chain([Panel::Passes]).filter_map(variable).collect()
+    }
+}
+
+/// A browser can be set to refuse storage altogether.
+fn has_storage() -> bool {
+    gloo::utils::window().local_storage().is_ok_and(|storage| storage.is_some())
+}
