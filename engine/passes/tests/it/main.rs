@@ -22,6 +22,7 @@ mod indvars;
 mod inline;
 mod jump_threading;
 mod lcssa;
+mod levels;
 mod licm;
 mod loop_cleanups;
 mod loop_deletion;

@@ -1,20 +1,21 @@
-//! Pipelines by name. Each variant that an LLVM review weighed is one.
+//! Pipelines by name. Each optimisation level is one, and so is each variant that an LLVM review weighed.
 
 mod d36404;
 mod d5539;
 mod d89479;
 mod d95789;
+mod levels;
 
 /// A named pipeline. With other passes given, its options and its passes' parameters still hold.
 #[derive(Debug)]
 pub struct Preset {
-    /// `review/variant`
+    /// `review/variant`, or a level such as `O2`.
     pub name: &'static str,
     pub summary: &'static str,
     pub pipeline: &'static str,
 }
 
-const FAMILIES: &[&[Preset]] = &[d5539::PRESETS, d89479::PRESETS, d36404::PRESETS, d95789::PRESETS];
+const FAMILIES: &[&[Preset]] = &[levels::PRESETS, d5539::PRESETS, d89479::PRESETS, d36404::PRESETS, d95789::PRESETS];
 
 /// Every preset, review by review.
 pub fn presets() -> impl Iterator<Item = &'static Preset> {
