@@ -32,12 +32,12 @@ for (const [title, { file, name, optnone }] of Object.entries(inputs)) {
     while ((await app.before.locator("[data-edge][data-split]").count()) === 0) await app.press("Next step");
     await expect(app.after.locator('[data-role="split"]').first()).toBeInViewport();
     const [position, step] = [await app.position.textContent(), await app.title.textContent()];
-    const drawing = await app.after.locator("svg").innerHTML();
+    const split = await app.after.locator('[data-roles~="split"]').first().textContent();
 
     await stranger.open(await app.share());
     await expect(stranger.position).toHaveText(position ?? "");
     await expect(stranger.title).toHaveText(step ?? "");
-    expect(await stranger.after.locator("svg").innerHTML()).toBe(drawing);
+    await expect(stranger.after.locator('[data-roles~="split"]').first()).toHaveText(split ?? "");
     await expect(stranger.page.getByText("no longer the result")).toBeHidden();
 
     await app.press("Go to the end");

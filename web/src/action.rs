@@ -1,9 +1,10 @@
 //! Everything that can happen to the page.
 
-use backedge_protocol::{Cursor, Side, TargetChoice, View};
+use backedge_protocol::{Cursor, Export, Side, TargetChoice, View};
 use yew::Callback;
 
 use crate::exploring::Explore;
+use crate::looking::Look;
 use crate::preferences::Prefer;
 use crate::running::Run;
 
@@ -25,6 +26,9 @@ pub enum Action {
     Prefer(Prefer),
     /// Start or stop going from step to step unasked.
     TogglePlay,
+    Look(Look),
+    /// Save the graphs as a file.
+    Export(Export),
     /// The step list now has these rows on screen.
     ScrollRows(std::ops::Range<u32>),
     OpenExample(usize),

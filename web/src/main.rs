@@ -8,6 +8,7 @@ mod drafts;
 mod engine;
 mod examples;
 mod exploring;
+mod looking;
 mod preferences;
 mod running;
 mod state;

@@ -14,6 +14,7 @@ use backedge_protocol::{
 
 use crate::action::{Compare, Move};
 use crate::exploring::Exploring;
+use crate::looking::Looking;
 use crate::running::{Run, Running};
 
 /// Rows fetched on either side of those on screen.
@@ -54,6 +55,7 @@ pub struct State {
     pub view: View,
     pub running: Running,
     pub exploring: Exploring,
+    pub looking: Looking,
     pub cursor: Cursor,
     pub progress: Progress,
     pub notice: Option<Notice>,
@@ -222,13 +224,15 @@ impl State {
 
     fn wanted_scene(&self) -> Request {
         let (cursor, Running { trial, moment }) = (self.cursor, &self.running);
+        let lens = self.looking.lens.clone();
         match self.view {
-            View::Run => Request::Execute { cursor, trial: trial.clone(), moment: *moment },
-            view => Request::Show { cursor, view },
+            View::Run => Request::Execute { cursor, trial: trial.clone(), moment: *moment, lens },
+            view => Request::Show { cursor, view, lens },
         }
     }
 
     fn missing_scene(&mut self) -> Option<Request> {
+        self.looking.follow(self.cursor, self.running.moment);
         let wanted = Some(self.wanted_scene());
         let asked = std::mem::replace(&mut self.asked_scene, wanted.clone());
         wanted.filter(|_| asked != self.asked_scene)
@@ -292,6 +296,7 @@ impl State {
         self.cursor = if starts_afresh { Cursor::at_step(outcome.steps.min(1)) } else { outcome.cursor };
         self.cursor = self.destination.take().unwrap_or(self.cursor);
         self.exploring.ran();
+        self.looking.leave_run();
         self.outcome = Some(Rc::new(outcome));
         self.progress = Progress::Ran;
         (self.asked_scene, self.asked_rows, self.scene_is_current) = (None, None, false);

@@ -33,13 +33,20 @@ extern "C" {
     #[wasm_bindgen(method, js_name = revealFunction)]
     pub fn reveal_function(this: &Editor, name: &str);
 
+    pub fn highlight(layer: &str, ids: Vec<String>);
+    pub fn reveal(id: &str);
+    #[wasm_bindgen(js_name = saveGraph)]
+    pub fn save_graph(name: &str, extension: &str, text: &str);
+
     pub type LinkedPanes;
     #[wasm_bindgen(constructor)]
-    pub fn new(before: &Element, after: &Element) -> LinkedPanes;
+    pub fn new(before: &Element, after: &Element, on_look: &JsValue) -> LinkedPanes;
     #[wasm_bindgen(method)]
-    pub fn show(this: &LinkedPanes, picture: &JsValue);
-    #[wasm_bindgen(method, js_name = zoomBy)]
-    pub fn zoom_by(this: &LinkedPanes, factor: f64);
+    pub fn show(this: &LinkedPanes, picture: &JsValue, occasion: &str);
+    #[wasm_bindgen(method, js_name = zoomIn)]
+    pub fn zoom_in(this: &LinkedPanes);
+    #[wasm_bindgen(method, js_name = zoomOut)]
+    pub fn zoom_out(this: &LinkedPanes);
     #[wasm_bindgen(method)]
     pub fn fit(this: &LinkedPanes);
     #[wasm_bindgen(method)]

@@ -3,8 +3,9 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::{Context, Result, bail};
+use backedge_protocol::{Lens, Scope};
 use backedge_timeline::{Frame, Recording, Timeline};
-use backedge_views::{Sheet, session::default_function};
+use backedge_views::{Easel, Sheet, session::default_function};
 use clap::ValueEnum;
 
 use crate::{files, function, job::Job};
@@ -19,6 +20,9 @@ pub struct Arguments {
     /// The step to draw, as trace numbers them; 0 is the input [default: the input beside the result]
     #[arg(long, value_name = "N")]
     step: Option<usize>,
+    /// Draw only the change and its neighbours, as the page does for a large function
+    #[arg(long)]
+    excerpt: bool,
     /// Where to write the picture
     #[arg(short, long, default_value = "-", alias = "o")]
     output: PathBuf,
@@ -54,9 +58,10 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     };
     let (title, sentence) = frame.remark.as_ref().map_or((&*title, ""), |remark| (&remark.title, &remark.sentence));
     let sheet = Sheet { frame: &frame, title, sentence, paired: arguments.step.unwrap_or(steps) > 0 };
+    let lens = Lens { scope: if arguments.excerpt { Scope::Change } else { Scope::Whole }, ..Lens::default() };
     let text = match format {
-        Format::Svg => sheet.svg(),
-        Format::Dot => sheet.dot(),
+        Format::Svg => sheet.svg_through(&mut Easel::default(), &lens),
+        Format::Dot => sheet.dot_through(&mut Easel::default(), &lens),
     };
     files::write_text(&arguments.output, &text)?;
     Ok(ExitCode::SUCCESS)

@@ -1,7 +1,7 @@
 //! Joins the layouts of the regions into one drawing for each pane.
 
 use crate::hops::Hops;
-use crate::level::Levels;
+use crate::level::{Levels, side_inset};
 use crate::union::{LABEL_HEIGHT, ROOT, Shape, Union};
 use crate::{Drawing, Layout, Outline, Point, Rect, Route};
 
@@ -57,8 +57,12 @@ impl Canvas<'_> {
             line.for_each(|point| extend(&mut points, point));
         }
         let first = &self.union.wires[path[0]];
+        // The node may be lower than its room.
+        let source = self.node_box(first.from, side);
         if points[0].x == points[1].x {
-            points[0].y = self.node_box(first.from, side).bottom();
+            points[0].y = source.bottom();
+        } else if points[0].y > source.bottom() - side_inset(source.height) {
+            points[..2].iter_mut().for_each(|point| point.y = source.bottom() - side_inset(source.height));
         }
         let through_label = matches!(self.union.members[first.to].shape, Shape::Label);
         let Point { x, y } = points[0];

@@ -25,7 +25,7 @@ pub struct Node {
 }
 
 /// An arrow between two nodes, given by index.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Edge {
     /// The source.
     pub from: usize,
@@ -36,7 +36,7 @@ pub struct Edge {
 }
 
 /// A set of nodes that is drawn together, inside one rectangle.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Region {
     /// The region around this one.
     pub parent: Option<usize>,

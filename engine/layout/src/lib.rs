@@ -7,6 +7,8 @@
 //!    pins. That is why a region holds exactly its nodes and why its exits lie below it.
 //! 4. `assemble` joins the pieces into one drawing for each pane.
 //!
+//! A [`Planner`] does this for one step after another, and keeps what it can of its last layout.
+//!
 //! A long edge is one straight lane, which all long edges to the same node share, and not a chain of dummy nodes.
 //! Time and memory are therefore near linear in the size of the graphs and of the routes returned.
 
@@ -16,19 +18,18 @@ mod drawing;
 mod graph;
 mod hops;
 mod level;
+mod planner;
 mod union;
 
 pub use drawing::{Drawing, Layout, Outline, Point, Rect, Route};
 pub use graph::{Edge, Graph, Node, Region};
+pub use planner::Planner;
 
-/// Lays out both graphs on one canvas. For a single graph, pass it twice.
+/// Lays out both graphs on one canvas, afresh. For a single graph, pass it twice.
 ///
 /// # Panics
 ///
 /// If an index is out of range or a region comes before its parent.
 pub fn lay_out(before: &Graph, after: &Graph) -> Layout {
-    let union = union::Union::of(before, after);
-    let hops = hops::Hops::of(&union);
-    let levels = level::Levels::of(&union, &hops);
-    assemble::assemble(&union, &hops, &levels)
+    Planner::default().lay_out(before, after)
 }

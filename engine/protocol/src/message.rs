@@ -5,8 +5,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Answer, Bookmark, Case, Catalog, CheckReport, Comparison, Cursor, Diff, Execution, Listing, LoopReport, Picture,
-    Question, RowWindow, Tree, Trial, View,
+    Answer, Bookmark, Case, Catalog, CheckReport, Comparison, Cursor, Diff, Execution, Export, Format, Lens, Listing,
+    LoopReport, Picture, Question, RowWindow, Tree, Trial, View,
 };
 
 /// What the page asks. All but `Run` are about the last case that ran.
@@ -21,6 +21,13 @@ pub enum Request {
     Show {
         cursor: Cursor,
         view: View,
+        lens: Lens,
+    },
+    /// Make a file of the graphs that `Show` would draw.
+    Export {
+        cursor: Cursor,
+        lens: Lens,
+        export: Export,
     },
     /// Examine the loops of some more steps, and report on them as seen from here.
     Examine(Cursor),
@@ -29,6 +36,7 @@ pub enum Request {
         cursor: Cursor,
         trial: Trial,
         moment: u32,
+        lens: Lens,
     },
     /// Check the steps a little further, this one first, and report on them as seen from it.
     Check(Cursor),
@@ -54,6 +62,12 @@ pub enum Reply {
     Explored(Box<Answer>),
     WithoutOptnone(String),
     Isolated(String),
+    Exported {
+        /// Without an extension.
+        name: String,
+        format: Format,
+        text: String,
+    },
     /// The request cannot be met.
     Refused(Problem),
     /// The engine panicked with this message, and the worker is of no further use.

@@ -17,5 +17,5 @@ mod token;
 pub use compare::{Contender, compare};
 pub use diff::TextDiff;
 pub use form::*;
-pub use picture::{Sheet, graphs, picture};
+pub use picture::{Easel, Sheet, graphs, picture};
 pub use referee::Referee;

@@ -2,6 +2,7 @@
 
 use std::{borrow::Cow, hash::Hash};
 
+use backedge_ir::{Block, Value};
 use rustc_hash::FxHashSet;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
@@ -11,6 +12,16 @@ pub(crate) struct Token<'a> {
     pub class: Class,
     /// Whether the other version of the line lacks it.
     pub emphasized: bool,
+    pub link: Link,
+}
+
+/// What a token of a graph's row stands for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Link {
+    /// The instruction, parameter or block that it names.
+    pub value: Option<Value>,
+    /// The predecessor, if it is part of a phi's input.
+    pub incoming: Option<Block>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +39,7 @@ pub(crate) enum Class {
 
 impl<'a> Token<'a> {
     pub fn new(text: impl Into<Cow<'a, str>>, class: Class) -> Self {
-        Token { text: text.into(), class, emphasized: false }
+        Token { text: text.into(), class, emphasized: false, link: Link::default() }
     }
 
     /// The width in characters.

@@ -21,7 +21,7 @@ use crate::engine::{Answer, Engine};
 use crate::exploring::Explore;
 use crate::preferences::Preferences;
 use crate::state::{Notice, Progress, State};
-use crate::widgets::Editor;
+use crate::widgets::{Editor, save_graph};
 
 /// A pause in typing after which the case is run.
 const TYPING_PAUSE_MS: u32 = 150;
@@ -165,6 +165,11 @@ impl App {
             Action::Prefer(wish) => self.preferences.apply(wish),
             Action::TogglePlay => self.toggle_play(),
             Action::Run(wish) => self.state.run(wish),
+            Action::Look(wish) => self.state.looking.apply(wish),
+            Action::Export(export) => {
+                let (cursor, lens) = (self.state.cursor, self.state.looking.lens.clone());
+                self.state.errand = Some(Request::Export { cursor, lens, export });
+            }
             Action::Compare(wish) => {
                 self.state.compare(wish);
                 if self.draft.is_some() {
@@ -287,6 +292,7 @@ impl App {
             Reply::Explored(answer) => self.explored(*answer),
             Reply::WithoutOptnone(ir) => self.editor().replace(&ir),
             Reply::Isolated(ir) => self.open_isolated(ir),
+            Reply::Exported { name, format, text } => save_graph(&name, format.extension(), &text),
             Reply::Refused(problem) => {
                 match place_in_ir(&problem) {
                     Some(place) => self.editor().mark_error(place.line, place.column, &problem.message),

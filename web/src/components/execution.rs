@@ -53,7 +53,7 @@ pub fn RunView(Props { scene, trial, checked_step, dispatch }: &Props) -> Html {
                     Err(problem) => html! { <p class="result unfinished" role="alert">{ prose(problem) }</p> },
                 } }
             </div>
-            <Graphs {scene} />
+            <Graphs {scene} dispatch={dispatch.clone()} />
         </div>
     }
 }

@@ -1,29 +1,36 @@
-//! The graphs before and after, side by side.
+//! The graphs before and after, side by side, with their controls.
 
 use std::rc::Rc;
 
-use backedge_protocol::Scene;
+use backedge_protocol::{Coverage, Cursor, Drawing, Export, Format, Picture, Scene, Scope, Spot};
+use wasm_bindgen::{JsValue, closure::Closure};
 use yew::prelude::*;
 
+use super::graph_search::GraphSearch;
+use crate::action::{Action, Dispatch, on};
+use crate::looking::Look;
 use crate::widgets::LinkedPanes;
-
-const ZOOM_STEP: f64 = 1.25;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
     pub scene: Rc<Scene>,
     #[prop_or(["Before", "After"])]
     pub names: [&'static str; 2],
+    /// Without it, the graphs can be moved but not folded, narrowed or searched.
+    #[prop_or_default]
+    pub dispatch: Option<Dispatch>,
 }
 
 #[component]
-pub fn Graphs(Props { scene, names }: &Props) -> Html {
+pub fn Graphs(Props { scene, names, dispatch }: &Props) -> Html {
     let (before, after) = (use_node_ref(), use_node_ref());
     let panes = use_mut_ref(|| None::<LinkedPanes>);
     use_effect_with((before.clone(), after.clone()), {
-        let panes = panes.clone();
+        let (panes, dispatch) = (panes.clone(), dispatch.clone());
         move |(before, after)| {
-            panes.replace(before.cast().zip(after.cast()).map(|(before, after)| LinkedPanes::new(&before, &after)));
+            let on_look = dispatch.map_or(JsValue::UNDEFINED, look_handler);
+            let viewports = before.cast().zip(after.cast());
+            panes.replace(viewports.map(|(before, after)| LinkedPanes::new(&before, &after, &on_look)));
             move || panes.take().iter().for_each(LinkedPanes::destroy)
         }
     });
@@ -31,7 +38,8 @@ pub fn Graphs(Props { scene, names }: &Props) -> Html {
         let panes = panes.clone();
         move |scene| {
             if let (Some(panes), Some(picture)) = (&*panes.borrow(), scene.drawing.picture()) {
-                panes.show(&serde_wasm_bindgen::to_value(picture).expect("a picture is strings and small numbers"));
+                let value = serde_wasm_bindgen::to_value(picture).expect("a picture is strings and small numbers");
+                panes.show(&value, &occasion(scene, picture));
             }
         }
     });
@@ -40,23 +48,87 @@ pub fn Graphs(Props { scene, names }: &Props) -> Html {
         let onclick = move |_| panes.borrow().iter().for_each(act);
         html! { <button class="icon" aria-label={label} title={label} {onclick}>{ text }</button> }
     };
-    let pane = |name, viewport: &NodeRef| {
+    let pane = |side: usize, viewport: &NodeRef| {
         html! {
-            <section class="pane" aria-label={name}>
-                <h3 class="caption">{ name }</h3>
-                <div class="viewport" ref={viewport} />
+            <section class="pane" aria-label={names[side]}>
+                <h3 class="caption">{ names[side] }</h3>
+                <div
+                    class="viewport"
+                    ref={viewport}
+                    data-side={side.to_string()}
+                    tabindex="0"
+                    role="application"
+                    aria-label="Graph. Up and down follow its edges, H and L go sideways, F folds"
+                />
             </section>
         }
     };
+    let adjustable = dispatch.as_ref().zip(scene.drawing.picture());
     html! {
-        <div class="graphs">
+        <div class="graphs" data-step={scene.bookmark.cursor.step.to_string()}>
             <div class="zoom">
-                { control("−", "Zoom out", |panes| panes.zoom_by(1.0 / ZOOM_STEP)) }
-                { control("+", "Zoom in", |panes| panes.zoom_by(ZOOM_STEP)) }
+                { control("−", "Zoom out", LinkedPanes::zoom_out) }
+                { control("+", "Zoom in", LinkedPanes::zoom_in) }
                 { control("Fit", "Fit the whole graph", LinkedPanes::fit) }
+                if let (Some(dispatch), Drawing::Graph(_)) = (dispatch, &scene.drawing) { { export_menu(dispatch) } }
             </div>
-            { pane(names[0], &before) }
-            { pane(names[1], &after) }
+            if let Some((dispatch, picture)) = adjustable {
+                <GraphSearch matches={picture.matches.clone()} {dispatch} />
+                { scope_switch(picture.coverage, dispatch) }
+            }
+            { pane(0, &before) }
+            { pane(1, &after) }
         </div>
+    }
+}
+
+fn look_handler(dispatch: Dispatch) -> JsValue {
+    let read = |look| serde_wasm_bindgen::from_value(look).expect("the panes send only looks");
+    Closure::<dyn Fn(JsValue)>::new(move |look| dispatch.emit(Action::Look(read(look)))).into_js_value()
+}
+
+/// Changes when the camera should go to the picture's focus.
+fn occasion(scene: &Scene, picture: &Picture) -> String {
+    let Cursor { step, decline } = scene.bookmark.cursor;
+    let spot = match picture.spot {
+        Some(Spot::Block(block)) => format!("b{block}"),
+        Some(Spot::Inst(inst)) => format!("i{inst}"),
+        None => String::new(),
+    };
+    format!("{step}.{decline} {spot} {}", picture.coverage == Coverage::Whole)
+}
+
+fn scope_switch(coverage: Coverage, dispatch: &Dispatch) -> Html {
+    let (count, label, scope) = match coverage {
+        Coverage::Unchanged => return Html::default(),
+        Coverage::Whole => (String::new(), "Just the change", Scope::Change),
+        Coverage::Excerpt { shown, of } => (format!("{shown} of {of} blocks"), "Show all", Scope::Whole),
+    };
+    let onclick = on(dispatch, Action::Look(Look::Scope(scope)));
+    html! { <div class="scope"><span>{ count }</span><button aria-keyshortcuts="w" {onclick}>{ label }</button></div> }
+}
+
+fn export_menu(dispatch: &Dispatch) -> Html {
+    let choices = |words: &'static str, paired| {
+        html! {
+            <div role="group" aria-label={words}>
+                <span>{ words }</span>
+                for (name, format) in [("SVG", Format::Svg), ("PNG", Format::Png), ("DOT", Format::Dot)] {
+                    <button class="button" popovertarget="export" onclick={on(dispatch, Action::Export(Export { format, paired }))}>
+                        { name }
+                    </button>
+                }
+            </div>
+        }
+    };
+    html! {
+        <>
+            <button class="icon export" popovertarget="export">{ "Export" }</button>
+            <div id="export" class="menu" popover="auto">
+                { choices("Both graphs", true) }
+                { choices("The result only", false) }
+                <p>{ "The file is folded and narrowed as the panes are." }</p>
+            </div>
+        </>
     }
 }

@@ -57,7 +57,7 @@ pub fn Stage(Props { scene, lookout, loops, checks, trial, side, function, view,
             <div class="drawing" role="tabpanel" aria-label="The step">
                 { match &scene.drawing {
                     // The key gives each function a camera of its own.
-                    Drawing::Graph(_) => html! { <Graphs key={function.as_str()} {scene} /> },
+                    Drawing::Graph(_) => html! { <Graphs key={function.as_str()} {scene} dispatch={dispatch.clone()} /> },
                     Drawing::Diff(_) => html! { <TextDiff {scene} lookout={lookout.clone()} {dispatch} /> },
                     Drawing::Trees(_) => html! { <Trees {scene} lookout={lookout.clone()} {dispatch} /> },
                     Drawing::Execution(_) => html! { <RunView key={function.as_str()} {scene} trial={trial.clone()} {checked_step} {dispatch} /> },

@@ -37,7 +37,7 @@ pub(super) struct Item {
     /// The first and last rank.
     pub span: [usize; 2],
     pub width: i32,
-    /// The height in the pane where it is lower, and in the pane where it is taller.
+    /// The height in the pane where it is lower, and the height that is kept for it.
     pub heights: [i32; 2],
     /// For a lane, the panes in which some edge runs along it.
     pub panes: Panes,
@@ -45,7 +45,7 @@ pub(super) struct Item {
     pub x: i32,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Kind {
     Node,
     /// A node whose links all start at one pin.
@@ -216,8 +216,7 @@ fn member_item(union: &Union, levels: &Levels, member: usize, rank: usize) -> It
     let width = union.members[member].width;
     let (kind, width, heights) = match union.members[member].shape {
         Shape::Node { heights, fans_out, .. } => {
-            let present = || heights.into_iter().flatten();
-            let heights = [present().min(), present().max()].map(Option::unwrap_or_default);
+            let heights = [heights.into_iter().flatten().min().unwrap_or(0), union.members[member].room_height];
             (if fans_out { Kind::Fan } else { Kind::Node }, width, heights)
         }
         Shape::Label => (Kind::Label, width, [LABEL_HEIGHT; 2]),

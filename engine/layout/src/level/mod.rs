@@ -7,6 +7,7 @@
 
 mod channel;
 mod layers;
+mod memory;
 mod order;
 mod pixels;
 mod place;
@@ -20,6 +21,8 @@ use crate::hops::Hops;
 use crate::union::{ROOT, Shape, Union};
 use crate::{Point, Rect};
 use layers::Layers;
+pub(crate) use memory::Orders;
+pub(crate) use pixels::side_inset;
 
 /// The width of a column, in pixels.
 const COLUMN: i32 = 8;
@@ -36,26 +39,29 @@ pub(crate) struct Levels {
     pub captions: Vec<[Rect; 2]>,
     /// For each hop, its corners within its region, and its ends where those are on nodes or labels.
     pub lines: Vec<Vec<Point>>,
+    pub orders: Orders,
     /// By region and goal, the column at which wires pass the region's border.
     pins: FxHashMap<(usize, usize), i32>,
 }
 
 impl Levels {
-    pub fn of(union: &Union, hops: &Hops) -> Levels {
+    pub fn of(union: &Union, hops: &Hops, last: &Orders) -> Levels {
         let boxes = vec![Rect::default(); union.members.len()];
         let lines = vec![Vec::new(); hops.all.len()];
-        let mut levels =
-            Levels { captions: vec![Default::default(); boxes.len()], boxes, lines, pins: FxHashMap::default() };
+        let captions = vec![Default::default(); boxes.len()];
+        let mut levels = Levels { captions, boxes, lines, orders: Orders::default(), pins: FxHashMap::default() };
         for &region in union.tree.top_down.iter().rev() {
             if let Shape::Region = union.members[region].shape {
                 let mut layers = Layers::new(union, hops, &levels, region);
-                order::arrange(&mut layers);
+                let recollection = last.recall(union, &layers, region);
+                let crossings = order::arrange(&mut layers, recollection.as_ref());
                 layers.use_sides();
                 place::place(&mut layers);
                 let caption = (region != ROOT).then_some(union.members[region].width);
                 ports::clear_caption(&mut layers, columns(caption.unwrap_or(0)));
                 ports::assign(&mut layers);
                 let tracks = channel::assign_tracks(&mut layers);
+                levels.orders.note(union, &layers, region, crossings);
                 pixels::emit(&layers, &tracks, caption, region, &mut levels);
             }
         }

@@ -4,6 +4,7 @@
 //! huge, barycentre sweeps and sifting improve on it. Lanes never cross each other, so one order serves all ranks.
 
 use super::layers::{Kind, LOWER, Layers, UPPER};
+use super::memory::Recollection;
 use super::sift;
 
 /// The most pairs of strands that one count of crossings may compare, beyond `WORK_PER_ITEM` for each item.
@@ -15,11 +16,60 @@ const SIFT_ONCE: usize = 1500;
 /// How many depth-first orders a small region starts from, and how many sweeps follow each.
 const STARTS: u32 = 6;
 const SWEEPS: usize = 4;
+/// The crossings, of both panes together, that are accepted to keep the last layout's order: these and an eighth more.
+const PRICE_OF_STABILITY: i32 = 2;
 
-pub(super) fn arrange(layers: &mut Layers) {
-    layers.set_order(depth_first(layers, 0));
-    let Some(rows) = rows_within_budget(layers) else { return };
-    let mut best = (crossings(layers, &rows), layers.order.clone());
+/// Sets the order, and returns its crossings if they were counted.
+pub(super) fn arrange(layers: &mut Layers, last: Option<&Recollection>) -> i32 {
+    let Some(rows) = rows_within_budget(layers) else {
+        layers.set_order(depth_first(layers, Start::first(last)));
+        return 0;
+    };
+    let Some(last) = last else { return search(layers, &rows) };
+    let mut kept = restore(layers, &rows, last);
+    if kept <= last.crossings {
+        return kept;
+    }
+    if layers.items.len() <= SIFT_ONCE {
+        sift::sift(layers);
+        kept = crossings(layers, &rows);
+    }
+    if kept <= last.crossings {
+        return kept;
+    }
+    let order = layers.order.clone();
+    let fresh = search(layers, &rows);
+    if kept > fresh + fresh / 8 + PRICE_OF_STABILITY {
+        return fresh;
+    }
+    layers.set_order(order);
+    kept
+}
+
+/// Puts items where they were, and new ones beside their parents. If ranks have shifted so that this crosses, only the
+/// order among siblings is kept.
+fn restore(layers: &mut Layers, rows: &[Vec<usize>], last: &Recollection) -> i32 {
+    let by_parents = depth_first(layers, Start::Like(last));
+    let mut centre = 0;
+    let mut by_centres: Vec<_> = (by_parents.iter())
+        .map(|&item| {
+            centre = last.centres[item].unwrap_or(centre);
+            ((layers.items[item].kind == Kind::Gutter, centre), item)
+        })
+        .collect();
+    by_centres.sort_by_key(|&(place, _)| place);
+    let orders = [by_centres.into_iter().map(|(_, item)| item).collect(), by_parents].map(|order| {
+        layers.set_order(order);
+        (crossings(layers, rows), std::mem::take(&mut layers.order))
+    });
+    let (count, order) = orders.into_iter().min_by_key(|(count, _)| *count).expect("there are two");
+    layers.set_order(order);
+    count
+}
+
+fn search(layers: &mut Layers, rows: &[Vec<usize>]) -> i32 {
+    layers.set_order(depth_first(layers, Start::Numbered(0)));
+    let mut best = (crossings(layers, rows), layers.order.clone());
     let small = layers.items.len() <= SIFT_OFTEN;
     let starts = if small { STARTS } else { 2 };
     for (start, round) in (0..starts).flat_map(|start| (0..=SWEEPS).map(move |round| (start, round))) {
@@ -27,13 +77,13 @@ pub(super) fn arrange(layers: &mut Layers) {
             break;
         }
         layers.set_order(match round {
-            0 => depth_first(layers, start),
-            _ => sweep(layers, &rows, if round % 2 == 1 { LOWER } else { UPPER }),
+            0 => depth_first(layers, Start::Numbered(start)),
+            _ => sweep(layers, rows, if round % 2 == 1 { LOWER } else { UPPER }),
         });
         if small {
             sift::sift(layers);
         }
-        let count = crossings(layers, &rows);
+        let count = crossings(layers, rows);
         if count < best.0 {
             best = (count, layers.order.clone());
         }
@@ -41,6 +91,21 @@ pub(super) fn arrange(layers: &mut Layers) {
     layers.set_order(best.1);
     if best.0 > 0 && !small && layers.items.len() <= SIFT_ONCE {
         sift::sift(layers);
+        return crossings(layers, rows);
+    }
+    best.0
+}
+
+/// How a depth-first order chooses among an item's successors.
+#[derive(Clone, Copy)]
+enum Start<'a> {
+    Numbered(u32),
+    Like(&'a Recollection),
+}
+
+impl<'a> Start<'a> {
+    fn first(last: Option<&'a Recollection>) -> Self {
+        last.map_or(Start::Numbered(0), Start::Like)
     }
 }
 
@@ -51,7 +116,7 @@ fn is_mirrored(start: u32, item: usize) -> bool {
 }
 
 /// Preorder from the top. Ways out of the region go left, away from the gutter.
-fn depth_first(layers: &Layers, start: u32) -> Vec<usize> {
+fn depth_first(layers: &Layers, start: Start<'_>) -> Vec<usize> {
     let items = &layers.items;
     let mut roots: Vec<usize> = (0..items.len()).filter(|&item| items[item].kind != Kind::Gutter).collect();
     roots.sort_by_key(|&item| (items[item].kind == Kind::Riser, items[item].span[0]));
@@ -67,8 +132,13 @@ fn depth_first(layers: &Layers, start: u32) -> Vec<usize> {
         stack.extend(links(LOWER).map(|link| link.ends[UPPER]).filter(|&lane| items[lane].kind == Kind::Riser));
         let mut below: Vec<_> = links(UPPER).filter(|link| layers.is_at_tip(link, LOWER)).collect();
         below.sort_by_key(|link| (link.pins[UPPER], items[link.ends[LOWER]].span[1] + 1 < layers.ranks));
-        if is_mirrored(start, item) && items[item].kind != Kind::Region {
-            below.reverse();
+        match start {
+            _ if items[item].kind == Kind::Region => {}
+            Start::Numbered(start) if is_mirrored(start, item) => below.reverse(),
+            Start::Like(last) if below.iter().all(|link| last.centres[link.ends[LOWER]].is_some()) => {
+                below.sort_by_key(|link| last.centres[link.ends[LOWER]]);
+            }
+            _ => {}
         }
         stack.extend(below.iter().rev().map(|link| link.ends[LOWER]));
     }

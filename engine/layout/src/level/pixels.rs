@@ -17,8 +17,11 @@ const BELOW_TRACKS: i32 = 18;
 const STRAIGHT_CHANNEL: i32 = 28;
 /// The room between a region's contents and its bottom border.
 const BOTTOM_PADDING: i32 = 14;
+
 /// How far from a node's top a back edge enters its side, and how far from its bottom one leaves.
-const SIDE_INSET: i32 = 13;
+pub(crate) fn side_inset(height: i32) -> i32 {
+    (height / 3).min(13)
+}
 
 struct Grid<'a> {
     layers: &'a Layers,
@@ -98,7 +101,7 @@ impl<'a> Grid<'a> {
                 (Some(Joint::Link(link)), _) => self.cross_channel(link, &mut points),
                 (Some(Joint::Side(node)), Some(gutter)) => {
                     let node = &self.layers.items[node];
-                    let (rect, inset) = (self.rect(node), SIDE_INSET.min(node.heights[0] / 3));
+                    let (rect, inset) = (self.rect(node), side_inset(node.heights[0]));
                     let y = rect.y + if end == UPPER { node.heights[0] - inset } else { inset };
                     let xs = [rect.right(), pixel(self.layers.items[gutter].x)];
                     points.extend([xs[end], xs[1 - end]].map(|x| Point { x, y }));

@@ -45,6 +45,19 @@ pub(crate) struct Member {
     pub shape: Shape,
     /// The least width; for a region, that of its caption.
     pub width: i32,
+    /// The height to keep for a node, which is at least that in either pane.
+    pub room_height: i32,
+    pub identity: Identity,
+}
+
+/// What a member is known by from one layout to the next.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Identity {
+    Node(u32),
+    /// The keys of its edge's ends.
+    Label(u32, u32),
+    /// The least key directly in it, which outlasts a change of header. The root has none.
+    Region(Option<u32>),
 }
 
 #[derive(Clone, Copy)]
@@ -55,8 +68,17 @@ pub(crate) enum Shape {
 }
 
 impl Member {
-    fn label(width: i32) -> Member {
-        Member { shape: Shape::Label, width }
+    fn label(width: i32, ends: [&Member; 2]) -> Member {
+        let [from, to] = ends.map(|end| if let Identity::Node(key) = end.identity { key } else { 0 });
+        Member { shape: Shape::Label, width, room_height: 0, identity: Identity::Label(from, to) }
+    }
+
+    /// Gives a node its height in one pane.
+    pub fn set_height(&mut self, side: usize, height: i32) {
+        if let Shape::Node { heights, .. } = &mut self.shape {
+            heights[side] = Some(height.max(LEAST_NODE_HEIGHT));
+            self.room_height = self.room_height.max(height).max(LEAST_NODE_HEIGHT);
+        }
     }
 
     /// The height of a node in a pane that has it.
@@ -93,7 +115,8 @@ fn merge(panes: &[Pane<'_>; 2]) -> Merged {
 }
 
 fn members(panes: &[Pane<'_>; 2], merged: &Merged) -> Vec<Member> {
-    let mut members = vec![Member { shape: Shape::Region, width: 0 }; merged.tree.len()];
+    let blank = Member { shape: Shape::Region, width: 0, room_height: 0, identity: Identity::Region(None) };
+    let mut members = vec![blank; merged.tree.len()];
     for (side, (pane, member_of)) in panes.iter().zip(&merged.member).enumerate() {
         let graph = pane.graph;
         let mut degree = vec![0; graph.nodes.len()];
@@ -110,11 +133,17 @@ fn members(panes: &[Pane<'_>; 2], merged: &Merged) -> Vec<Member> {
             if let Shape::Region = member.shape {
                 member.shape = Shape::Node { heights: [None; 2], is_header: false, is_entry: false, fans_out: false };
             }
-            if let Shape::Node { heights, is_header, is_entry, fans_out } = &mut member.shape {
-                heights[side] = Some(node.height.max(LEAST_NODE_HEIGHT));
+            member.identity = Identity::Node(node.key);
+            member.set_height(side, node.height);
+            if let Shape::Node { is_header, is_entry, fans_out, .. } = &mut member.shape {
                 *is_header |= node.region.is_some_and(|region| graph.regions[region].header == Some(index));
                 *is_entry |= index == 0;
                 *fans_out |= degree[index] > MOST_PORTS;
+            }
+            if let Some(region) = node.region
+                && let Identity::Region(least) = &mut members[member_of[Pane::region(region)]].identity
+            {
+                *least = Some(least.map_or(node.key, |least| least.min(node.key)));
             }
         }
     }

@@ -62,10 +62,10 @@ impl Wiring {
     pub fn add_labels(&mut self, members: &mut Vec<Member>, parent: &mut Vec<usize>) {
         let mut lead_in = vec![None; self.wires.len()];
         for (index, lead_in) in lead_in.iter_mut().enumerate() {
-            let Wire { from, label_width, .. } = self.wires[index];
+            let Wire { from, to, label_width, .. } = self.wires[index];
             if matches!(members[from].shape, Shape::Node { fans_out: true, .. }) {
                 let label = members.len();
-                members.push(Member::label(label_width));
+                members.push(Member::label(label_width, [&members[from], &members[to]]));
                 parent.push(parent[from]);
                 *lead_in = Some(self.wires.len());
                 self.wires.push(Wire { from, to: label, downward: true, label_width: 0 });

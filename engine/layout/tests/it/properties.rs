@@ -1,6 +1,6 @@
 //! The invariants on seeded random graphs, with self-loops, duplicate edges, unreachable and irreducible parts.
 
-use backedge_layout::{Drawing, Graph, lay_out};
+use backedge_layout::{Drawing, Graph, Layout, Planner, audit, lay_out};
 use fastrand::Rng;
 
 use crate::sketch::{Edges, draw, reach, with_loops};
@@ -102,4 +102,69 @@ fn splitting_an_edge_or_undoing_that_moves_nothing() {
         assert_eq!(draw(&before, &after).1, [], "seed {seed}");
         assert_eq!(draw(&after, &before).1, [], "seed {seed}");
     }
+}
+
+#[test]
+fn a_planner_draws_a_run_of_steps_soundly() {
+    for seed in 0..SEEDS / 2 {
+        let mut rng = Rng::with_seed(seed);
+        let mut edges = random_edges(&mut rng);
+        let mut planner = Planner::default();
+        let mut before = with_loops(&edges);
+        for fresh in 100..108 {
+            let mut after = before.clone();
+            if rng.u32(..3) == 0 {
+                mutate(&mut edges, &mut rng, fresh);
+                after = with_loops(&edges);
+            } else {
+                after.nodes.iter_mut().for_each(|node| node.height = (node.height + rng.i32(-24..4)).max(1));
+            }
+            let layout = planner.lay_out(&before, &after);
+            audit::check([&before, &after], &layout).unwrap_or_else(|fault| panic!("seed {seed}: {fault}"));
+            assert_reads_downwards(&after, &layout.panes[1]);
+            before = after;
+        }
+    }
+}
+
+#[test]
+fn blocks_that_shrink_a_little_stay_where_they_were() {
+    let corners = |layout: Layout| layout.panes[1].nodes.iter().map(|node| (node.x, node.y)).collect::<Vec<_>>();
+    for seed in 0..SEEDS {
+        let mut rng = Rng::with_seed(seed);
+        let before = with_loops(&random_edges(&mut rng));
+        let mut after = before.clone();
+        for node in &mut after.nodes {
+            (node.width, node.height) = (node.width - rng.i32(0..40), node.height - rng.i32(0..33));
+        }
+        let mut planner = Planner::default();
+        let first = corners(planner.lay_out(&before, &before));
+        assert_eq!(corners(planner.lay_out(&before, &after)), first, "seed {seed}");
+        assert_eq!(corners(planner.lay_out(&after, &after)), first, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_planner_swaps_far_fewer_neighbours_than_fresh_layouts_do() {
+    /// The pairs of the first `count` nodes that are side by side in both layouts, but not in the same order.
+    fn swaps(old: &Layout, new: &Layout, count: usize) -> usize {
+        let (old, new) = (&old.panes[1].nodes, &new.panes[1].nodes);
+        let pairs = (0..count).flat_map(|a| (0..a).map(move |b| (a, b)));
+        let level = pairs.filter(|&(a, b)| old[a].y == old[b].y && new[a].y == new[b].y);
+        level.filter(|&(a, b)| (old[a].x < old[b].x) != (new[a].x < new[b].x)).count()
+    }
+    let (mut planned, mut afresh) = (0, 0);
+    for seed in 0..SEEDS {
+        let mut rng = Rng::with_seed(seed);
+        let mut edges = random_edges(&mut rng);
+        let before = with_loops(&edges);
+        let edge = rng.usize(..edges.len());
+        split(&mut edges, edge, 100);
+        let after = with_loops(&edges);
+        let mut planner = Planner::default();
+        let first = planner.lay_out(&before, &before);
+        planned += swaps(&first, &planner.lay_out(&before, &after), before.nodes.len());
+        afresh += swaps(&first, &lay_out(&before, &after), before.nodes.len());
+    }
+    assert!(3 * planned < afresh, "{planned} against {afresh}");
 }

@@ -27,7 +27,8 @@ pub fn compare(sides: [Contender<'_>; 2], module: &[Body]) -> Comparison {
     sections.splice(..0, table::loops(&sides));
     let [a, b] = sides.each_ref().map(|side| final_graph(side.timeline));
     let (width, height) = (a.width.max(b.width), a.height.max(b.height));
-    let picture = Picture { before: a.after, after: b.after, width, height, focus: a.focus };
+    let charts = [&a, &b].map(|side| side.charts[1].clone());
+    let picture = Picture { before: a.after, after: b.after, charts, width, height, ..a };
     Comparison { title, sentence, labels: sides.map(|side| side.label), partings, picture, sections }
 }
 

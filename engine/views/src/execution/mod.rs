@@ -9,13 +9,12 @@ use std::cmp::Ordering;
 use backedge_check::{Side, Step};
 use backedge_interpreter::{Input, Limits, Outcome, Walk};
 use backedge_ir::{Body, Printer};
-use backedge_protocol::{Effect, Execution, Measure, Reading, RunResult, Runs, Trial, WalkWindow};
+use backedge_protocol::{Effect, Execution, Lens, Measure, Reading, RunResult, Runs, Trial, WalkWindow};
 use backedge_timeline::{Frame, Timeline};
 
 use crate::{
     cost::{Cost, has_ended},
-    picture,
-    picture::{Trail, picture_with_heat},
+    picture::{Easel, Trail},
 };
 use alignment::Moment;
 use inputs::Inputs;
@@ -50,12 +49,19 @@ pub(crate) struct Wish<'a> {
     pub states: [usize; 2],
     pub trial: &'a Trial,
     pub moment: usize,
+    pub lens: &'a Lens,
 }
 
 impl Runner {
     /// `module` has the bodies that the function may call.
-    pub fn execute(&mut self, timeline: Timeline<'_>, module: &[Body], wish: &Wish<'_>) -> Execution {
-        let Wish { frame, states, trial, moment } = *wish;
+    pub fn execute(
+        &mut self,
+        timeline: Timeline<'_>,
+        module: &[Body],
+        wish: &Wish<'_>,
+        easel: &mut Easel,
+    ) -> Execution {
+        let Wish { frame, states, trial, moment, lens } = *wish;
         let step = Step::new(frame.context, &frame.before, &frame.after, module);
         let sides = step.sides();
         let function = frame.context.global_text(timeline.function());
@@ -65,12 +71,13 @@ impl Runner {
         };
         let input = match input {
             Ok(input) => input,
-            Err(problem) => return Execution { parameters, picture: picture(frame), runs: Err(problem) },
+            Err(problem) => return Execution { parameters, picture: easel.draw(frame, lens), runs: Err(problem) },
         };
         let kept = self.last.take().filter(|ran| ran.states == states && ran.input == input);
         let ran = self.last.insert(kept.unwrap_or_else(|| Ran::new(sides, states, input)));
         let moment = moment.min(ran.moments.len().saturating_sub(1));
-        let picture = picture_with_heat(frame, [0, 1].map(|side| ran.trail(side, sides[side], moment)), moment > 0);
+        let trails = [0, 1].map(|side| ran.trail(side, sides[side], moment));
+        let picture = easel.draw_with_heat(frame, lens, &trails, moment > 0);
         Execution { parameters, picture, runs: Ok(ran.describe(sides, moment)) }
     }
 }

@@ -2,7 +2,7 @@
 
 use backedge_analysis::{Dominators, branch_weights};
 use backedge_ir::{Block, Edge, Opcode, Printer};
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::EntityRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
@@ -17,8 +17,6 @@ pub(super) struct ArrowWriter<'a> {
     pub side: Side<'a>,
     pub printer: &'a Printer<'a>,
     pub dominators: &'a Dominators,
-    /// Each block's index in the scene.
-    pub index: &'a SecondaryMap<Block, usize>,
     pub cycle_entries: &'a FxHashSet<Block>,
     /// The edges of the state before that the step splits, each with its new block.
     pub splits: &'a FxHashMap<Edge, Block>,
@@ -27,8 +25,9 @@ pub(super) struct ArrowWriter<'a> {
 }
 
 impl ArrowWriter<'_> {
-    /// The arrows out of a block. The cases of a switch that go the same way share one.
-    pub fn arrows(&self, from: Block) -> Vec<Arrow> {
+    /// The arrows out of a block, to those that `place` has a box for. The cases of a switch that go the same way share
+    /// one.
+    pub fn arrows(&self, from: Block, place: impl Fn(Block) -> Option<usize>) -> Vec<Arrow> {
         let Side { context, body, other, .. } = self.side;
         let mut bundles: Vec<Vec<Edge>> = Vec::new();
         let mut bundle_of = FxHashMap::default();
@@ -42,8 +41,9 @@ impl ArrowWriter<'_> {
             if other.has_block(from) { other.successors(from).collect() } else { FxHashSet::default() };
         let weights = branch_weights(context, body, from).filter(|_| bundles.len() > 1);
         (bundles.iter())
-            .map(|edges| {
+            .filter_map(|edges| {
                 let to = body.target(edges[0]);
+                let ends = (place(from)?, place(to)?);
                 let names: Vec<String> = edges.iter().filter_map(|&edge| self.name(edge)).collect();
                 let (mut label, full_label) = label(&names);
                 if let Some(share) = weights.as_ref().and_then(|weights| share(weights, edges)) {
@@ -55,9 +55,9 @@ impl ArrowWriter<'_> {
                     false if !self.split_blocks.contains(&from) => Some(self.side.only_here),
                     _ => None,
                 };
-                Arrow {
-                    from: self.index[from],
-                    to: self.index[to],
+                Some(Arrow {
+                    from: ends.0,
+                    to: ends.1,
                     kind: self.kind(from, to),
                     label,
                     full_label,
@@ -65,7 +65,7 @@ impl ArrowWriter<'_> {
                     split,
                     edges: edges.clone(),
                     heat: None,
-                }
+                })
             })
             .collect()
     }
@@ -74,7 +74,7 @@ impl ArrowWriter<'_> {
         self.splits.get(&edge).copied().filter(|_| self.side.only_here == Change::Removed)
     }
 
-    fn is_back_edge(&self, from: Block, to: Block) -> bool {
+    pub fn is_back_edge(&self, from: Block, to: Block) -> bool {
         self.dominators.is_reachable(from) && self.dominators.is_back_edge(from, to)
     }
 

@@ -1,192 +1,289 @@
 //! Builds the scenes before and after a step.
 
-use backedge_analysis::{IrreducibleCycle, Loop, irreducible_cycles};
-use backedge_evolution::{Store, TripCount};
-use backedge_ir::{Block, Body, Edge, Printer};
+use std::rc::Rc;
+
+use backedge_analysis::reverse_postorder;
+use backedge_evolution::Store;
+use backedge_ir::{Block, Edge};
+use backedge_protocol::{Coverage, Lens, Scope};
 use backedge_timeline::{Frame, Mark};
-use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     arrows::ArrowWriter,
-    fit::abbreviate,
+    excerpt::Excerpt,
+    fit::{LINE_WIDTH, abbreviate},
+    focus::Subject,
+    folds::Folded,
+    rim::Rim,
     rows::{RowWriter, Side},
-    scene::{BlockBox, Change, Region, Role, Scene},
+    scene::{Arrow, ArrowKind, BlockBox, BoxKind, Change, Region, Role, Row, Scene},
+    study::Study,
 };
-use crate::survey::{Survey, effective_hints};
 
-/// The rows that a block may have, from a small function to a huge one. Blocks near the change always get the first.
-const ROOM: [usize; 5] = [20, 10, 5, 2, 0];
-/// The rows that a pane should stay under, since a browser's time to paint grows with them.
-const ROW_BUDGET: usize = 1500;
-const LONGEST_CAPTION: usize = 48;
+/// A function of more blocks than this opens as an excerpt, and a picture of more is drawn a window at a time.
+const LARGE: usize = 40;
+/// The rows of a block in a small function and in a large one, besides its changes.
+const ROOM: [usize; 2] = [20, 10];
+/// The rows of a block that the reader has opened.
+const OPEN_ROOM: usize = 400;
 
-pub(super) fn scenes(frame: &Frame<'_>) -> [Scene; 2] {
-    let split = |mark: &Mark| if let Mark::Split { edge, between, .. } = *mark { Some((edge, between)) } else { None };
-    let split_blocks: FxHashSet<Block> = frame.marks.iter().filter_map(split).map(|(_, between)| between).collect();
-    // A step can split an edge that it made itself, which the state before does not have.
-    let before = &frame.before;
-    let exists = |edge: Edge| before.has_block(edge.from) && (edge.index as usize) < before.successors(edge.from).len();
-    let was_there =
-        |mark: &&Mark| matches!(**mark, Mark::Split { edge, to, .. } if exists(edge) && before.target(edge) == to);
-    let splits: FxHashMap<Edge, Block> = frame.marks.iter().filter(was_there).filter_map(split).collect();
-    let sides = [(&frame.before, &frame.after, Change::Removed), (&frame.after, &frame.before, Change::Added)]
-        .map(|(body, other, only_here)| Side { context: frame.context, body, other, only_here });
-    let room = Room::new(&sides);
-    sides.map(|side| scene(side, &room, &splits, &split_blocks))
-}
-
-/// How many rows each block gets, which is the same in both panes.
-struct Room {
+pub(super) struct Composer<'a> {
+    pub frame: &'a Frame<'a>,
+    pub lens: &'a Lens,
+    pub subject: Subject,
+    /// Whether there are too many boxes to write the rows of all.
+    pub is_large: bool,
+    studies: [Study<'a>; 2],
+    /// The blocks of both states together.
+    block_count: usize,
     touched: EntitySet<Block>,
-    near: EntitySet<Block>,
-    elsewhere: usize,
+    excerpt: Option<Excerpt>,
+    /// The edges of the state before that the step splits, each with its new block.
+    splits: FxHashMap<Edge, Block>,
+    split_blocks: FxHashSet<Block>,
+    kin: FxHashMap<Block, Block>,
 }
 
-impl Room {
-    fn new(sides: &[Side<'_>; 2]) -> Room {
-        let lengths: Vec<usize> = sides[1].body.blocks().map(|block| sides[1].body.insts(block).count()).collect();
-        let fits = |&room: &usize| lengths.iter().map(|&length| length.min(room + 1)).sum::<usize>() <= ROW_BUDGET;
-        let elsewhere = ROOM.into_iter().find(fits).unwrap_or(0);
-        let (mut touched, mut near) = (EntitySet::new(), EntitySet::new());
-        let mut spare = ROW_BUDGET / ROOM[0];
-        for side in sides {
-            touched.extend(side.body.blocks().filter(|&block| side.touches(block)));
+impl<'a> Composer<'a> {
+    /// `walk` has the blocks that a run is in, and `kept` is the memory of [`Excerpt::new`].
+    pub fn new(frame: &'a Frame<'a>, lens: &'a Lens, walk: &[Block], kept: &mut Vec<Block>) -> Self {
+        let Frame { context, before, after, .. } = frame;
+        let sides = [(before, after, Change::Removed), (after, before, Change::Added)]
+            .map(|(body, other, only_here)| Side { context, body, other, only_here, lens });
+        let added = || after.blocks().filter(|&block| !before.has_block(block));
+        let mut touched = EntitySet::new();
+        touched.extend(before.blocks().filter(|&block| sides[0].touches(block)).chain(added()));
+        let block_count = before.blocks().count() + added().count();
+
+        let subject = Subject::new(frame, lens, walk, touched.is_empty());
+        let studies = sides.map(|side| Study::new(side, subject.in_sight()));
+        let change: Vec<Block> =
+            if subject.blocks.is_empty() { touched.iter().collect() } else { subject.blocks.clone() };
+        let is_narrowed = lens.scope == Scope::Change || (lens.scope == Scope::Automatic && block_count > LARGE);
+        let opened = lens.opened.iter().filter(|&&key| (key as usize) < after.block_id_limit());
+        let opened: Vec<Block> = opened.map(|&key| Block::from_u32(key)).collect();
+        let excerpt = (is_narrowed && !change.is_empty()).then(|| Excerpt::new(&studies, &change, &opened, kept));
+        let is_large = excerpt.as_ref().map_or(block_count, |excerpt| excerpt.full.iter().count()) > LARGE;
+
+        let (mut splits, mut split_blocks, mut kin) = <(FxHashMap<_, _>, FxHashSet<_>, FxHashMap<_, _>)>::default();
+        for &mark in frame.marks {
+            match mark {
+                Mark::Split { edge, to, between } => {
+                    split_blocks.insert(between);
+                    // A step can split an edge that it made itself, which the state before does not have.
+                    if before.has_block(edge.from) && before.successors(edge.from).nth(edge.index as usize) == Some(to)
+                    {
+                        splits.insert(edge, between);
+                    }
+                }
+                Mark::Origin { block, origin: other } | Mark::Merged { gone: block, into: other } => {
+                    kin.insert(block, other);
+                }
+                _ => {}
+            }
         }
-        let around = |body: &Body, block| body.predecessors(block).chain(body.successors(block)).collect::<Vec<_>>();
-        let neighbours = sides.iter().flat_map(|side| {
-            side.body.blocks().filter(|&block| touched.contains(block)).flat_map(|block| around(side.body, block))
+        Composer { frame, lens, subject, is_large, studies, block_count, touched, excerpt, splits, split_blocks, kin }
+    }
+
+    pub fn coverage(&self) -> Coverage {
+        match &self.excerpt {
+            Some(excerpt) => {
+                Coverage::Excerpt { shown: excerpt.shown.iter().count() as u32, of: self.block_count as u32 }
+            }
+            None if self.touched.is_empty() && self.subject.blocks.is_empty() => Coverage::Unchanged,
+            None => Coverage::Whole,
+        }
+    }
+
+    /// Rows that are not needed to size their boxes are left to [`Composer::write_rows`].
+    pub fn scenes(&self) -> [Scene; 2] {
+        let mut scenes = [0, 1].map(|side| self.scene(side));
+        self.fill(&mut scenes, true, |side, _, block| !self.is_large || self.is_special(side, block));
+        scenes
+    }
+
+    /// Writes the missing rows of the boxes that are `wanted`, by pane and index.
+    pub fn write_rows(&self, scenes: &mut [Scene; 2], wanted: impl Fn(usize, usize) -> bool) {
+        self.fill(scenes, false, |side, index, _| wanted(side, index));
+    }
+
+    fn fill(&self, scenes: &mut [Scene; 2], wraps: bool, wanted: impl Fn(usize, usize, Block) -> bool) {
+        let mut written: FxHashMap<Block, Rc<[Row]>> = FxHashMap::default();
+        for (side, (scene, study)) in scenes.iter_mut().zip(&self.studies).enumerate() {
+            let writer = RowWriter::new(study.side);
+            for (index, drawn) in scene.blocks.iter_mut().enumerate() {
+                let block = drawn.block().filter(|_| drawn.kind == BoxKind::Full && drawn.rows.is_empty());
+                let Some(block) = block.filter(|&block| wanted(side, index, block)) else { continue };
+                let write = || writer.rows(block, self.room(block), wraps).into();
+                let is_shared = !self.touched.contains(block) && study.side.reads_alike(block);
+                drawn.rows = if is_shared { written.entry(block).or_insert_with(write).clone() } else { write() };
+            }
+        }
+    }
+
+    /// Whether the block's rows may take more room than their estimate, or are where the focus goes.
+    fn is_special(&self, side: usize, block: Block) -> bool {
+        self.touched.contains(block)
+            || self.subject.blocks.contains(&block)
+            || RowWriter::new(self.studies[side].side).has_hint(block)
+    }
+
+    fn room(&self, block: Block) -> usize {
+        if self.lens.opened.contains(&block.as_u32()) { OPEN_ROOM } else { ROOM[usize::from(self.block_count > LARGE)] }
+    }
+
+    fn scene(&self, side: usize) -> Scene {
+        let study = &self.studies[side];
+        let Side { context, body, .. } = study.side;
+        let mut store = Store::default();
+        let order = if self.excerpt.is_some() { reverse_postorder(body) } else { Vec::new() };
+        let heads = self.heads(study, &order);
+        let mut place: SecondaryMap<Block, Option<usize>> = SecondaryMap::new();
+        for (index, &head) in heads.iter().enumerate() {
+            let blocks = study.folds.around(head).map_or(std::slice::from_ref(&head), |folded| &folded.blocks);
+            blocks.iter().for_each(|&block| place[block] = Some(index));
+        }
+
+        let (regions, region_of) = self.regions(side, &heads, &place, &mut store);
+        let blocks = heads.iter().map(|&head| {
+            let plain = self.block_box(study, head, home(study, head).and_then(|nest| region_of[nest]));
+            match study.folds.around(head) {
+                Some(folded) => self.folded_box(study, plain, folded, &mut store),
+                None => plain,
+            }
         });
-        for block in touched.iter().chain(neighbours) {
-            if spare > 0 && near.insert(block) {
-                spare -= 1;
-            }
+        let (blocks, arrows) = (blocks.collect(), self.arrows(study, &heads, &place));
+        let mut scene = Scene { function: context.global_text(body.function()), blocks, arrows, regions };
+        if let Some(excerpt) = &self.excerpt {
+            Rim { study, order: &order, place: &place, full: &excerpt.full }.add_to(&mut scene);
         }
-        Room { touched, near, elsewhere }
+        scene
     }
 
-    fn of(&self, block: Block) -> usize {
-        if self.near.contains(block) { ROOM[0] } else { self.elsewhere }
+    /// The blocks that have boxes.
+    fn heads(&self, study: &Study<'_>, order: &[Block]) -> Vec<Block> {
+        let (body, folds) = (study.side.body, &study.folds);
+        let Some(excerpt) = &self.excerpt else {
+            return body.blocks().filter(|&block| folds.stand_in(block) == block).collect();
+        };
+        let mut heads = EntitySet::new();
+        heads.extend(excerpt.shown.iter().filter(|&block| body.has_block(block)).map(|block| folds.stand_in(block)));
+        let unreachable = heads.iter().filter(|&block| !study.survey.dominators.is_reachable(block));
+        order.iter().copied().filter(|&block| heads.contains(block)).chain(unreachable).collect()
+    }
+
+    /// The regions, and for each nest the innermost of them that it lies in.
+    fn regions(
+        &self,
+        side: usize,
+        heads: &[Block],
+        place: &SecondaryMap<Block, Option<usize>>,
+        store: &mut Store,
+    ) -> (Vec<Region>, Vec<Option<usize>>) {
+        let study = &self.studies[side];
+        let nests = &study.nesting.nests;
+        let mut has_boxes = vec![false; nests.len()];
+        heads.iter().filter_map(|&head| home(study, head)).for_each(|nest| has_boxes[nest] = true);
+        for (index, nest) in nests.iter().enumerate().rev() {
+            if let Some(parent) = nest.parent {
+                has_boxes[parent] |= has_boxes[index];
+            }
+        }
+        let mut regions = Vec::new();
+        let mut region_of: Vec<Option<usize>> = Vec::with_capacity(nests.len());
+        for (index, nest) in nests.iter().enumerate() {
+            let parent = nest.parent.and_then(|parent| region_of[parent]);
+            if has_boxes[index] && self.excerpt.as_ref().is_none_or(|excerpt| excerpt.nests[side][index]) {
+                region_of.push(Some(regions.len()));
+                let header = nest.header().and_then(|header| place[header]);
+                regions.push(Region { parent, header, caption: study.caption(index, store), fold: nest.fold() });
+            } else {
+                region_of.push(parent);
+            }
+        }
+        (regions, region_of)
+    }
+
+    fn block_box(&self, study: &Study<'_>, block: Block, region: Option<usize>) -> BlockBox {
+        let Side { other, only_here, .. } = study.side;
+        let is_alone = !other.has_block(block);
+        let novelty = is_alone.then(|| match only_here {
+            Change::Removed => Role::Removed,
+            _ if self.split_blocks.contains(&block) => Role::Split,
+            _ => Role::New,
+        });
+        let mut roles: Vec<Role> = study.roles(block).chain(novelty).collect();
+        roles.sort_unstable();
+        roles.dedup();
+        let is_full = self.excerpt.as_ref().is_none_or(|excerpt| excerpt.full.contains(block));
+        BlockBox {
+            key: block.as_u32(),
+            name: study.printer.label(block),
+            roles,
+            change: self.touched.contains(block).then_some(if is_alone { only_here } else { Change::Edited }),
+            kind: if is_full { BoxKind::Full } else { BoxKind::Ghost },
+            rows: Rc::default(),
+            estimate: (is_full && self.is_large).then(|| RowWriter::new(study.side).estimate(block, self.room(block))),
+            kin: is_alone.then(|| self.kin.get(&block)).flatten().map(|kin| kin.as_u32()),
+            region,
+            heat: None,
+        }
+    }
+
+    /// `head` is the box that the fold's first block would have.
+    fn folded_box(&self, study: &Study<'_>, head: BlockBox, folded: &Folded, store: &mut Store) -> BlockBox {
+        let blocks = format!("{} block{}", folded.blocks.len(), if folded.blocks.len() == 1 { "" } else { "s" });
+        let changed = folded.blocks.iter().filter(|&&block| self.touched.contains(block)).count();
+        let size = if changed == 0 { blocks } else { format!("{blocks}, {changed} of them changed") };
+        let caption = folded.nest.map(|nest| abbreviate(&study.caption(nest, store), LINE_WIDTH));
+        let is_open_header = folded.nest.is_none() && head.roles.contains(&Role::Header);
+        BlockBox {
+            roles: is_open_header.then_some(Role::Header).into_iter().chain([Role::Folded]).collect(),
+            change: (changed > 0).then_some(Change::Edited),
+            kind: BoxKind::Folded(folded.fold),
+            rows: caption.into_iter().chain([size]).map(Row::note).collect(),
+            estimate: None,
+            ..head
+        }
+    }
+
+    fn arrows(&self, study: &Study<'_>, heads: &[Block], place: &SecondaryMap<Block, Option<usize>>) -> Vec<Arrow> {
+        let writer = ArrowWriter {
+            side: study.side,
+            printer: &study.printer,
+            dominators: &study.survey.dominators,
+            cycle_entries: &study.cycle_entries,
+            splits: &self.splits,
+            split_blocks: &self.split_blocks,
+        };
+        let mut arrows: Vec<Arrow> = Vec::new();
+        for &head in heads {
+            let Some(folded) = study.folds.around(head) else {
+                arrows.extend(writer.arrows(head, |block| place[block]));
+                continue;
+            };
+            let mut to_target = FxHashMap::default();
+            for arrow in folded.blocks.iter().flat_map(|&block| writer.arrows(block, |block| place[block])) {
+                let repeats_head = || study.side.body.target(arrow.edges[0]) == head && arrow.kind == ArrowKind::Back;
+                if arrow.from != arrow.to || (folded.nest.is_none() && repeats_head()) {
+                    let index = *to_target.entry(arrow.to).or_insert(arrows.len());
+                    if index == arrows.len() {
+                        arrows.push(Arrow::plain(arrow.from, arrow.to, arrow.kind));
+                    }
+                    arrows[index].edges.extend(arrow.edges);
+                }
+            }
+        }
+        arrows
     }
 }
 
-fn scene(side: Side<'_>, room: &Room, splits: &FxHashMap<Edge, Block>, split_blocks: &FxHashSet<Block>) -> Scene {
-    let Side { context, body, other, only_here } = side;
-    let printer = Printer::new(context, body);
-    let survey = Survey::new(context, body);
-    let cycles = irreducible_cycles(body, &survey.dominators, &survey.forest);
-    let cycle_entries: FxHashSet<Block> = cycles.iter().flat_map(|cycle| cycle.entries.iter().copied()).collect();
-    let mut index = SecondaryMap::new();
-    for (place, block) in body.blocks().enumerate() {
-        index[block] = place;
+/// The innermost nest around a box.
+fn home(study: &Study<'_>, head: Block) -> Option<usize> {
+    match study.folds.around(head).and_then(|folded| folded.nest) {
+        Some(nest) => study.nesting.nests[nest].parent,
+        None => study.nesting.of[head],
     }
-    let (regions, region_of) = regions(side, &printer, &survey, &cycles, &index);
-    let mut roles = loop_roles(&survey);
-
-    let rows = RowWriter::new(side);
-    let blocks = (body.blocks())
-        .map(|block| {
-            let is_alone = !other.has_block(block);
-            let mut roles = std::mem::take(&mut roles[block]);
-            roles.extend(is_alone.then_some(match only_here {
-                Change::Removed => Role::Removed,
-                _ if split_blocks.contains(&block) => Role::Split,
-                _ => Role::New,
-            }));
-            roles.extend(cycle_entries.contains(&block).then_some(Role::CycleEntry));
-            roles.extend((!survey.dominators.is_reachable(block)).then_some(Role::Unreachable));
-            roles.sort_unstable();
-            roles.dedup();
-            BlockBox {
-                key: block.index() as u32,
-                name: printer.label(block),
-                roles,
-                change: room.touched.contains(block).then_some(if is_alone { only_here } else { Change::Edited }),
-                rows: rows.rows(block, room.of(block)),
-                region: region_of[block],
-                heat: None,
-            }
-        })
-        .collect();
-
-    let dominators = &survey.dominators;
-    let writer = ArrowWriter {
-        side,
-        printer: &printer,
-        dominators,
-        index: &index,
-        cycle_entries: &cycle_entries,
-        splits,
-        split_blocks,
-    };
-    let arrows = body.blocks().flat_map(|block| writer.arrows(block)).collect();
-    Scene { function: context.global_text(body.function()), blocks, arrows, regions }
-}
-
-fn loop_roles(survey: &Survey) -> SecondaryMap<Block, Vec<Role>> {
-    let mut roles: SecondaryMap<Block, Vec<Role>> = SecondaryMap::new();
-    for form in &survey.loops {
-        let holders = [
-            (Role::Header, std::slice::from_ref(&form.header)),
-            (Role::Preheader, form.preheader.as_slice()),
-            (Role::Latch, &form.latches),
-            (Role::Exiting, &form.exiting),
-            (Role::Exit, &form.exits),
-        ];
-        for (role, blocks) in holders {
-            blocks.iter().for_each(|&block| roles[block].push(role));
-        }
-    }
-    for &(block, _) in &survey.stranded {
-        roles[block].push(Role::StrandedHint);
-    }
-    roles
-}
-
-/// The loops and irreducible cycles as one tree, and the innermost of them for each block.
-fn regions(
-    side: Side<'_>,
-    printer: &Printer<'_>,
-    survey: &Survey,
-    cycles: &[IrreducibleCycle],
-    index: &SecondaryMap<Block, usize>,
-) -> (Vec<Region>, SecondaryMap<Block, Option<usize>>) {
-    let forest = &survey.forest;
-    // The loop in which a block, or the whole loop that it heads, lies directly.
-    let level = |block: Block| forest.headed_by(block).map_or(forest.innermost(block), |own| forest.parent(own));
-    let mut cycles_in: FxHashMap<Option<Loop>, Vec<&IrreducibleCycle>> = FxHashMap::default();
-    for cycle in cycles {
-        cycles_in.entry(level(cycle.entries[0])).or_default().push(cycle);
-    }
-
-    let mut store = Store::default();
-    let mut evolution = store.on(side.context, side.body, &survey.dominators, forest);
-    let mut regions = Vec::new();
-    let mut region_of: SecondaryMap<Block, Option<usize>> = SecondaryMap::new();
-    for form in std::iter::once(None).chain(survey.loops.iter().map(Some)) {
-        let this = form.map(|form| Loop { header: form.header });
-        if let (Some(form), Some(this)) = (form, this) {
-            let parent = region_of[form.header].or_else(|| region_of[form.parent?.header]);
-            let name = format!("loop {}", abbreviate(&printer.value(form.header), LONGEST_CAPTION / 2));
-            let trips = Some(evolution.trip_count(this)).filter(TripCount::is_countable);
-            let trips = trips.map(|trips| trips.to_string());
-            let trips = trips.map(|text| if text.len() > LONGEST_CAPTION / 2 { "countable".into() } else { text });
-            let parts = std::iter::once(name).chain(trips).chain(effective_hints(side.context, form));
-            let caption = parts.collect::<Vec<_>>().join(" · ");
-            forest.own_blocks(this).for_each(|block| region_of[block] = Some(regions.len()));
-            regions.push(Region {
-                parent,
-                header: Some(index[form.header]),
-                caption: abbreviate(&caption, 2 * LONGEST_CAPTION),
-            });
-        }
-        for cycle in cycles_in.get(&this).into_iter().flatten() {
-            for &block in cycle.blocks.iter().filter(|&&block| level(block) == this) {
-                region_of[block] = Some(regions.len());
-            }
-            let caption = format!("irreducible cycle · {} entries", cycle.entries.len());
-            regions.push(Region { parent: this.and_then(|this| region_of[this.header]), header: None, caption });
-        }
-    }
-    (regions, region_of)
 }

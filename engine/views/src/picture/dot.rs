@@ -73,7 +73,7 @@ fn write_block(out: &mut Formatter<'_>, pane: &str, index: usize, block: &BlockB
         write!(out, " ({})", role.word())?;
     }
     out.write_str("</td></tr>")?;
-    for row in &block.rows {
+    for row in block.rows.iter() {
         let (sign, colour) = match row.change {
             None => (' ', "white"),
             Some(Change::Removed) => ('-', "mistyrose"),
@@ -95,7 +95,7 @@ fn write_arrow(out: &mut Formatter<'_>, pane: &str, arrow: &Arrow) -> Result {
         (_, ArrowKind::Back) => "darkorange3",
         (Some(_), _) => "forestgreen",
         (None, ArrowKind::Irreducible) => "purple",
-        (None, ArrowKind::Forward | ArrowKind::Unwind) => "slategray",
+        (None, ArrowKind::Forward | ArrowKind::Unwind | ArrowKind::Distant) => "slategray",
     };
     // Written from header to latch, a back edge leaves Graphviz no cycle to break in the wrong place.
     if arrow.kind == ArrowKind::Back {
@@ -105,7 +105,7 @@ fn write_arrow(out: &mut Formatter<'_>, pane: &str, arrow: &Arrow) -> Result {
     }
     if arrow.split.is_some() || arrow.change == Some(Change::Removed) {
         out.write_str(", style=dashed")?;
-    } else if arrow.kind == ArrowKind::Unwind {
+    } else if matches!(arrow.kind, ArrowKind::Unwind | ArrowKind::Distant) {
         out.write_str(", style=dotted")?;
     }
     let label = format!("{} {}", arrow.label, arrow.split.map_or("", |note| note.words));

@@ -6,7 +6,7 @@ use backedge_layout as layout;
 
 use super::{
     fit::{abbreviate, width},
-    scene::{BlockBox, Role, Row, Scene},
+    scene::{BlockBox, Estimate, Role, Row, Scene},
 };
 
 pub(super) const TITLE_HEIGHT: i32 = 26;
@@ -15,6 +15,8 @@ pub(super) const LINE_HEIGHT: i32 = 16;
 pub(super) const CODE_INSET: i32 = 14;
 pub(super) const NAME_INSET: i32 = 9;
 pub(super) const PILL_GAP: i32 = 4;
+/// The room before a region's caption, for the handle that folds it.
+pub(super) const HANDLE_WIDTH: i32 = 12;
 const BOTTOM_PADDING: i32 = 5;
 const LONGEST_NAME: usize = 36;
 
@@ -66,7 +68,7 @@ pub(super) fn graph(scene: &Scene) -> layout::Graph {
     let regions = scene.regions.iter().map(|region| layout::Region {
         parent: region.parent,
         header: region.header,
-        caption_width: words_width(&region.caption),
+        caption_width: HANDLE_WIDTH + words_width(&region.caption),
     });
     layout::Graph { nodes: scene.blocks.iter().map(node).collect(), edges: edges.collect(), regions: regions.collect() }
 }
@@ -76,7 +78,11 @@ fn node(block: &BlockBox) -> layout::Node {
     let pills: i32 = block.roles.iter().map(|&role| pill_width(role) + PILL_GAP).sum();
     let characters = shown_name(block).chars().chain(shown_count(block).chars()).count();
     let title = 2 * NAME_INSET + code_width(characters + 1) + pills;
-    let code = CODE_INSET + code_width(lines.map(|line| width(line)).max().unwrap_or(0)) + 7;
-    let height = row_bands(block).last().map_or(TITLE_HEIGHT + 2, |(_, band)| band.end + BOTTOM_PADDING);
+    let Estimate { columns, lines: least_lines } = block.estimate.unwrap_or(Estimate { columns: 0, lines: 0 });
+    let code = CODE_INSET + code_width(lines.clone().map(|line| width(line)).fold(columns, usize::max)) + 7;
+    let height = match lines.count().max(least_lines) as i32 {
+        0 => TITLE_HEIGHT + 2,
+        lines => TITLE_HEIGHT + lines * LINE_HEIGHT + BOTTOM_PADDING,
+    };
     layout::Node { key: block.key, width: title.max(code), height, region: block.region }
 }

@@ -1,13 +1,16 @@
 //! The instructions of a block as rows, with what the step did to each.
 
 use backedge_analysis::describe_hints;
-use backedge_ir::{Block, Body, Context, Inst, Meta, Opcode, Printer, sym};
+use backedge_ir::{Block, Body, Context, Inst, Meta, Opcode, Printer, Value, sym};
+use backedge_protocol::{Lens, Spot};
+use cranelift_entity::EntityRef;
 
 use super::{
-    fit::{abbreviate, fit},
-    scene::{Change, Row},
+    fit::{LINE_WIDTH, abbreviate, fit},
+    links::link,
+    scene::{Change, Estimate, Row},
 };
-use crate::token::{Class, Token, emphasize_differences, tokenize};
+use crate::token::{Token, emphasize_differences, tokenize};
 
 /// The most rows of changes in one block.
 const MOST_CHANGES: usize = 40;
@@ -22,6 +25,7 @@ pub(super) struct Side<'a> {
     pub other: &'a Body,
     /// What to call something that only this side has.
     pub only_here: Change,
+    pub lens: &'a Lens,
 }
 
 impl Side<'_> {
@@ -38,6 +42,13 @@ impl Side<'_> {
         !self.other.has_block(block)
             || !self.body.insts(block).eq(self.other.insts(block))
             || self.body.insts(block).any(|inst| self.change_of(inst).is_some())
+    }
+
+    /// Whether a block that the step does not touch reads the same on both sides, as it does unless a name changed.
+    pub fn reads_alike(&self, block: Block) -> bool {
+        let keeps_name = |value: Value| self.body.name(value) == self.other.name(value);
+        (self.body.insts(block))
+            .all(|inst| keeps_name(inst.into()) && self.body.operands(inst).iter().copied().all(keeps_name))
     }
 }
 
@@ -58,8 +69,25 @@ impl<'a> RowWriter<'a> {
         }
     }
 
+    /// The room for the unwrapped rows of a block without changes, found without printing them.
+    pub fn estimate(&self, block: Block, room: usize) -> Estimate {
+        let body = self.side.body;
+        let lines = body.insts(block).take(room + 1).count();
+        let columns = match body.unique_successor(block) {
+            Some(next) if lines == 1 && body.opcode(body.terminator(block)) == Opcode::Br => {
+                "br label ".len() + self.compact.value(next).len()
+            }
+            _ => LINE_WIDTH,
+        };
+        Estimate { columns: columns.min(LINE_WIDTH), lines }
+    }
+
+    pub fn has_hint(&self, block: Block) -> bool {
+        self.hint(self.side.body.terminator(block)).is_some()
+    }
+
     /// The rows of `block`. If it has more than `room` instructions, those far from its changes are left out.
-    pub fn rows(&self, block: Block, room: usize) -> Vec<Row> {
+    pub fn rows(&self, block: Block, room: usize, wraps: bool) -> Vec<Row> {
         let insts: Vec<_> = self.side.body.insts(block).map(|inst| (inst, self.side.change_of(inst))).collect();
         let shown = self.choose(block, &insts, room);
         let mut rows = Vec::new();
@@ -67,9 +95,9 @@ impl<'a> RowWriter<'a> {
         for run in shown.chunk_by(|a, b| a == b) {
             let insts = &insts[start..start + run.len()];
             start += run.len();
-            if run[0] || (run.len() == 1 && room > 0) {
-                rows.extend(insts.iter().map(|&(inst, change)| self.row(inst, change)));
-            } else if room > 0 {
+            if run[0] || run.len() == 1 {
+                rows.extend(insts.iter().map(|&(inst, change)| self.row(inst, change, wraps)));
+            } else {
                 rows.push(left_out(insts));
             }
         }
@@ -84,6 +112,8 @@ impl<'a> RowWriter<'a> {
         let changes = || (0..insts.len()).filter(|&index| insts[index].1.is_some_and(|change| change != Change::Moved));
         let mut essential: Vec<usize> = changes().take(MOST_CHANGES).collect();
         essential.extend(self.hint(insts[last].0).map(|_| last));
+        essential
+            .extend(insts.iter().position(|(inst, _)| self.side.lens.spot == Some(Spot::Inst(inst.index() as u32))));
         for &index in &essential {
             distance[index] = 0;
         }
@@ -123,9 +153,10 @@ impl<'a> RowWriter<'a> {
         self.side.context.attached(self.side.body[inst].attachments, sym::LLVM_LOOP)
     }
 
-    fn row(&self, inst: Inst, change: Option<Change>) -> Row {
+    fn row(&self, inst: Inst, change: Option<Change>, wraps: bool) -> Row {
         let text = self.compact.inst(inst);
         let mut tokens = tokenize(&text);
+        link(&mut tokens, self.side.body, &self.compact, inst);
         let is_rewritten = change == Some(self.side.only_here) && self.side.other.has_inst(inst);
         if is_rewritten {
             let other_text = self.compact_other.inst(inst);
@@ -142,11 +173,11 @@ impl<'a> RowWriter<'a> {
         };
         let most_lines = match self.side.body.opcode(inst) {
             _ if change == Some(self.side.only_here) => 4,
-            Opcode::Phi | Opcode::CondBr => 2,
+            Opcode::Phi | Opcode::CondBr if wraps => 2,
             _ => 1,
         };
         let lines = fit(tokens, hint, most_lines);
-        Row { change, full_text: self.full_text(inst, &lines), lines, is_note: false }
+        Row { change, full_text: self.full_text(inst, &lines), lines, inst: Some(inst) }
     }
 
     fn full_text(&self, inst: Inst, lines: &[Vec<Token<'_>>]) -> Option<String> {
@@ -159,9 +190,8 @@ impl<'a> RowWriter<'a> {
 }
 
 fn left_out(insts: &[(Inst, Option<Change>)]) -> Row {
-    let text = match insts.iter().filter(|(_, change)| change.is_some()).count() {
+    Row::note(match insts.iter().filter(|(_, change)| change.is_some()).count() {
         0 => format!("… {} more", insts.len()),
         changed => format!("… {} more, {changed} of them changed or moved", insts.len()),
-    };
-    Row { change: None, lines: vec![vec![Token::new(text, Class::Word)]], full_text: None, is_note: true }
+    })
 }

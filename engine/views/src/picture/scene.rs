@@ -1,14 +1,17 @@
 //! What one pane shows, before it has a place or a file format.
 
-use backedge_ir::Edge;
+use std::rc::Rc;
+
+use backedge_ir::{Block, Edge, Inst};
+use backedge_protocol::Fold;
 use strum::IntoStaticStr;
 
-use crate::token::Token;
+use crate::token::{Class, Token};
 
 pub(super) struct Scene {
     /// The function, such as `@main`.
     pub function: String,
-    /// The entry first.
+    /// In an order in which each loop is entered through its header.
     pub blocks: Vec<BlockBox>,
     pub arrows: Vec<Arrow>,
     /// Each after its parent.
@@ -22,9 +25,41 @@ pub(super) struct BlockBox {
     pub name: String,
     pub roles: Vec<Role>,
     pub change: Option<Change>,
-    pub rows: Vec<Row>,
+    pub kind: BoxKind,
+    /// Both panes share the rows of a block that the step leaves alone.
+    pub rows: Rc<[Row]>,
+    /// In a large graph, boxes are sized by estimate, and rows are written only for those that get drawn.
+    pub estimate: Option<Estimate>,
+    /// The key of the block that this one grew out of, or is dissolved into.
+    pub kin: Option<u32>,
     pub region: Option<usize>,
     pub heat: Option<Heat>,
+}
+
+impl BlockBox {
+    /// The block that it is or starts with.
+    pub fn block(&self) -> Option<Block> {
+        (!matches!(self.kind, BoxKind::Stub(_))).then(|| Block::from_u32(self.key))
+    }
+}
+
+/// What a box stands for.
+#[derive(PartialEq)]
+pub(super) enum BoxKind {
+    /// A block with its instructions.
+    Full,
+    /// A block at the rim of an excerpt, by name only.
+    Ghost,
+    Folded(Fold),
+    /// Neighbours that an excerpt leaves out. These are the first of them.
+    Stub(Vec<Block>),
+}
+
+/// The least room for rows, in characters and lines.
+#[derive(Clone, Copy)]
+pub(super) struct Estimate {
+    pub columns: usize,
+    pub lines: usize,
 }
 
 /// How often a run went through a block or along an arrow.
@@ -52,6 +87,7 @@ pub(super) enum Role {
     Exit,
     StrandedHint,
     Unreachable,
+    Folded,
 }
 
 impl Role {
@@ -76,6 +112,7 @@ impl Role {
             Role::Exit => "Outside a loop, with an edge from it",
             Role::StrandedHint => "Carries !llvm.loop but is no latch, so no pass reads the hint",
             Role::Unreachable => "No path leads here from the entry",
+            Role::Folded => "Stands for several blocks; a click unfolds them",
         }
     }
 }
@@ -103,7 +140,14 @@ pub(super) struct Row {
     pub lines: Vec<Vec<Token<'static>>>,
     /// The whole instruction, where the lines leave something out.
     pub full_text: Option<String>,
-    pub is_note: bool,
+    /// `None` for a note.
+    pub inst: Option<Inst>,
+}
+
+impl Row {
+    pub fn note(text: String) -> Row {
+        Row { change: None, lines: vec![vec![Token::new(text, Class::Word)]], full_text: None, inst: None }
+    }
 }
 
 /// An edge, or all the cases of a switch that lead to one block.
@@ -121,6 +165,14 @@ pub(super) struct Arrow {
     pub heat: Option<Heat>,
 }
 
+impl Arrow {
+    /// An arrow that stands for no edge in particular.
+    pub fn plain(from: usize, to: usize, kind: ArrowKind) -> Arrow {
+        let (label, edges) = Default::default();
+        Arrow { from, to, kind, label, full_label: None, change: None, split: None, edges, heat: None }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub(super) enum ArrowKind {
@@ -129,6 +181,8 @@ pub(super) enum ArrowKind {
     Unwind,
     /// Leads to an entry of an irreducible cycle.
     Irreducible,
+    /// A path through blocks that an excerpt leaves out.
+    Distant,
 }
 
 #[derive(Clone, Copy)]
@@ -143,4 +197,6 @@ pub(super) struct Region {
     pub parent: Option<usize>,
     pub header: Option<usize>,
     pub caption: String,
+    /// What folds it.
+    pub fold: Fold,
 }

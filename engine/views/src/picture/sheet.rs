@@ -2,11 +2,11 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use backedge_protocol::Picture;
+use backedge_protocol::{Lens, Picture};
 use backedge_timeline::Frame;
 use html_escape::encode_text as escape;
 
-use super::{compose::scenes, dot::Digraph, picture};
+use super::{Easel, dot::Digraph, whole};
 
 const MARGIN: u32 = 16;
 const CAPTION_HEIGHT: u32 = 20;
@@ -28,14 +28,24 @@ pub struct Sheet<'a> {
 }
 
 impl Sheet<'_> {
-    /// An SVG document.
+    /// An SVG document of the whole function.
     pub fn svg(&self) -> String {
-        Document { sheet: self, picture: picture(self.frame) }.to_string()
+        self.svg_through(&mut Easel::default(), &whole())
     }
 
-    /// A Graphviz document.
+    /// A Graphviz document of the whole function.
     pub fn dot(&self) -> String {
-        let [before, after] = &scenes(self.frame);
+        self.dot_through(&mut Easel::default(), &whole())
+    }
+
+    /// An SVG document of what `easel` draws through `lens`.
+    pub fn svg_through(&self, easel: &mut Easel, lens: &Lens) -> String {
+        Document { sheet: self, picture: easel.draw_all(self.frame, lens) }.to_string()
+    }
+
+    /// A Graphviz document of what `easel` draws through `lens`.
+    pub fn dot_through(&self, easel: &mut Easel, lens: &Lens) -> String {
+        let [before, after] = &easel.written_scenes(self.frame, lens);
         let panes = if self.paired { vec![("Before", before), ("After", after)] } else { vec![("CFG", after)] };
         Digraph { title: self.title, panes }.to_string()
     }

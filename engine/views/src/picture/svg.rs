@@ -3,17 +3,21 @@
 use std::fmt::{Display, Formatter, Result};
 
 use backedge_layout::{Drawing, Layout, Outline, Point, Rect, Route};
+use backedge_protocol::Fold;
 use html_escape::encode_double_quoted_attribute as escape;
+use rustc_hash::FxHashMap;
 
 use super::{
     fit::width,
+    links::Id,
     measure::{
-        CODE_INSET, LINE_HEIGHT, NAME_INSET, PILL_GAP, TITLE_HEIGHT, code_width, pill_width, row_bands, shown_count,
-        shown_name, words_width,
+        CODE_INSET, HANDLE_WIDTH, LINE_HEIGHT, NAME_INSET, PILL_GAP, TITLE_HEIGHT, code_width, pill_width, row_bands,
+        shown_count, shown_name, words_width,
     },
-    scene::{Arrow, ArrowKind, BlockBox, Change, Heat, Region, Row, Scene},
+    scene::{Arrow, ArrowKind, BlockBox, BoxKind, Change, Heat, Region, Row, Scene},
+    window::Window,
 };
-use crate::token::{Class, Token};
+use crate::token::{Class, Link, Token};
 
 const STYLE: &str = include_str!("picture.css");
 const CORNER_RADIUS: i32 = 7;
@@ -29,6 +33,7 @@ pub(super) struct Pane<'a> {
     pub scenes: &'a [Scene; 2],
     pub layout: &'a Layout,
     pub side: usize,
+    pub window: Window,
 }
 
 impl Display for Pane<'_> {
@@ -37,23 +42,28 @@ impl Display for Pane<'_> {
         let Layout { width, height, .. } = self.layout;
         write!(out, r#"<svg xmlns="http://www.w3.org/2000/svg" class="cfg" role="img" "#)?;
         write!(out, r#"aria-label="Control-flow graph of {}" "#, escape(&scene.function))?;
-        write!(out, r#"width="{width}" height="{height}" viewBox="0 0 {width} {height}"><style>{STYLE}</style>"#)?;
+        write!(out, r#"width="{width}" height="{height}" viewBox="0 0 {width} {height}"><style>"#)?;
+        STYLE.lines().try_for_each(|line| out.write_str(line))?;
+        out.write_str("</style>\n")?;
         for (region, outline) in scene.regions.iter().zip(&drawing.regions) {
-            write_region(out, scene, region, outline)?;
+            if self.window.shows(outline.bounds) {
+                write_region(out, scene, region, outline)?;
+            }
         }
+        let mut arrows = self.window.arrows(scene, drawing);
         // Edges to one block share a line, so the ones that say most are drawn last.
-        let mut arrows: Vec<_> = scene.arrows.iter().zip(&drawing.edges).collect();
-        arrows.sort_by_key(|(arrow, _)| {
-            (
-                arrow.heat.map(|heat| (heat.is_current, heat.level)),
-                arrow.change.is_some(),
-                arrow.kind != ArrowKind::Forward,
-            )
+        arrows.sort_by_key(|&index| {
+            let Arrow { heat, change, kind, .. } = scene.arrows[index];
+            let rank = if kind == ArrowKind::Distant { 0 } else { 1 + u8::from(kind != ArrowKind::Forward) };
+            (heat.map(|heat| (heat.is_current, heat.level)), change.is_some(), rank)
         });
-        for (arrow, route) in arrows {
-            write_arrow(out, scene, arrow, route)?;
+        let mut drawn = FxHashMap::default();
+        for index in arrows {
+            let arrow = &scene.arrows[index];
+            let twins = drawn.entry((arrow.from, arrow.to)).and_modify(|twins| *twins += 1).or_insert(0);
+            write_arrow(out, scene, arrow, *twins, &drawing.edges[index])?;
         }
-        for (block, &rect) in scene.blocks.iter().zip(&drawing.nodes) {
+        for (block, &rect) in scene.blocks.iter().zip(&drawing.nodes).filter(|(_, rect)| self.window.shows(**rect)) {
             write_block(out, block, rect)?;
         }
         self.write_split_notes(out)?;
@@ -73,7 +83,8 @@ impl Pane<'_> {
             (scene.arrows.iter().zip(&drawing.edges)).filter_map(|(a, r)| Some((a.split?, r))).collect();
         notes.sort_by_key(|(note, _)| note.block);
         notes.dedup_by_key(|(note, _)| note.block);
-        for (block, room) in other.blocks.iter().zip(&other_drawing.nodes) {
+        for (block, room) in other.blocks.iter().zip(&other_drawing.nodes).filter(|(_, room)| self.window.shows(**room))
+        {
             let Ok(found) = notes.binary_search_by_key(&block.key, |(note, _)| note.block) else { continue };
             let (note, route) = notes[found];
             let width = words_width(note.words) + 14;
@@ -82,9 +93,9 @@ impl Pane<'_> {
                 route.points.windows(2).filter(|ends| ends[0].y <= y && y < ends[1].y).map(|ends| ends[0].x);
             let middle = on_line.find(|x| (room.x..room.right()).contains(x)).unwrap_or(room.x + room.width / 2);
             let x = (middle - width / 2).min(room.right() - width).max(room.x);
-            out.write_str(r#"<g data-change="split" data-note="split">"#)?;
+            write!(out, r#"<g class="split-note" data-id="n{}" data-change="split" data-note="split">"#, block.key)?;
             write_tag(out, Rect { x, y, width, height: PILL_HEIGHT }, r#" class="tag""#, note.words)?;
-            out.write_str("</g>")?;
+            out.write_str("</g>\n")?;
         }
         Ok(())
     }
@@ -93,24 +104,34 @@ impl Pane<'_> {
 fn write_region(out: &mut Formatter<'_>, scene: &Scene, region: &Region, outline: &Outline) -> Result {
     let mut ancestors = std::iter::successors(region.parent, |&parent| scene.regions[parent].parent);
     let deep = if ancestors.nth(DEEPEST_TINT - 1).is_some() { " deep" } else { "" };
+    write!(out, r#"<g class="region{deep}" data-id="{}" "#, Id::Region(region.fold))?;
     match region.header {
-        Some(header) => write!(out, r#"<g class="region{deep}" data-loop="{}">"#, escape(&scene.blocks[header].name))?,
-        None => write!(out, r#"<g class="region{deep}" data-cycle="irreducible">"#)?,
+        Some(header) => write!(out, r#"data-loop="{}">"#, escape(&scene.blocks[header].name))?,
+        None => out.write_str(r#"data-cycle="irreducible">"#)?,
     }
     let Rect { x, y, .. } = outline.caption;
-    write!(out, r#"<rect {} rx="10"/>"#, Bounds(outline.bounds))?;
-    write!(out, r#"<text class="words" x="{x}" y="{}">{}</text></g>"#, y + BASELINE, escape(&region.caption))
+    write!(out, r#"<rect {} rx="10"/><g class="handle"{}>"#, Bounds(outline.bounds), Folds(region.fold))?;
+    write!(out, r#"<rect {}/><path d="M{} {}l3.5 3.5 3.5-3.5"/>"#, Bounds(outline.caption), x + 1, y + 6)?;
+    let (x, y) = (x + HANDLE_WIDTH, y + BASELINE);
+    writeln!(out, r#"<text class="words" x="{x}" y="{y}">{}</text></g></g>"#, escape(&region.caption))
 }
 
-fn write_arrow(out: &mut Formatter<'_>, scene: &Scene, arrow: &Arrow, route: &Route) -> Result {
-    let [from, to] = [arrow.from, arrow.to].map(|block| escape(&scene.blocks[block].name));
+/// `twins` counts the arrows with the same ends that came before.
+fn write_arrow(out: &mut Formatter<'_>, scene: &Scene, arrow: &Arrow, twins: usize, route: &Route) -> Result {
+    let ends = [arrow.from, arrow.to].map(|block| &scene.blocks[block]);
+    let [from, to] = ends.map(|block| escape(&block.name));
     let kind: &str = arrow.kind.into();
-    write!(out, r#"<g class="edge" data-edge="{kind}" data-from="{from}" data-to="{to}"{}"#, Changed(arrow.change))?;
+    write!(out, r#"<g class="edge" data-id="b{}-b{}{}" "#, ends[0].key, ends[1].key, "+".repeat(twins))?;
+    write!(out, r#"data-edge="{kind}" data-from="{from}" data-to="{to}"{}"#, Changed(arrow.change))?;
     write_heat(out, arrow.heat)?;
     if let Some(note) = arrow.split {
         write!(out, r#" data-split="{}""#, note.words)?;
     }
-    write!(out, "><title>%{from} → %{to}")?;
+    let sigil = |block: &BlockBox| if block.block().is_some() { "%" } else { "" };
+    write!(out, "><title>{}{from} → {}{to}", sigil(ends[0]), sigil(ends[1]))?;
+    if arrow.kind == ArrowKind::Distant {
+        out.write_str(", through blocks that are not shown")?;
+    }
     if let Some(label) = &arrow.full_label {
         write!(out, ": {}", escape(label))?;
     }
@@ -122,7 +143,7 @@ fn write_arrow(out: &mut Formatter<'_>, scene: &Scene, arrow: &Arrow, route: &Ro
         let Rect { x, y, .. } = route.label;
         write!(out, r#"<text class="words" x="{}" y="{}">{}</text>"#, x + 1, y + BASELINE - 1, escape(&arrow.label))?;
     }
-    out.write_str("</g>")
+    out.write_str("</g>\n")
 }
 
 /// A line with rounded corners and an arrowhead.
@@ -154,9 +175,29 @@ fn write_tag(out: &mut Formatter<'_>, rect: Rect, attributes: &str, words: &str)
 
 fn write_block(out: &mut Formatter<'_>, block: &BlockBox, rect: Rect) -> Result {
     let roles: Vec<&str> = block.roles.iter().map(<&str>::from).collect();
-    write!(out, r#"<g class="block" data-block="{}" data-roles="{}""#, escape(&block.name), roles.join(" "))?;
+    let class = match block.kind {
+        BoxKind::Full => "block",
+        BoxKind::Ghost => "block ghost",
+        BoxKind::Folded(_) => "block folded",
+        BoxKind::Stub(_) => "stub",
+    };
+    write!(out, r#"<g class="{class}" data-id="b{}""#, block.key)?;
+    if let BoxKind::Stub(hidden) = &block.kind {
+        let keys: Vec<String> = hidden.iter().map(|block| block.as_u32().to_string()).collect();
+        write!(out, r#" data-opens="{}""#, keys.join(" "))?;
+    } else {
+        write!(out, r#" data-block="{}" data-roles="{}""#, escape(&block.name), roles.join(" "))?;
+    }
+    match block.kind {
+        BoxKind::Ghost => write!(out, r#" data-opens="{}""#, block.key)?,
+        BoxKind::Folded(fold) => Folds(fold).fmt(out)?,
+        BoxKind::Full | BoxKind::Stub(_) => {}
+    }
     write_heat(out, block.heat)?;
     write!(out, r#"{} transform="translate({} {})">"#, Changed(block.change), rect.x, rect.y)?;
+    if let BoxKind::Folded(_) = block.kind {
+        write!(out, r#"<rect class="box beneath" {} rx="6"/>"#, Bounds(Rect { x: 4, y: 4, ..rect }))?;
+    }
     write!(out, r#"<rect class="box" width="{}" height="{}" rx="6"/>"#, rect.width, rect.height)?;
     if block.heat.is_some() {
         let band = Rect { x: 2, y: 2, width: rect.width - 4, height: TITLE_HEIGHT - 3 };
@@ -178,9 +219,17 @@ fn write_block(out: &mut Formatter<'_>, block: &BlockBox, rect: Rect) -> Result 
     }
 
     for (row, band) in row_bands(block) {
+        match row.inst {
+            Some(inst) => {
+                write!(out, r#"<g class="row" data-id="{}"{}>"#, Id::Value(inst.into()), Changed(row.change))?
+            }
+            None if block.kind == BoxKind::Full => write!(out, r#"<g class="row note" data-opens="{}">"#, block.key)?,
+            None => out.write_str(r#"<g class="row note">"#)?,
+        }
         write_row(out, row, Rect { x: 1, y: band.start, width: rect.width - 2, height: band.end - band.start })?;
+        out.write_str("</g>")?;
     }
-    out.write_str("</g>")
+    out.write_str("</g>\n")
 }
 
 fn write_heat(out: &mut Formatter<'_>, heat: Option<Heat>) -> Result {
@@ -189,13 +238,14 @@ fn write_heat(out: &mut Formatter<'_>, heat: Option<Heat>) -> Result {
 }
 
 fn write_title(out: &mut Formatter<'_>, title: Option<&String>) -> Result {
-    title.map_or(Ok(()), |title| write!(out, "<title>{}</title>", escape(title)))
+    title.map_or(Ok(()), |title| write!(out, "<title>{}</title>", escape(title).replace('\n', "&#10;")))
 }
 
 fn write_row(out: &mut Formatter<'_>, row: &Row, band: Rect) -> Result {
     let lines = || (band.y..).step_by(LINE_HEIGHT as usize).zip(&row.lines);
+    write_title(out, row.full_text.as_ref())?;
+    write!(out, r#"<rect class="band" {}/>"#, Bounds(band))?;
     if let Some(change) = row.change {
-        write!(out, r#"<g class="row"{}><rect {}/>"#, Changed(row.change), Bounds(band))?;
         for (y, line) in lines() {
             write_emphasis(out, line, y)?;
         }
@@ -207,22 +257,28 @@ fn write_row(out: &mut Formatter<'_>, row: &Row, band: Rect) -> Result {
         write!(out, r#"<text class="sign" x="4" y="{}">{sign}</text>"#, band.y + BASELINE)?;
     }
     for (y, line) in lines() {
-        write!(
-            out,
-            r#"<text x="{CODE_INSET}" y="{}"{}>"#,
-            y + BASELINE,
-            if row.is_note { r#" class="note""# } else { "" }
-        )?;
-        for token in line {
-            match style_class(token.class) {
-                Some(class) => write!(out, r#"<tspan class="{class}">{}</tspan>"#, escape(&token.text))?,
-                None => out.write_str(&escape(&token.text))?,
-            }
-        }
-        write_title(out, row.full_text.as_ref())?;
+        write!(out, r#"<text x="{CODE_INSET}" y="{}">"#, y + BASELINE)?;
+        line.iter().try_for_each(|token| write_token(out, token))?;
         out.write_str("</text>")?;
     }
-    out.write_str(if row.change.is_some() { "</g>" } else { "" })
+    Ok(())
+}
+
+fn write_token(out: &mut Formatter<'_>, token: &Token<'_>) -> Result {
+    let class = style_class(token.class);
+    if class.is_none() && token.link == Link::default() {
+        return out.write_str(&escape(&token.text));
+    }
+    out.write_str("<tspan")?;
+    if let Some(class) = class {
+        write!(out, r#" class="{class}""#)?;
+    }
+    for (name, value) in [("value", token.link.value), ("incoming", token.link.incoming.map(Into::into))] {
+        if let Some(value) = value {
+            write!(out, r#" data-{name}="{}""#, Id::Value(value))?;
+        }
+    }
+    write!(out, ">{}</tspan>", escape(&token.text))
 }
 
 fn write_emphasis(out: &mut Formatter<'_>, line: &[Token<'_>], y: i32) -> Result {
@@ -264,6 +320,15 @@ impl Display for Bounds {
     fn fmt(&self, out: &mut Formatter<'_>) -> Result {
         let Rect { x, y, width, height } = self.0;
         write!(out, r#"x="{x}" y="{y}" width="{width}" height="{height}""#)
+    }
+}
+
+/// The `data-fold` attribute of what folds or unfolds at a click.
+struct Folds(Fold);
+
+impl Display for Folds {
+    fn fmt(&self, out: &mut Formatter<'_>) -> Result {
+        write!(out, r#" data-fold="{}""#, Id::Region(self.0))
     }
 }
 

@@ -1,7 +1,7 @@
 //! The replies that run the function: the check of its steps, and the Run view.
 
 use backedge_ir::Body;
-use backedge_protocol::{CheckReport, Cursor, Drawing, Scene, Trial, View};
+use backedge_protocol::{CheckReport, Cursor, Drawing, Lens, Scene, Trial, View};
 
 use super::run::{Run, only_timeline};
 use crate::execution::Wish;
@@ -18,16 +18,16 @@ impl Run {
     }
 
     /// The scene at `cursor`, with the function run on either side of it.
-    pub fn execute(&mut self, module: &[Body], cursor: Cursor, trial: &Trial, moment: u32) -> Scene {
+    pub fn execute(&mut self, module: &[Body], cursor: Cursor, trial: &Trial, moment: u32, lens: &Lens) -> Scene {
         let (stop, cursor) = self.resolve(cursor);
-        let mut runner = std::mem::take(&mut self.runner);
+        let (mut runner, mut easel) = (std::mem::take(&mut self.runner), std::mem::take(&mut self.easel));
         let after = cursor.step as usize;
         let first = self.list.span(stop).map(|steps| steps.start).or(step_at(cursor));
         let states = [first.map_or(after, |step| step - 1), after];
-        let wish = Wish { frame: &self.frame(cursor), states, trial, moment: moment as usize };
-        let execution = runner.execute(self.timeline(), module, &wish);
-        self.runner = runner;
-        self.scene(cursor, View::Run, Some(Drawing::Execution(execution.into())))
+        let wish = Wish { frame: &self.frame(cursor), states, trial, moment: moment as usize, lens };
+        let execution = runner.execute(self.timeline(), module, &wish, &mut easel);
+        (self.runner, self.easel) = (runner, easel);
+        self.scene(cursor, View::Run, lens, Some(Drawing::Execution(execution.into())))
     }
 }
 

@@ -55,7 +55,7 @@ fn check(session: &mut Session, step: u32, is_done: fn(&CheckReport) -> bool) ->
 }
 
 fn execute(session: &mut Session, step: u32, trial: Trial, moment: u32) -> Execution {
-    let request = Request::Execute { cursor: Cursor::at_step(step), trial, moment };
+    let request = Request::Execute { cursor: Cursor::at_step(step), trial, moment, lens: Default::default() };
     let Reply::Shown(scene) = session.answer(request) else { panic!("no scene") };
     let Drawing::Execution(execution) = scene.drawing else { panic!("no execution") };
     *execution

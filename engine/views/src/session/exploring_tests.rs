@@ -52,7 +52,9 @@ impl Explorer {
     }
 
     fn show(&mut self, step: u32, view: View) -> Scene {
-        let Reply::Shown(scene) = self.0.answer(Request::Show { cursor: Cursor::at_step(step), view }) else {
+        let Reply::Shown(scene) =
+            self.0.answer(Request::Show { cursor: Cursor::at_step(step), view, lens: Default::default() })
+        else {
             panic!()
         };
         *scene

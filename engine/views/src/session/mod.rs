@@ -8,6 +8,7 @@ mod catalog;
 mod exploring;
 #[cfg(test)]
 mod exploring_tests;
+mod export;
 mod isolate;
 mod outline;
 mod problems;
@@ -41,14 +42,15 @@ impl Session {
     pub fn answer(&mut self, request: Request) -> Reply {
         let reply = match (request, &self.program, &mut self.run) {
             (Request::Run { case, bookmark }, ..) => self.run(*case, bookmark.as_deref()).map(Reply::Ran),
-            (Request::Show { cursor, view }, Some(program), Some(run)) => {
+            (Request::Show { cursor, view, lens }, Some(program), Some(run)) => {
                 let drawing = (view == View::Comparison)
                     .then(|| Drawing::Comparison(comparison(&mut self.rivalry, program, run).map(Box::new)));
-                Ok(Reply::Shown(run.scene(cursor, view, drawing).into()))
+                Ok(Reply::Shown(run.scene(cursor, view, &lens, drawing).into()))
             }
+            (Request::Export { cursor, lens, export }, _, Some(run)) => Ok(run.export(cursor, &lens, export)),
             (Request::Examine(cursor), _, Some(run)) => Ok(Reply::Examined(run.examine(cursor))),
-            (Request::Execute { cursor, trial, moment }, Some(program), Some(run)) => {
-                Ok(Reply::Shown(run.execute(&program.module.bodies, cursor, &trial, moment).into()))
+            (Request::Execute { cursor, trial, moment, lens }, Some(program), Some(run)) => {
+                Ok(Reply::Shown(run.execute(&program.module.bodies, cursor, &trial, moment, &lens).into()))
             }
             (Request::Check(cursor), Some(program), Some(run)) => {
                 Ok(Reply::Checked(run.check(&program.module.bodies, cursor)))

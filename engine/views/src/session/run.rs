@@ -2,7 +2,7 @@
 
 use backedge_ir::Body;
 use backedge_pipeline::Pipeline;
-use backedge_protocol::{Bookmark, Cursor, Drawing, Found, LoopReport, Scene, TargetChoice, View};
+use backedge_protocol::{Bookmark, Cursor, Drawing, Found, Lens, LoopReport, Scene, TargetChoice, View};
 use backedge_timeline::{Entry, Frame, Recording, STEP_LIMIT, Timeline};
 
 use super::behaviour::step_at;
@@ -11,7 +11,7 @@ use super::exploring::Exploring;
 use super::program::Program;
 use super::step_list::StepList;
 use crate::explore::{dominator_trees, loop_trees};
-use crate::{Chronicle, Contender, Referee, TextDiff, execution::Runner, picture};
+use crate::{Chronicle, Contender, Easel, Referee, TextDiff, execution::Runner};
 
 /// How many blocks are looked at in one go: enough for all steps of a small function, and too few to hold up a request
 /// that comes meanwhile.
@@ -22,6 +22,7 @@ pub(super) struct Run {
     pub recording: Recording,
     pub referee: Referee,
     pub runner: Runner,
+    pub easel: Easel,
     pub chronicle: Chronicle,
     pub list: StepList,
     pub exploring: Exploring,
@@ -41,6 +42,7 @@ impl Run {
             recording,
             referee,
             runner,
+            easel: Easel::default(),
             chronicle,
             list,
             exploring: Exploring::default(),
@@ -131,8 +133,9 @@ impl Run {
     }
 
     /// `drawing` takes the place of the step's own.
-    pub fn scene(&mut self, cursor: Cursor, view: View, drawing: Option<Drawing>) -> Scene {
+    pub fn scene(&mut self, cursor: Cursor, view: View, lens: &Lens, drawing: Option<Drawing>) -> Scene {
         let (stop, cursor) = self.resolve(cursor);
+        let mut easel = std::mem::take(&mut self.easel);
         let (timeline, frame) = (self.timeline(), self.frame(cursor));
         let outlook = &self.exploring.outlook;
         let mut diff = None;
@@ -142,13 +145,14 @@ impl Run {
             ),
             View::Dominators => Drawing::Trees(dominator_trees(&frame)),
             View::Loops => Drawing::Trees(loop_trees(&frame)),
-            _ => Drawing::Graph(picture(&frame)),
+            _ => Drawing::Graph(easel.draw(&frame, lens)),
         });
         let loops = self.loop_report(stop);
         let (title, sentence) = frame.remark.map_or_else(|| input_in_words(timeline), |it| (it.title, it.sentence));
         let state = frame.after;
         self.exploring.diff = diff;
         let (previous, next) = self.list.neighbours(stop);
+        self.easel = easel;
         Scene {
             bookmark: self.bookmark_at(stop, cursor, &state),
             listing: self.list.visit(stop),

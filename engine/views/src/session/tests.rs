@@ -32,7 +32,10 @@ fn ran(ir: &str, pipeline: &str) -> (Session, Outcome) {
 }
 
 fn scene(session: &mut Session, cursor: Cursor) -> Scene {
-    let Reply::Shown(scene) = session.answer(Request::Show { cursor, view: View::Diff }) else { panic!("no scene") };
+    let Reply::Shown(scene) = session.answer(Request::Show { cursor, view: View::Diff, lens: Default::default() })
+    else {
+        panic!("no scene")
+    };
     *scene
 }
 

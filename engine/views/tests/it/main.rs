@@ -3,4 +3,5 @@ mod diff;
 mod following;
 mod form;
 mod inputs;
+mod lens;
 mod picture;

@@ -12,18 +12,18 @@ fn picture(ir: &str, passes: &str, step: usize) -> Picture {
 }
 
 /// The characters that are drawn, without those of tooltips.
-fn shown(node: Node<'_, '_>) -> String {
+pub fn shown(node: Node<'_, '_>) -> String {
     let drawn = |text: &Node<'_, '_>| text.is_text() && !text.ancestors().any(|outer| outer.has_tag_name("title"));
     node.descendants().filter(drawn).filter_map(|text| text.text()).collect()
 }
 
 /// A line for each region, edge and block of a pane.
-fn outline(svg: &str) -> String {
+pub fn outline(svg: &str) -> String {
     let document = Document::parse(svg).unwrap();
     let line = |node: Node<'_, '_>| {
-        let data = node
-            .attributes()
-            .filter(|attribute| attribute.name().starts_with("data-") && !attribute.value().is_empty());
+        let is_telling =
+            |name: &str| name.starts_with("data-") && !["data-id", "data-opens", "data-fold"].contains(&name);
+        let data = node.attributes().filter(|attribute| is_telling(attribute.name()) && !attribute.value().is_empty());
         let data: Vec<_> = data.map(|attribute| format!("{}={}", &attribute.name()[5..], attribute.value())).collect();
         let words = if node.has_attribute("data-block") { String::new() } else { shown(node) };
         format!("{} {words}", data.join(" ")).trim_end().to_owned() + "\n"
@@ -36,14 +36,16 @@ fn with_block<T>(svg: &str, name: &str, read: impl Fn(Node<'_, '_>) -> T) -> T {
 }
 
 /// The name and the rows of a block.
-fn rows(svg: &str, name: &str) -> String {
+pub fn rows(svg: &str, name: &str) -> String {
     with_block(svg, name, |block| {
-        let rows = block.children().filter(|node| node.has_tag_name("text") || node.attribute("class") == Some("row"));
+        let rows = block.children().filter(|node| {
+            node.has_tag_name("text") || node.attribute("class").is_some_and(|it| it.starts_with("row"))
+        });
         rows.map(|row| shown(row) + "\n").collect()
     })
 }
 
-fn corner(svg: &str, name: &str) -> (u32, u32) {
+pub fn corner(svg: &str, name: &str) -> (u32, u32) {
     with_block(svg, name, |block| {
         let place = block.attribute("transform").unwrap().trim_matches(|c: char| !c.is_ascii_digit());
         place.split_once(' ').map(|(x, y)| (x.parse().unwrap(), y.parse().unwrap())).unwrap()
@@ -185,15 +187,24 @@ fn a_long_block_shows_its_change_in_context() {
 }
 
 #[test]
-fn a_huge_function_shows_only_names_but_for_the_change_and_the_hints() {
-    let chain: String = (0..2000).map(|n| format!("b{n}:\n br label %b{}\n", n + 1)).collect();
-    let dead = "b2000:\n %dead = add i32 %start, 1\n ret i32 0";
-    let picture = picture(&COUNTDOWN.replace("ret i32 0", &format!("br label %b0\n{chain}{dead}")), "dce", 1);
-    assert_eq!(rows(&picture.before, "b1000"), "b1000\n");
-    assert!(rows(&picture.before, "loop").contains("!llvm.loop !0"));
-    assert!(rows(&picture.before, "b2000").contains("−%dead"));
-    let (focus, (_, y)) = (picture.focus, corner(&picture.before, "b2000"));
-    assert!(focus.height < 200 && (focus.y..focus.y + focus.height).contains(&y), "{focus:?}");
+fn rows_name_their_values_and_phi_inputs() {
+    let svg = picture(WHILE, "", 0).after;
+    let links = with_block(&svg, "test", |block| {
+        let phi = block.children().find(|row| row.attribute("class") == Some("row")).unwrap();
+        let linked = phi.descendants().filter(|it| it.has_attribute("data-value") || it.has_attribute("data-incoming"));
+        let ids = |token: Node<'_, '_>| {
+            ["data-value", "data-incoming"].map(|name| token.attribute(name).unwrap_or("-").to_owned())
+        };
+        linked.map(|token| format!("{} {}\n", shown(token), ids(token).join(" "))).collect::<String>()
+    });
+    expect![[r#"
+        %i i1 -
+        0 - b0
+        %entry b0 b0
+        %next i5 b2
+        %body b2 b2
+    "#]]
+    .assert_eq(&links);
 }
 
 #[test]
