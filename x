@@ -7,6 +7,7 @@
 #   ./x lint                    the lints alone
 #   ./x e2e [PLAYWRIGHT ARGS]   the browser tests alone
 #   ./x bench FILE... [OPTIONS] time the command line beside opt-22
+#   ./x bench-page [PART...]    time the page in Chromium: layout, steps
 #   ./x soak [SEEDS] [FILTER]   random pipelines over many programs, with every check on
 #   ./x COMMAND...              any command, with the wasm toolchain on PATH
 set -euo pipefail
@@ -58,11 +59,15 @@ build() {
   run trunk build --release --locked
 }
 
-browser_tests() {
+find_browser() {
   CHROMIUM=${CHROMIUM:-$(command -v chromium || true)}
   FIREFOX=${FIREFOX:-$(command -v firefox-esr || command -v firefox || true)}
   export CHROMIUM FIREFOX
   [ -n "$CHROMIUM" ] || run npx playwright install --only-shell chromium
+}
+
+browser_tests() {
+  find_browser
   build
   run cargo build --bin backedge --locked # The tests compare the page with the command line.
   run npx playwright test "$@"
@@ -78,6 +83,11 @@ case "$1" in
   build) build ;;
   lint) lint ;;
   soak) SEEDS=${2:-1000} exec cargo test --profile quick --package backedge-passes --test it -- --nocapture "soak::${3:-}" ;;
+  bench-page)
+    find_browser
+    build
+    exec node --import tsx bench/page/main.ts "${@:2}"
+    ;;
   e2e) browser_tests "${@:2}" ;;
   test)
     lint

@@ -1,0 +1,70 @@
+// From pressing → in the real page to the frame that shows the next step.
+import type { Page } from "@playwright/test";
+
+/** Steps that change instructions, edges and loops. */
+const PIPELINE = "early-cse,simplifycfg,loop-simplify,lcssa,loop-rotate,break-crit-edges,gvn,simplifycfg";
+/** The presses are made in this many stretches, spread over the run. */
+const STRETCHES = 5;
+/** Long enough for each step to be animated. */
+const PAUSE_MS = 350;
+
+export interface Time {
+  /** Until the frame has been laid out and painted. */
+  total: number;
+  /** That without the time in which the finished step waits for the display's next frame to begin. */
+  work: number;
+}
+
+export async function open(page: Page, ir: string, pipeline: string): Promise<void> {
+  await page.getByRole("textbox", { name: "Pipeline" }).fill(pipeline);
+  const old = await page.locator(".graphs").elementHandle();
+  const file = { name: "shape.ll", mimeType: "text/plain", buffer: Buffer.from(ir) };
+  await page.getByLabel("Open a file").setInputFiles(file);
+  await old?.waitForElementState("hidden");
+  await page.locator(".graphs").waitFor();
+}
+
+export async function timeSteps(page: Page, ir: string, isWhole: boolean, presses: number): Promise<Time[]> {
+  await open(page, ir, PIPELINE);
+  if (isWhole) await page.getByRole("button", { name: "Show all" }).click();
+  const slider = page.getByRole("slider", { name: "Step" });
+  const steps = Number(await slider.getAttribute("max"));
+  const length = Math.min(Math.ceil(presses / STRETCHES), steps - 1);
+  const times: Time[] = [];
+  for (let stretch = 0; stretch < STRETCHES; stretch++) {
+    await slider.fill(String(1 + Math.floor((stretch * (steps - length - 1)) / (STRETCHES - 1))));
+    await slider.blur();
+    await page.waitForTimeout(3 * PAUSE_MS);
+    for (let press = 0; press < length; press++) {
+      const watch = await page.evaluateHandle(watchNextStep);
+      await page.keyboard.press("ArrowRight");
+      times.push(await watch.evaluate(({ time }) => time));
+      await page.waitForTimeout(PAUSE_MS);
+    }
+  }
+  return times;
+}
+
+/** Runs in the page. */
+function watchNextStep(): { time: Promise<Time> } {
+  const time = new Promise<Time>((resolve) => {
+    let pressed = 0;
+    addEventListener("keydown", (event) => (pressed = event.timeStamp), { capture: true, once: true });
+    // The panes are drawn in the same task as this attribute is set, and before an observer hears of it.
+    const observer = new MutationObserver(() => {
+      observer.disconnect();
+      const drawn = performance.now();
+      requestAnimationFrame(() => {
+        const idle = performance.now() - drawn;
+        const afterPaint = new MessageChannel();
+        afterPaint.port1.onmessage = () => {
+          const total = performance.now() - pressed;
+          resolve({ total, work: total - idle });
+        };
+        afterPaint.port2.postMessage(null);
+      });
+    });
+    observer.observe(document.querySelector(".graphs") as Element, { attributeFilter: ["data-step"] });
+  });
+  return { time };
+}
