@@ -4,6 +4,13 @@ import { fixture, type Playground, test } from "./playground";
 
 const states: Record<string, (app: Playground) => Promise<unknown>> = {
   "the graphs": (app) => app.press("Options of loop-rotate"),
+  "a card in the graph": async (app) => {
+    await app.after.locator('[data-block="loop"] .name').click();
+    await expect(app.selection).toBeVisible();
+    await app.after.locator("[data-incoming]").first().hover();
+    await expect(app.page.getByRole("tooltip")).toBeVisible();
+  },
+  "the export menu": (app) => app.button("Export").click(),
   "the diff with a selection": async (app) => {
     await app.view("Diff");
     await app.diff.getByText("%next", { exact: true }).first().click();

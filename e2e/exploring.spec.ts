@@ -22,6 +22,15 @@ test("passes that only LLVM has are listed as skipped", async ({ app, page }) =>
   await expect(page.getByText("loop-vectorize, slp-vectorizer")).toBeVisible();
 });
 
+test("a level is written out as cards that can be edited", async ({ app }) => {
+  await app.pipeline.fill("default<Oz>");
+  await expect(app.picker("Preset")).toHaveValue("Oz");
+  await app.press("Write it out");
+  await app.press("Remove memcpyopt");
+  await expect(app.pipeline).toHaveValue(/cgscc\(inline.*adce,dse/);
+  await expect(app.stepList).toContainText("instcombine");
+});
+
 test("the buttons go only to the steps that the filter leaves", async ({ app, page }) => {
   await app.press("Filter");
   await page.getByRole("checkbox", { name: "Changes the CFG" }).check();
@@ -76,6 +85,43 @@ test("a click in the editor selects, and the history leads to the steps", async 
   await expect(app.editor.locator(".selected")).toBeHidden();
 });
 
+test("the graph tells of a value, a phi's input and a role under the pointer", async ({ app, page }) => {
+  const card = page.getByRole("tooltip");
+  const inner = app.after.locator('[data-block="inner"]');
+  await inner.locator(".row", { hasText: "%j.next = add" }).getByText("%j.next").hover();
+  await expect(card).toContainText("1 to 12");
+  await expect(card).toContainText("{1,+,1}");
+  await expect(inner.locator('.row[data-marks~="hover-use"]')).toHaveCount(2);
+  await inner.locator(".row", { hasText: "phi" }).getByText("%outer").hover();
+  await expect(card).toContainText("along the edge %outer → %inner");
+  await expect(app.after.locator('.edge[data-marks~="hover-incoming"]')).toHaveCount(1);
+  await inner.locator('[data-role="latch"]').hover();
+  await expect(card).toContainText("back to the header");
+  await app.title.hover();
+  await expect(card).toBeHidden();
+});
+
+test("a block that is clicked shows its dominators, its frontier and its line", async ({ app }) => {
+  await app.after.locator('[data-block="inner"] .name').click();
+  await expect(app.after.locator('[data-marks~="dominator"] .name')).toHaveText(["entry", "outer"]);
+  await expect(app.after.locator('[data-marks~="frontier"] .name')).toHaveText(["outer", "inner"]);
+  await expect(app.editor.locator(".selected")).toHaveText("inner:");
+  await app.selection.getByRole("button", { name: "%more" }).click();
+  await expect(app.after.locator('.row[data-marks~="selected"]')).toContainText("%more = icmp");
+});
+
+test("types and attributes are shown or hidden in the graph and the diff alike", async ({ app, page }) => {
+  await expect(app.after).toContainText("@use(i32 %same)");
+  await app.button("Settings").click();
+  await page.getByRole("checkbox", { name: "Attributes" }).check();
+  await expect(app.after).toContainText("@use(i32 noundef %same)");
+  await page.getByRole("checkbox", { name: "Attributes" }).uncheck();
+  await page.getByRole("checkbox", { name: "Types" }).uncheck();
+  await expect(app.after).toContainText("@use(%same)");
+  await app.view("Diff");
+  await expect(app.diff).toContainText("@use(%same)");
+});
+
 test("the trees show what a step did to them", async ({ app }) => {
   await app.stepList.getByRole("button", { name: /%inner → %inner/ }).click();
   await app.view("Dominators");
@@ -94,6 +140,12 @@ test("continuing from a step puts its IR in the editor, and Back returns", async
   await page.goBack();
   await expect(app.editor).toContainText("%copy");
   await expect(app.position).toHaveText("Step 2 of 6");
+});
+
+test("a paste scrolls the editor to the function that is shown", async ({ app }) => {
+  const remarks = "; a remark\n".repeat(200);
+  await app.paste(remarks + fixture("nest.ll") + remarks);
+  await expect(app.editor.getByText("@nest")).toBeInViewport();
 });
 
 test("a long diff keeps only a window of rows in the page", async ({ app, page }) => {

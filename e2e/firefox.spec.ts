@@ -28,6 +28,8 @@ test("in Firefox, a file is opened, stepped through, explored and shared", async
     await page.goto(`${baseURL}`);
     await shows('[aria-label="After"] [data-block="loop.loop_crit_edge"]', "latch");
     await shows(".findings", "same behaviour");
+    await page.hover('[data-side="1"] [data-role="latch"]');
+    await shows(".hover-card", "back to the header");
 
     await page.locator('[aria-label="Pipeline"]').fill(CANONICALIZE);
     await (await page.$("input[type=file]"))?.uploadFile("e2e/fixtures/clang-O0-optnone.ll");

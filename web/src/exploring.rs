@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use backedge_protocol::{Card, Cursor, Diff, Id, Outlook, Pointee, Question, Sieve, Sifted};
+use serde::Deserialize;
 
 /// Rows of the diff fetched on either side of those on screen.
 const DIFF_MARGIN: u32 = 40;
@@ -28,13 +29,22 @@ pub enum Explore {
 }
 
 /// What the pointer rests on.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Deserialize)]
 pub struct Hover {
     pub at: Pointee,
     /// 0 before the step, 1 after it.
     pub side: u8,
-    /// Its left, top and bottom in the window.
-    pub place: [f64; 3],
+    pub anchor: Anchor,
+}
+
+/// Where in the window a card goes: below `bottom`, or above `top` if there is more room there.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+pub struct Anchor {
+    pub x: f64,
+    pub top: f64,
+    pub bottom: f64,
+    /// Whether the card ends at `x`, rather than starts there.
+    pub leftwards: bool,
 }
 
 #[derive(Clone, PartialEq)]

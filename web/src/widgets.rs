@@ -15,6 +15,15 @@ extern "C" {
     #[wasm_bindgen(js_name = chooseTheme)]
     pub fn choose_theme(theme: &str);
 
+    #[wasm_bindgen(js_name = highlight)]
+    pub fn highlight_side(layer: &str, ids: Vec<String>, side: u8);
+
+    pub type GraphWatch;
+    #[wasm_bindgen(constructor)]
+    pub fn new(hovered: &JsValue, picked: &JsValue) -> GraphWatch;
+    #[wasm_bindgen(method)]
+    pub fn stop(this: &GraphWatch);
+
     pub type Editor;
     #[wasm_bindgen(constructor)]
     pub fn new(parent: &Element, on_change: &JsValue, on_pick: &JsValue) -> Editor;

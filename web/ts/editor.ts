@@ -3,7 +3,15 @@ import { bracketMatching } from "@codemirror/language";
 import { setDiagnostics } from "@codemirror/lint";
 import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
-import { Decoration, type DecorationSet, EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import {
+  Decoration,
+  type DecorationSet,
+  EditorView,
+  keymap,
+  lineNumbers,
+  placeholder,
+  type ViewUpdate,
+} from "@codemirror/view";
 import { llvm } from "./llvm-language";
 
 /** Past this many characters, copying the text out on every key would make typing lag. */
@@ -27,6 +35,9 @@ export class Editor {
   private readonly view: EditorView;
   private readonly extensions: Extension;
   private pendingReport: number | undefined;
+  /** The function that was last brought into view, if the text has not been replaced since. */
+  private revealed: string | undefined;
+  private isFreshlyPasted = false;
 
   constructor(
     parent: HTMLElement,
@@ -50,7 +61,7 @@ export class Editor {
       // The page opens a dropped file as a new case; CodeMirror would insert it into this one.
       EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
       EditorView.domEventObservers({ click: (_, view) => void pick(view) }),
-      EditorView.updateListener.of((update) => update.docChanged && this.changed()),
+      EditorView.updateListener.of((update) => update.docChanged && this.changed(update)),
     ];
     this.view = new EditorView({ parent, extensions: this.extensions });
   }
@@ -58,6 +69,7 @@ export class Editor {
   /** Starts afresh on another text. */
   open(text: string): void {
     clearTimeout(this.pendingReport);
+    this.revealed = undefined;
     this.view.setState(EditorState.create({ doc: text, extensions: this.extensions }));
   }
 
@@ -90,16 +102,20 @@ export class Editor {
     this.view.focus();
   }
 
-  /** Brings a function's definition to the top, unless the user is working in the text or can already see it. */
+  /** Brings a newly chosen function to the top, unless the user is working in the text or can already see it. */
   revealFunction(name: string): void {
-    if (this.view.hasFocus) return;
+    const isWanted = this.isFreshlyPasted || (name !== this.revealed && !this.view.hasFocus);
+    const movesCursor = this.isFreshlyPasted;
+    [this.revealed, this.isFreshlyPasted] = [name, false];
+    if (!isWanted) return;
     let from = 0;
     for (const line of this.view.state.doc.iterLines()) {
       if (line.startsWith("define") && (line.includes(`@${name}(`) || line.includes(`@"${name}"(`))) {
         const { scrollTop, clientHeight } = this.view.scrollDOM;
         const below = this.view.lineBlockAt(from).top - scrollTop;
         if (below < 0 || below > clientHeight / 2) {
-          this.view.dispatch({ effects: EditorView.scrollIntoView(from, { y: "start" }) });
+          const selection = movesCursor ? { anchor: from } : undefined;
+          this.view.dispatch({ selection, effects: EditorView.scrollIntoView(from, { y: "start" }) });
         }
         return;
       }
@@ -107,7 +123,12 @@ export class Editor {
     }
   }
 
-  private changed(): void {
+  private changed({ transactions, changes, state }: ViewUpdate): void {
+    let inserted = 0;
+    changes.iterChangedRanges((_, __, from, to) => {
+      inserted += to - from;
+    });
+    this.isFreshlyPasted = transactions.some((it) => it.isUserEvent("input.paste")) && inserted > state.doc.length / 2;
     const report = () => this.onChange(this.view.state.doc.toString());
     clearTimeout(this.pendingReport);
     if (this.view.state.doc.length < LARGE_TEXT) report();

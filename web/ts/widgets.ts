@@ -2,6 +2,7 @@
 export { download } from "./download";
 export { Editor } from "./editor";
 export { highlight, LinkedPanes, reveal, saveGraph } from "./graph";
+export { GraphWatch } from "./pointing";
 export { chooseTheme, chosenTheme } from "./theme";
 
 /** The address of the worker that belongs to this build. */

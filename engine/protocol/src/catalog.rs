@@ -27,7 +27,7 @@ pub struct PassEntry {
 /// A pipeline by name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PresetEntry {
-    /// `review/variant`
+    /// `review/variant`, or a level such as `O2`.
     pub name: String,
     pub summary: String,
     pub pipeline: String,
@@ -63,9 +63,10 @@ pub struct TargetEntry {
 }
 
 impl Catalog {
-    /// The preset called `name`.
+    /// The preset called `name`. A level, such as `O2`, is also called `default<O2>`.
     pub fn preset(&self, name: &str) -> Option<&PresetEntry> {
-        self.presets.iter().find(|preset| preset.name == name.trim())
+        let level = name.trim().strip_prefix("default<").and_then(|rest| rest.strip_suffix('>'));
+        self.presets.iter().find(|preset| preset.name == level.unwrap_or(name.trim()))
     }
 
     /// The passes whose name or summary has every word of `query`, matches by name first.

@@ -57,6 +57,7 @@ pub struct Lens {
     pub window: Option<Area>,
     /// Part of the name of a block or value.
     pub search: String,
+    pub spelling: crate::Spelling,
 }
 
 /// How much of the function is wanted.

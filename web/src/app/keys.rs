@@ -14,7 +14,7 @@ use crate::preferences::{Panel, Prefer};
 const TAKES_KEYS: &str =
     "input:not([type=checkbox]), textarea, select, [contenteditable], [popover], dialog, [role=separator]";
 /// Where the vertical keys scroll.
-const SCROLLS: &str = ".diff, .tree, .loop-form, .result, .visit, .inspector";
+const SCROLLS: &str = ".diff, .tree, .loop-form, .result, .visit, .inspector, .text-form";
 /// What the space bar presses.
 const PRESSES: &str = "button, summary, input";
 

@@ -92,7 +92,7 @@ impl App {
                     { self.steps(inert) }
                     { self.foot(inert) }
                     if let (Some(hover), Some(card)) = (&exploring.hover, &exploring.glance) {
-                        <HoverCard {card} place={hover.place} />
+                        <HoverCard {card} anchor={hover.anchor} />
                     }
                 </main>
             </>

@@ -123,6 +123,7 @@ impl Component for App {
             Message::Copied(copied) => self.sharing.copied = Some(copied),
         }
         self.state.exploring.outlook.spelling = self.preferences.spelling;
+        self.state.looking.lens.spelling = self.preferences.spelling;
         self.feed_engine();
         if self.state.is_settled() && self.recent_address_writes < ADDRESS_BURST {
             self.write_address();
@@ -278,9 +279,7 @@ impl App {
             Reply::Ready(catalog) => self.state.catalog = catalog.into(),
             Reply::Ran(outcome) => {
                 self.editor().clear_error();
-                if self.state.outcome.as_ref().is_none_or(|old| old.function != outcome.function) {
-                    self.editor().reveal_function(&outcome.function);
-                }
+                self.editor().reveal_function(&outcome.function);
                 self.editor().mark_line(None, false);
                 self.playing = None;
                 self.state.ran(outcome);

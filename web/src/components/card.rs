@@ -8,21 +8,20 @@ use yew::prelude::*;
 use super::findings::tone;
 use super::prose::{count, prose};
 use crate::action::{Action, Dispatch, Move, on};
-use crate::exploring::{Explore, Origin, Selection};
+use crate::exploring::{Anchor, Explore, Origin, Selection};
 
 #[derive(PartialEq, Properties)]
 pub struct HoverCardProps {
     pub card: Rc<Card>,
-    /// The left, top and bottom of what it is about.
-    pub place: [f64; 3],
+    pub anchor: Anchor,
 }
 
 #[component]
-pub fn HoverCard(&HoverCardProps { ref card, place: [left, top, bottom] }: &HoverCardProps) -> Html {
+pub fn HoverCard(&HoverCardProps { ref card, anchor: Anchor { x, top, bottom, leftwards } }: &HoverCardProps) -> Html {
     let is_low = top > f64::from(gloo::utils::document_element().client_height()) * 0.65;
-    let style = format!("--left: {left}px; top: {}px", if is_low { top } else { bottom });
+    let style = format!("--x: {x}px; top: {}px", if is_low { top } else { bottom });
     html! {
-        <div class={classes!("hover-card", is_low.then_some("above"))} role="tooltip" {style}>
+        <div class={classes!("hover-card", is_low.then_some("above"), leftwards.then_some("leftwards"))} role="tooltip" {style}>
             <p class="card-name"><code>{ &card.name }</code><span>{ &card.kind }</span></p>
             { body(card, None) }
         </div>

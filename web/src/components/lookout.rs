@@ -7,7 +7,7 @@ use web_sys::Element;
 use yew::prelude::*;
 
 use crate::action::{Action, Dispatch, when};
-use crate::exploring::{Explore, Exploring, Hover, Origin, Selection};
+use crate::exploring::{Anchor, Explore, Exploring, Hover, Origin, Selection};
 
 #[derive(Clone, PartialEq)]
 pub struct Lookout {
@@ -61,7 +61,8 @@ pub fn on_hover(dispatch: &Dispatch) -> Callback<MouseEvent> {
     dispatch.reform(|event: MouseEvent| {
         let hover = around(&event, "data-value").filter(|_| event.type_() == "mouseover").map(|(element, id)| {
             let rect = element.get_bounding_client_rect();
-            Hover { at: Pointee::Value(id), side: side(&event), place: [rect.left(), rect.top(), rect.bottom()] }
+            let anchor = Anchor { x: rect.right(), top: rect.top(), bottom: rect.bottom(), leftwards: false };
+            Hover { at: Pointee::Value(id), side: side(&event), anchor }
         });
         Action::Explore(Explore::Hover(hover))
     })

@@ -8,6 +8,7 @@ mod divider;
 mod examples_menu;
 mod execution;
 mod findings;
+mod graph_link;
 mod graph_search;
 mod graphs;
 mod help;

@@ -16,6 +16,10 @@ const DEEPEST_CARDS: usize = 6;
 const HISTORIC_BUG: &str = "A historic LLVM bug is switched on";
 const FIX: &str = "Switch the fix on";
 
+/// The passes of the pipeline that only LLVM has.
+#[derive(Clone, PartialEq)]
+pub struct Skipped(pub Vec<String>);
+
 /// An edit to the pipeline's list of entries.
 #[derive(Clone)]
 pub enum Change {
@@ -53,7 +57,7 @@ pub fn PassCard(props: &Props) -> Html {
     };
 
     let is_options = name == "options";
-    let is_unknown = pass.is_none() && !entry.ends_with(')') && catalog.preset(entry).is_none();
+    let is_skipped = use_context::<Skipped>().is_some_and(|skipped| skipped.0.iter().any(|it| it == name));
     let (picked_up, put_down, hovering, dropped) = (dragged.clone(), dragged.clone(), dragged.clone(), dragged.clone());
     let ondragstart = move |_| *picked_up.borrow_mut() = Some(index);
     let ondragend = move |_| *put_down.borrow_mut() = None;
@@ -73,7 +77,7 @@ pub fn PassCard(props: &Props) -> Html {
             || matches!(pipeline_text::setting(entry, parameter), Setting::Choice(1..))
     };
     html! {
-        <li class={classes!("card", is_options.then_some("historic"), is_unknown.then_some("unknown"))} {ondragover} {ondrop}>
+        <li class={classes!("card", is_options.then_some("historic"), is_skipped.then_some("lacking"))} {ondragover} {ondrop}>
             <div class="card-head" draggable="true" {ondragstart} {ondragend}>
                 <code title={pass.map_or(entry.to_string(), |pass| format!("{entry}\n{}", pass.summary))}>{ adaptor.map_or(if is_options { name } else { entry }, |(head, _)| head) }</code>
                 <span class="card-tools">

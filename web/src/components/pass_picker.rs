@@ -6,7 +6,7 @@ use backedge_protocol::{Catalog, Problem, Side};
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
-use super::pass_card::Change;
+use super::pass_card::{Change, Skipped};
 use super::pass_cards::{PassCards, changed};
 use super::pass_search::PassSearch;
 use super::preset_picker::PresetPicker;
@@ -46,7 +46,9 @@ pub fn PassPicker(Props { catalog, pipeline, problem, skipped, side, dispatch }:
                 <h2 class="caption">{ "Passes" }if let Some(side) = side { { " of " }{ side.letter() } }</h2>
                 <PresetPicker {catalog} {pipeline} {dispatch} />
             </div>
-            <PassCards {catalog} label="Passes" text={pipeline} depth=0 on_edit={dispatch.reform(Action::EditPipeline)} />
+            <ContextProvider<Skipped> context={Skipped(skipped.clone())}>
+                <PassCards {catalog} label="Passes" text={pipeline} depth=0 on_edit={dispatch.reform(Action::EditPipeline)} />
+            </ContextProvider<Skipped>>
             if !skipped.is_empty() {
                 <details class="skipped">
                     <summary>{ format!("{} that Backedge lacks, skipped", if skipped.len() == 1 { "1 pass".into() } else { format!("{} passes", skipped.len()) }) }</summary>

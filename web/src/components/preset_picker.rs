@@ -1,4 +1,4 @@
-//! The presets, review by review. Choosing one writes its pipeline out, to be edited like any other.
+//! The levels, and the presets of each review. Choosing one writes its pipeline out, to be edited like any other.
 
 use std::rc::Rc;
 
@@ -21,7 +21,8 @@ pub fn PresetPicker(Props { catalog, pipeline, dispatch }: &Props) -> Html {
     let select = use_node_ref();
     // Several presets can have the same pipeline, so the one that was picked has precedence.
     let picked = use_state(String::new);
-    let is_current = |preset: &&PresetEntry| preset.pipeline == pipeline.trim() || preset.name == pipeline.trim();
+    let is_current =
+        |preset: &&PresetEntry| preset.pipeline == pipeline.trim() || catalog.preset(pipeline) == Some(preset);
     let current = catalog.preset(&picked).filter(is_current).or_else(|| catalog.presets.iter().find(is_current));
     use_effect({
         let (select, name) = (select.clone(), current.map(|preset| preset.name.clone()).unwrap_or_default());
@@ -36,7 +37,9 @@ pub fn PresetPicker(Props { catalog, pipeline, dispatch }: &Props) -> Html {
             }
         }
     };
-    let review = |preset: &PresetEntry| preset.name.split('/').next().unwrap_or_default().to_ascii_uppercase();
+    let review = |preset: &PresetEntry| {
+        preset.name.split_once('/').map_or("Levels".into(), |(review, _)| review.to_ascii_uppercase())
+    };
     html! {
         <>
             <div class="picker presets">

@@ -9,6 +9,7 @@ use super::comparison::Rivals;
 use super::diff::TextDiff;
 use super::execution::RunView;
 use super::findings::{chip, mention, tone};
+use super::graph_link::GraphLink;
 use super::graphs::Graphs;
 use super::lookout::Lookout;
 use super::prose::prose;
@@ -64,6 +65,7 @@ pub fn Stage(Props { scene, lookout, loops, checks, trial, side, function, view,
                     Drawing::Comparison(_) => html! { <Rivals key={function.as_str()} {scene} {dispatch} /> },
                 } }
             </div>
+            if let Drawing::Graph(_) | Drawing::Execution(_) = scene.drawing { <GraphLink lookout={lookout.clone()} {dispatch} /> }
         </>
     }
 }

@@ -1,7 +1,7 @@
 //! Fits an instruction into the width of a block, giving up the least useful characters first.
 
 use crate::{
-    demangle::short_name,
+    spelling::without_types,
     token::{Class, Token},
 };
 
@@ -11,7 +11,8 @@ const INDENT: &str = "    ";
 
 /// An instruction in at most `most_lines` lines. Its hint, such as `!llvm.loop !0`, is never left out.
 pub(super) fn fit(mut tokens: Vec<Token<'_>>, hint: Vec<Token<'_>>, most_lines: usize) -> Vec<Vec<Token<'static>>> {
-    respell(&mut tokens);
+    // That is the name by which everyone calls it.
+    tokens.iter_mut().filter(|token| token.text == "getelementptr").for_each(|token| token.text = "gep".into());
     if width(&tokens) > LINE_WIDTH {
         tokens = without_types(tokens);
     }
@@ -53,35 +54,6 @@ fn shorten(token: &mut Token<'_>, longest: usize) {
     if token.width() > longest {
         token.text = abbreviate(&token.text, longest).into();
     }
-}
-
-/// Gives the callee its source name, and `getelementptr` the name by which everyone calls it.
-fn respell(tokens: &mut [Token<'_>]) {
-    for at in 1..tokens.len() {
-        let is_called = tokens[at].text == "(";
-        let token = &mut tokens[at - 1];
-        if token.text == "getelementptr" {
-            token.text = "gep".into();
-        } else if is_called
-            && token.class == Class::Global
-            && let Some(name) = short_name(token.text[1..].trim_matches('"'))
-        {
-            token.text = format!("@{name}").into();
-        }
-    }
-}
-
-/// Drops the types of operands, which their definitions show.
-fn without_types(tokens: Vec<Token<'_>>) -> Vec<Token<'_>> {
-    let is_value = |token: &Token<'_>| matches!(token.class, Class::Local | Class::Global | Class::Literal);
-    let types_a_value = |at: usize| {
-        tokens[at].class == Class::Type
-            && tokens.get(at + 2).is_some_and(is_value)
-            && tokens[at + 1].class == Class::Space
-    };
-    let needless: Vec<bool> =
-        (0..tokens.len()).map(|at| types_a_value(at) || (at > 0 && types_a_value(at - 1))).collect();
-    tokens.into_iter().zip(needless).filter(|(_, needless)| !needless).map(|(token, _)| token).collect()
 }
 
 fn ellipsis() -> Token<'static> {
@@ -154,7 +126,7 @@ mod tests {
     }
 
     fn unchanged(instruction: &str, hint: &str) -> String {
-        text(fit(tokenize(instruction), tokenize(hint), 1))
+        text(fit(crate::spelling::respell(tokenize(instruction), Default::default()), tokenize(hint), 1))
     }
 
     #[test]

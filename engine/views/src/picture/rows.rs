@@ -2,7 +2,7 @@
 
 use backedge_analysis::describe_hints;
 use backedge_ir::{Block, Body, Context, Inst, Meta, Opcode, Printer, Value, sym};
-use backedge_protocol::{Lens, Spot};
+use backedge_protocol::{Lens, Spelling, Spot};
 use cranelift_entity::EntityRef;
 
 use super::{
@@ -10,6 +10,7 @@ use super::{
     links::link,
     scene::{Change, Estimate, Row},
 };
+use crate::spelling::respell;
 use crate::token::{Token, emphasize_differences, tokenize};
 
 /// The most rows of changes in one block.
@@ -61,10 +62,11 @@ pub(super) struct RowWriter<'a> {
 
 impl<'a> RowWriter<'a> {
     pub fn new(side: Side<'a>) -> Self {
+        let Spelling { debug, attributes, .. } = side.lens.spelling;
         RowWriter {
             side,
-            compact: Printer::new(side.context, side.body).compact(),
-            compact_other: Printer::new(side.context, side.other).compact(),
+            compact: Printer::new(side.context, side.body).compact().showing(debug, attributes),
+            compact_other: Printer::new(side.context, side.other).compact().showing(debug, attributes),
             full: Printer::new(side.context, side.body),
         }
     }
@@ -171,12 +173,14 @@ impl<'a> RowWriter<'a> {
             Some(at) => tokens.drain(at - ", ".len()..at + 3).skip(", ".len()).collect(),
             None => Vec::new(),
         };
+        let spelling = self.side.lens.spelling;
         let most_lines = match self.side.body.opcode(inst) {
             _ if change == Some(self.side.only_here) => 4,
+            _ if wraps && (spelling.debug || spelling.attributes) => 4,
             Opcode::Phi | Opcode::CondBr if wraps => 2,
             _ => 1,
         };
-        let lines = fit(tokens, hint, most_lines);
+        let lines = fit(respell(tokens, spelling), hint, most_lines);
         Row { change, full_text: self.full_text(inst, &lines), lines, inst: Some(inst) }
     }
 
