@@ -86,6 +86,8 @@ case "$1" in
   bench-page)
     find_browser
     build
+    run cargo build --release --locked --package backedge-bench-layout --target $WASM
+    run wasm-bindgen --target no-modules --out-dir target/bench target/$WASM/release/backedge_bench_layout.wasm
     exec node --import tsx bench/page/main.ts "${@:2}"
     ;;
   e2e) browser_tests "${@:2}" ;;

@@ -1,14 +1,22 @@
-// The first picture of a whole function from the page's worker, and the same graph from Graphviz as WASM.
+// One graph through the page's worker, through our layout alone, and through Graphviz, all as WASM.
+import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
+import { Chart } from "../../web/ts/graph/chart";
+import { holds } from "../../web/ts/graph/geometry";
 
 const RUNS = 7;
 const GRAPHVIZ_RUNS = 3;
 
-type Edge = [from: number, to: number];
+const LAYOUT = "target/bench/backedge_bench_layout";
+
+declare const wasm_bindgen: {
+  initSync(options: { module: Uint8Array }): void;
+  lay_out(nodes: Int32Array, edges: Int32Array, regions: Int32Array): number;
+};
 
 /** The least time from asking a worker that remembers no layout to having its picture. */
-export function timePicture(page: Page, ir: string): Promise<{ time: number; blocks: number; edges: Edge[] }> {
-  return page.evaluate(
+export async function timePicture(page: Page, ir: string): Promise<{ time: number; chart: Chart }> {
+  const { time, chart } = await page.evaluate(
     async ({ ir, runs }) => {
       const worker = new Worker("./start-worker.js");
       const reply = () =>
@@ -29,17 +37,46 @@ export function timePicture(page: Page, ir: string): Promise<{ time: number; blo
         chart = Shown.drawing.Graph.charts[1];
       }
       worker.terminate();
-      const { blocks, edges } = JSON.parse(chart);
-      return { time, blocks: blocks.length, edges: edges.map(([from, to]: Edge) => [from, to]) };
+      return { time, chart };
     },
     { ir, runs: RUNS },
+  );
+  return { time, chart: new Chart(chart) };
+}
+
+/** The least time that the layout takes over the chart's boxes, edges and regions. */
+export async function timeLayout(page: Page, { blocks, edges, regions }: Chart): Promise<number> {
+  const index = new Map<unknown, number>(
+    [blocks, regions].flatMap((all) => all.map((part, at) => [part, at] as const)),
+  );
+  const numbers = [
+    blocks.flatMap(({ width, height, region }) => [width, height, index.get(region) ?? -1]),
+    edges.flatMap(({ from, to, label }) => [index.get(from) ?? -1, index.get(to) ?? -1, label ? 1 : 0]),
+    regions.flatMap((region) => [
+      regions.findLastIndex((outer) => outer !== region && holds(outer, region)),
+      region.isLoop ? blocks.findIndex(({ id }) => id.slice(1) === region.id.slice(1)) : -1,
+    ]),
+  ];
+  if (await page.evaluate(() => typeof wasm_bindgen === "undefined")) await page.addScriptTag({ path: `${LAYOUT}.js` });
+  return page.evaluate(
+    ({ module, numbers, runs }) => {
+      wasm_bindgen.initSync({ module });
+      const graph = numbers.map((list) => Int32Array.from(list)) as [Int32Array, Int32Array, Int32Array];
+      const once = () => {
+        const start = performance.now();
+        wasm_bindgen.lay_out(...graph);
+        return performance.now() - start;
+      };
+      return Math.min(...Array.from({ length: runs }, once));
+    },
+    { module: new Uint8Array(readFileSync(`${LAYOUT}_bg.wasm`)), numbers, runs: RUNS },
   );
 }
 
 /** The least time that `dot` takes over unlabelled boxes. */
-export async function timeGraphviz(page: Page, edges: Edge[]): Promise<number> {
+export async function timeGraphviz(page: Page, { edges }: Chart): Promise<number> {
   await page.addScriptTag({ path: "node_modules/@viz-js/viz/dist/viz-global.js" });
-  const source = `digraph { node [shape=box, label=""]; ${edges.map((edge) => edge.join("->")).join(";")} }`;
+  const source = `digraph { node [shape=box, label=""]; ${edges.map(({ from, to }) => `${from.id}->${to.id}`).join(";")} }`;
   return page.evaluate(
     async ({ source, runs }) => {
       const viz = await (globalThis as unknown as { Viz: typeof import("@viz-js/viz") }).Viz.instance();

@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net";
 import { parseArgs } from "node:util";
 import { chromium, type Page } from "@playwright/test";
 import sirv from "sirv";
-import { timeGraphviz, timePicture } from "./layout";
+import { timeGraphviz, timeLayout, timePicture } from "./layout";
 import { open, timeSteps } from "./steps";
 
 const { values, positionals } = parseArgs({
@@ -22,18 +22,16 @@ const row = (...cells: (string | number)[]) => console.log(`| ${cells.join(" | "
 
 const parts: Record<string, (fresh: () => Promise<Page>) => Promise<void>> = {
   async layout(fresh) {
-    row("Shape", "Blocks", "Backedge", "@viz-js/viz", "Ratio");
-    const page = await fresh();
-    for (const name of ["random 300", "random 3000"]) {
-      const { time, blocks, edges } = await timePicture(page, shape(name));
-      const theirs = await timeGraphviz(page, edges);
-      row(name, blocks, ms(time), ms(theirs), `${(theirs / time).toFixed(0)}x`);
-    }
-    for (const name of ["latches 3000", "irreducible 3000", "diamonds 10000"]) {
-      const { time, blocks } = await timePicture(page, shape(name));
-      await open(page, shape(name), "verify");
-      await page.locator(".block").first().waitFor();
-      row(name, blocks, ms(time), "not run", "");
+    row("Shape", "Blocks", "First picture", "Layout", "@viz-js/viz", "Ratio");
+    for (const name of ["random 300", "random 3000", "latches 3000", "irreducible 3000", "diamonds 10000"]) {
+      const [page, ir] = [await fresh(), shape(name)];
+      const { time, chart } = await timePicture(page, ir);
+      const ours = await timeLayout(page, chart);
+      // Graphviz takes minutes over the others.
+      const theirs = name.startsWith("random") ? await timeGraphviz(page, chart) : undefined;
+      await open(page, ir, "verify");
+      const rival = theirs ? [ms(theirs), `${(theirs / ours).toFixed(0)}x`] : ["not run", ""];
+      row(name, chart.blocks.length, ms(time), ms(ours), ...rival);
     }
   },
 

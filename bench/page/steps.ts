@@ -6,7 +6,7 @@ const PIPELINE = "early-cse,simplifycfg,loop-simplify,lcssa,loop-rotate,break-cr
 /** The presses are made in this many stretches, spread over the run. */
 const STRETCHES = 5;
 /** Long enough for each step to be animated. */
-const PAUSE_MS = 350;
+const PAUSE_MS = 300;
 
 export interface Time {
   /** Until the frame has been laid out and painted. */
@@ -15,13 +15,13 @@ export interface Time {
   work: number;
 }
 
+/** Opens a shape, and waits until it is drawn. */
 export async function open(page: Page, ir: string, pipeline: string): Promise<void> {
   await page.getByRole("textbox", { name: "Pipeline" }).fill(pipeline);
-  const old = await page.locator(".graphs").elementHandle();
+  const example = await page.locator("svg.cfg").first().getAttribute("aria-label");
   const file = { name: "shape.ll", mimeType: "text/plain", buffer: Buffer.from(ir) };
-  await page.getByLabel("Open a file").setInputFiles(file);
-  await old?.waitForElementState("hidden");
-  await page.locator(".graphs").waitFor();
+  await page.locator("input[type=file]").first().setInputFiles(file);
+  await page.locator(`svg.cfg:not([aria-label="${example}"]) .block`).first().waitFor();
 }
 
 export async function timeSteps(page: Page, ir: string, isWhole: boolean, presses: number): Promise<Time[]> {

@@ -190,7 +190,8 @@ impl State {
         self.asked_scene = None;
     }
 
-    pub fn next_request(&mut self) -> Option<Request> {
+    /// While the user `is_stepping`, work that nobody has asked for waits, as it would hold up the next step.
+    pub fn next_request(&mut self, is_stepping: bool) -> Option<Request> {
         let request = match self.progress {
             Progress::Edited => {
                 self.progress = Progress::Running;
@@ -204,15 +205,17 @@ impl State {
                 .or_else(|| self.missing_scene())
                 .or_else(|| self.missing_rows())
                 .or_else(|| self.exploring.next_question(self.cursor).map(Request::Explore))
-                .or_else(|| {
-                    self.missing_checks().filter(|_| self.checks.step.is_some() && self.checks.verdict.is_none())
-                })
-                .or_else(|| self.missing_loops())
-                .or_else(|| self.missing_checks()),
+                .or_else(|| self.background_work().filter(|_| !is_stepping)),
             _ => None,
         };
         self.asked_check = matches!(request, Some(Request::Check(_)));
         request
+    }
+
+    fn background_work(&self) -> Option<Request> {
+        (self.missing_checks().filter(|_| self.checks.step.is_some() && self.checks.verdict.is_none()))
+            .or_else(|| self.missing_loops())
+            .or_else(|| self.missing_checks())
     }
 
     /// Whether the worker is only checking steps, with nothing that the user asked for waiting behind that.

@@ -1,5 +1,7 @@
 //! An independent check of a drawing, by geometry alone. It compares all pairs, so it is for tests.
 
+use std::collections::BTreeSet;
+
 use crate::{Drawing, Graph, Layout, Point, Rect};
 
 /// Checks what every layout promises, and describes the first promise that a pane breaks.
@@ -20,18 +22,26 @@ pub fn check(graphs: [&Graph; 2], layout: &Layout) -> Result<(), String> {
 
 /// The number of points at which a horizontal and a vertical segment of unrelated edges cross.
 pub fn crossings(graph: &Graph, drawing: &Drawing) -> usize {
+    meetings(graph, drawing).into_iter().map(|(_, point)| (point.x, point.y)).collect::<BTreeSet<_>>().len()
+}
+
+/// The number of pairs of edges that cross. An edge across a lane that ten others share counts ten times.
+pub fn crossing_pairs(graph: &Graph, drawing: &Drawing) -> usize {
+    meetings(graph, drawing).into_iter().map(|([a, b], _)| (a.min(b), a.max(b))).collect::<BTreeSet<_>>().len()
+}
+
+fn meetings(graph: &Graph, drawing: &Drawing) -> Vec<([usize; 2], Point)> {
     let segments = segments(drawing);
-    let mut points = Vec::new();
+    let mut meetings = Vec::new();
     for &(a, across) in segments.iter().filter(|(_, segment)| segment.height == 0) {
         for &(b, down) in segments.iter().filter(|(_, segment)| segment.width == 0) {
-            if overlap(across, down) && !merge_at(graph, drawing, [a, b], Point { x: down.x, y: across.y }) {
-                points.push((down.x, across.y));
+            let point = Point { x: down.x, y: across.y };
+            if overlap(across, down) && !merge_at(graph, drawing, [a, b], point) {
+                meetings.push(([a, b], point));
             }
         }
     }
-    points.sort_unstable();
-    points.dedup();
-    points.len()
+    meetings
 }
 
 /// Whether two edges with an end in common meet at a junction of their bundle.

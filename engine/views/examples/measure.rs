@@ -9,14 +9,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-use backedge_layout::{Graph, audit, lay_out};
+use backedge_layout::{Drawing, Graph, Planner, audit, lay_out};
 use backedge_pipeline::Pipeline;
+use backedge_protocol::{Lens, Scope};
 use backedge_timeline::{Recording, Timeline};
+use backedge_views::Easel;
 
 const PIPELINE: &str = "mem2reg,simplifycfg,loop-simplify,lcssa,loop-rotate,break-crit-edges";
 /// The most steps of one function to audit, evenly spread. The audit is quadratic.
-const MOST_STEPS: usize = 24;
-const MOST_AUDITED_BLOCKS: usize = 1000;
+const MOST_STEPS: usize = 6;
 /// `dot` is asked about functions with this many blocks.
 const COMPARED_BLOCKS: std::ops::RangeInclusive<usize> = 4..=100;
 
@@ -24,8 +25,10 @@ const COMPARED_BLOCKS: std::ops::RangeInclusive<usize> = 4..=100;
 struct Totals {
     frames: usize,
     compared: usize,
-    crossings: usize,
-    crossings_of_dot: usize,
+    /// As points, and as pairs of edges.
+    crossings: [usize; 2],
+    /// Without clusters, and with one for each region.
+    crossings_of_dot: [usize; 2],
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -43,41 +46,86 @@ fn main() -> Result<(), Box<dyn Error>> {
             time(path.rsplit('/').next().unwrap_or(&path), largest);
         }
     }
-    let Totals { frames, compared, crossings, crossings_of_dot } = totals;
+    let Totals { frames, compared, crossings: [points, pairs], crossings_of_dot: [free, clustered] } = totals;
     println!(
-        "{frames} frames pass the audit; {compared} graphs have {crossings} crossings, and {crossings_of_dot} in dot"
+        "{frames} pictures pass the audit. In {compared} graphs, {pairs} pairs of edges cross, at {points} points."
     );
+    println!("In dot, {free} pairs cross, and {clustered} if it too keeps each loop together.");
     Ok(())
 }
 
 fn examine(timeline: Timeline<'_>, totals: &mut Totals) -> Result<(), Box<dyn Error>> {
-    for step in (0..=timeline.step_count()).step_by(timeline.step_count() / MOST_STEPS + 1) {
-        let [before, after] = backedge_views::graphs(&timeline.frame(step));
-        if before.nodes.len() > MOST_AUDITED_BLOCKS {
-            break;
-        }
-        let layout = lay_out(&before, &after);
-        audit::check([&before, &after], &layout).map_err(|fault| format!("step {step}: {fault}"))?;
-        totals.frames += 1;
-        if step == 0 && COMPARED_BLOCKS.contains(&before.nodes.len()) {
-            totals.compared += 1;
-            totals.crossings += audit::crossings(&before, &layout.panes[0]);
-            totals.crossings_of_dot += crossings_of_dot(&before)?;
+    for scope in [Scope::Whole, Scope::Change] {
+        let (mut easel, mut planner) = (Easel::default(), Planner::default());
+        for step in (0..=timeline.step_count()).step_by(timeline.step_count() / MOST_STEPS + 1) {
+            let [before, after] = easel.graphs(&timeline.frame(step), &Lens { scope, ..Lens::default() });
+            let layout = planner.lay_out(&before, &after);
+            audit::check([&before, &after], &layout).map_err(|fault| format!("step {step}: {fault}"))?;
+            totals.frames += 1;
+            if step == 0 && scope == Scope::Whole && COMPARED_BLOCKS.contains(&before.nodes.len()) {
+                compare(&before, &layout.panes[0], totals)?;
+            }
         }
     }
     Ok(())
 }
 
-/// The number that `dot -v` reports.
-fn crossings_of_dot(graph: &Graph) -> Result<usize, Box<dyn Error>> {
+fn compare(graph: &Graph, drawing: &Drawing, totals: &mut Totals) -> Result<(), Box<dyn Error>> {
+    totals.compared += 1;
+    totals.crossings[0] += audit::crossings(graph, drawing);
+    totals.crossings[1] += audit::crossing_pairs(graph, drawing);
+    let nodes: String = (graph.nodes.iter().enumerate())
+        .map(|(index, node)| {
+            format!("{index}[width={},height={}];", node.width as f64 / 72.0, node.height as f64 / 72.0)
+        })
+        .collect();
     let edges: String = graph.edges.iter().map(|edge| format!("{}->{};", edge.from, edge.to)).collect();
+    for (total, clusters) in totals.crossings_of_dot.iter_mut().zip([String::new(), clusters(graph)]) {
+        *total += crossings_of_dot(&format!("digraph {{node[shape=box];{nodes}{edges}{clusters}}}"))?;
+    }
+    Ok(())
+}
+
+fn clusters(graph: &Graph) -> String {
+    let mut inner = vec![String::new(); graph.regions.len() + 1];
+    for (index, node) in graph.nodes.iter().enumerate() {
+        inner[node.region.unwrap_or(graph.regions.len())] += &format!("{index};");
+    }
+    for (index, region) in graph.regions.iter().enumerate().rev() {
+        let cluster = format!("subgraph cluster{index} {{{}}}", inner[index]);
+        inner[region.parent.unwrap_or(graph.regions.len())] += &cluster;
+    }
+    inner.pop().unwrap_or_default()
+}
+
+type Point = (f64, f64);
+
+/// The pairs of edges that cross in the drawing of `dot`.
+fn crossings_of_dot(source: &str) -> Result<usize, Box<dyn Error>> {
     let mut command = Command::new("dot");
-    command.args(["-v", "-Tplain"]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+    command.arg("-Tplain").stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut dot = command.spawn().map_err(|error| format!("cannot run Graphviz's dot: {error}"))?;
-    write!(dot.stdin.take().ok_or("no pipe to dot")?, "digraph g {{{edges}}}")?;
-    let log = String::from_utf8(dot.wait_with_output()?.stderr)?;
-    let count = log.lines().find_map(|line| line.strip_prefix("mincross g: ")?.split(' ').next());
-    Ok(count.ok_or("dot reported no crossings")?.parse()?)
+    dot.stdin.take().ok_or("no pipe to dot")?.write_all(source.as_bytes())?;
+    let plain = String::from_utf8(dot.wait_with_output()?.stdout)?;
+    let lines: Vec<Vec<Point>> = plain.lines().filter(|line| line.starts_with("edge")).map(flatten).collect();
+    let side = |a: Point, b: Point, c: Point| (b.0 - a.0) * (c.1 - a.1) - (b.1 - a.1) * (c.0 - a.0);
+    let parts = |[a, b]: [Point; 2], [c, d]: [Point; 2]| side(a, b, c) * side(a, b, d) < 0.0;
+    let cross = |one: &[Point], other: &[Point]| {
+        one.array_windows().any(|&a| other.array_windows().any(|&b| parts(a, b) && parts(b, a)))
+    };
+    Ok((0..lines.len()).map(|at| lines[..at].iter().filter(|other| cross(&lines[at], other)).count()).sum())
+}
+
+/// Points along the Bézier curves of `edge TAIL HEAD COUNT X Y ...`.
+fn flatten(edge: &str) -> Vec<Point> {
+    let numbers: Vec<f64> = edge.split(' ').skip(4).map_while(|word| word.parse().ok()).collect();
+    let curves = numbers.array_windows::<8>().step_by(6);
+    let along = |curve: &[f64; 8], t: f64| {
+        let weights = [(1.0 - t).powi(3), 3.0 * t * (1.0 - t).powi(2), 3.0 * t * t * (1.0 - t), t.powi(3)];
+        let axis = |axis: usize| (0..4).map(|point| weights[point] * curve[2 * point + axis]).sum();
+        (axis(0), axis(1))
+    };
+    curves.flat_map(|curve| (0..=5).map(move |part| along(curve, f64::from(part) / 5.0))).collect()
 }
 
 /// Times the picture of the first step and the loops of all steps, as the least of several runs.

@@ -17,7 +17,8 @@ use crate::state::Progress;
 impl App {
     pub(super) fn layout(&self) -> Html {
         let (state, dispatch) = (&self.state, &self.dispatch);
-        let is_working = self.engine.as_ref().is_some_and(|engine| !engine.is_idle());
+        let is_put_off = self.stepping.is_some() && state.loops.states_left > 0;
+        let is_working = self.engine.as_ref().is_some_and(|engine| !engine.is_idle()) || is_put_off;
         let is_busy = !state.is_settled() || is_working && !state.is_only_checking();
         // What is left on screen from an earlier text can be seen, but not used.
         let inert = matches!(state.progress, Progress::Refused(_) | Progress::Failed(_));

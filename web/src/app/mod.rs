@@ -25,6 +25,8 @@ use crate::widgets::{Editor, save_graph};
 
 /// A pause in typing after which the case is run.
 const TYPING_PAUSE_MS: u32 = 150;
+/// A pause in stepping after which the worker takes up its checks again.
+const STEPPING_PAUSE_MS: u32 = 500;
 /// Safari allows 100 history writes in 30 seconds. So many go at once, and then one in each interval.
 const ADDRESS_BURST: u32 = 20;
 const ADDRESS_INTERVAL_MS: u32 = 400;
@@ -33,6 +35,7 @@ pub enum Message {
     User(Action),
     Engine(Answer),
     TypingPaused,
+    SteppingPaused,
     /// A step has been on screen for long enough.
     Played,
     /// A write to the history no longer counts as recent.
@@ -62,6 +65,7 @@ pub struct App {
     /// Set while the steps are played.
     playing: Option<Timeout>,
     typing: Option<Timeout>,
+    stepping: Option<Timeout>,
     recent_address_writes: u32,
     file_reader: Option<FileReader>,
     _listeners: Vec<EventListener>,
@@ -93,6 +97,7 @@ impl Component for App {
             preferences: Preferences::load(),
             playing: None,
             typing: None,
+            stepping: None,
             recent_address_writes: 0,
             file_reader: None,
             _listeners: listeners,
@@ -116,6 +121,7 @@ impl Component for App {
             Message::Engine(Ok(reply)) => self.receive(reply),
             Message::Engine(Err(reason)) => self.lose_engine(reason),
             Message::TypingPaused => self.typing = None,
+            Message::SteppingPaused => self.stepping = None,
             Message::Played => self.play_on(),
             Message::AddressRested => self.recent_address_writes -= 1,
             Message::Navigated => self.arrive(),
@@ -159,6 +165,7 @@ impl App {
                 self.state.exploring.switched_view();
             }
             Action::Move(to) => {
+                self.stepping = Some(self.after(STEPPING_PAUSE_MS, Message::SteppingPaused));
                 self.playing = None;
                 self.state.go(to);
             }
@@ -252,7 +259,7 @@ impl App {
             },
             Some(engine) if engine.is_idle() => {
                 if self.typing.is_none()
-                    && let Some(request) = self.state.next_request()
+                    && let Some(request) = self.state.next_request(self.stepping.is_some())
                 {
                     engine.send(&request);
                 }

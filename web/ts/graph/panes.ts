@@ -9,8 +9,8 @@ import { remarked, reveals, takeSought } from "./signals";
 
 /** Steps that come faster than this are not animated, and what can wait is done once they pause for this long. */
 const PAUSE_MS = 140;
-/** A graph of at most this many boxes gets elements for all of them, once there is time. */
-const FEW_BLOCKS = 60;
+/** A whole graph of at most this many boxes gets elements for all of them, once there is time. */
+const FEW_BLOCKS = 40;
 /** Where typing a letter is no shortcut. */
 const TAKES_TEXT = "input, textarea, select, [contenteditable]";
 
@@ -195,8 +195,9 @@ export class LinkedPanes implements Host {
   }
 
   private surroundings(): Rectangle {
-    const near = widened(this.camera.view(), 0.4);
-    if (!this.picture || this.panes[1].drawing.chart.blocks.length > FEW_BLOCKS) return near;
+    const near = widened(this.camera.view(), 0.2);
+    const isLarge = this.panes[1].drawing.chart.blocks.length > FEW_BLOCKS;
+    if (!this.picture || isLarge || typeof this.picture.coverage === "object") return near;
     return union(near, { x: 0, y: 0, width: this.picture.width, height: this.picture.height });
   }
 
@@ -228,8 +229,9 @@ export class LinkedPanes implements Host {
     clearTimeout(this.pause);
     this.pause = window.setTimeout(() => {
       if (!this.picture) return;
-      this.mountSurroundings();
+      // The minimap reads styles, which is cheap only until there are new elements.
       this.minimap.paint(this.panes[1].drawing.chart, this.picture.width, this.picture.height);
+      this.mountSurroundings();
       for (const pane of this.panes) pane.writeText();
     }, milliseconds);
   }

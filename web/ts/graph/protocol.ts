@@ -10,6 +10,7 @@ export interface Picture {
   focus: Rectangle;
   anchor: number;
   window?: Rectangle;
+  coverage: "Unchanged" | "Whole" | { Excerpt: { shown: number; of: number } };
 }
 
 export type Fold = { Loop: number } | { Cycle: number } | { Arms: number };

@@ -1,6 +1,6 @@
 //! The edges of a function as arrows, with their kinds and labels.
 
-use backedge_analysis::{Dominators, branch_weights};
+use backedge_analysis::{Dominators, LoopForest, branch_weights};
 use backedge_ir::{Block, Edge, Opcode, Printer};
 use cranelift_entity::EntityRef;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -17,6 +17,7 @@ pub(super) struct ArrowWriter<'a> {
     pub side: Side<'a>,
     pub printer: &'a Printer<'a>,
     pub dominators: &'a Dominators,
+    pub forest: &'a LoopForest,
     pub cycle_entries: &'a FxHashSet<Block>,
     /// The edges of the state before that the step splits, each with its new block.
     pub splits: &'a FxHashMap<Edge, Block>,
@@ -31,26 +32,31 @@ impl ArrowWriter<'_> {
         let Side { context, body, other, .. } = self.side;
         let mut bundles: Vec<Vec<Edge>> = Vec::new();
         let mut bundle_of = FxHashMap::default();
+        let is_branch = matches!(body.opcode(body.terminator(from)), Opcode::Br | Opcode::CondBr);
         for (edge, to) in body.edges_from(from) {
-            let alone = (body.opcode(body.terminator(from)) == Opcode::CondBr).then_some(edge.index);
-            let bundle = *bundle_of.entry((to, self.split_by(edge), alone)).or_insert(bundles.len());
+            let next = bundles.len();
+            let bundle = if is_branch { next } else { *bundle_of.entry((to, self.split_by(edge))).or_insert(next) };
             bundles.resize(bundles.len().max(bundle + 1), Vec::new());
             bundles[bundle].push(edge);
         }
-        let also_there: FxHashSet<Block> =
-            if other.has_block(from) { other.successors(from).collect() } else { FxHashSet::default() };
+        let is_unchanged = other.has_block(from) && other.successors(from).eq(body.successors(from));
+        let also_there: FxHashSet<Block> = if other.has_block(from) && !is_unchanged {
+            other.successors(from).collect()
+        } else {
+            FxHashSet::default()
+        };
         let weights = branch_weights(context, body, from).filter(|_| bundles.len() > 1);
-        (bundles.iter())
+        (bundles.into_iter())
             .filter_map(|edges| {
                 let to = body.target(edges[0]);
                 let ends = (place(from)?, place(to)?);
                 let names: Vec<String> = edges.iter().filter_map(|&edge| self.name(edge)).collect();
                 let (mut label, full_label) = label(&names);
-                if let Some(share) = weights.as_ref().and_then(|weights| share(weights, edges)) {
+                if let Some(share) = weights.as_ref().and_then(|weights| share(weights, &edges)) {
                     label = format!("{label} {share}").trim_start().to_owned();
                 }
                 let split = self.split_by(edges[0]).map(|block| self.note(edges[0], block));
-                let change = match also_there.contains(&to) {
+                let change = match is_unchanged || also_there.contains(&to) {
                     _ if split.is_some() || self.split_blocks.contains(&to) => Some(Change::Split),
                     false if !self.split_blocks.contains(&from) => Some(self.side.only_here),
                     _ => None,
@@ -63,7 +69,7 @@ impl ArrowWriter<'_> {
                     full_label,
                     change,
                     split,
-                    edges: edges.clone(),
+                    edges,
                     heat: None,
                 })
             })
@@ -74,8 +80,10 @@ impl ArrowWriter<'_> {
         self.splits.get(&edge).copied().filter(|_| self.side.only_here == Change::Removed)
     }
 
-    pub fn is_back_edge(&self, from: Block, to: Block) -> bool {
-        self.dominators.is_reachable(from) && self.dominators.is_back_edge(from, to)
+    fn is_back_edge(&self, from: Block, to: Block) -> bool {
+        self.forest.headed_by(to).is_some()
+            && self.dominators.is_reachable(from)
+            && self.dominators.is_back_edge(from, to)
     }
 
     fn kind(&self, from: Block, to: Block) -> ArrowKind {

@@ -16,6 +16,7 @@ use super::{
     fit::{LINE_WIDTH, abbreviate},
     focus::Subject,
     folds::Folded,
+    measure::words_width,
     rim::Rim,
     rows::{RowWriter, Side},
     scene::{Arrow, ArrowKind, BlockBox, BoxKind, Change, Region, Role, Row, Scene},
@@ -28,6 +29,10 @@ const LARGE: usize = 40;
 const ROOM: [usize; 2] = [20, 10];
 /// The rows of a block that the reader has opened.
 const OPEN_ROOM: usize = 400;
+/// The width that is kept for a trip count which is not known yet.
+const TRIPS_ROOM: i32 = 170;
+/// Nobody needs an excerpt of this many blocks.
+const TINY: usize = 6;
 
 pub(super) struct Composer<'a> {
     pub frame: &'a Frame<'a>,
@@ -92,6 +97,7 @@ impl<'a> Composer<'a> {
             Some(excerpt) => {
                 Coverage::Excerpt { shown: excerpt.shown.iter().count() as u32, of: self.block_count as u32 }
             }
+            None if self.block_count <= TINY => Coverage::Unchanged,
             None if self.touched.is_empty() && self.subject.blocks.is_empty() => Coverage::Unchanged,
             None => Coverage::Whole,
         }
@@ -107,6 +113,20 @@ impl<'a> Composer<'a> {
     /// Writes the missing rows of the boxes that are `wanted`, by pane and index.
     pub fn write_rows(&self, scenes: &mut [Scene; 2], wanted: impl Fn(usize, usize) -> bool) {
         self.fill(scenes, false, |side, index, _| wanted(side, index));
+    }
+
+    /// Adds the missing trip counts to the regions that are `wanted`, by pane and index.
+    pub fn write_captions(&self, scenes: &mut [Scene; 2], wanted: impl Fn(usize, usize) -> bool) {
+        for (side, (scene, study)) in scenes.iter_mut().zip(&self.studies).enumerate() {
+            let mut store = Store::default();
+            for (index, region) in scene.regions.iter_mut().enumerate() {
+                let Some(room) = region.caption_room.filter(|_| wanted(side, index)) else { continue };
+                let caption = study.caption(region.nest, Some(&mut store));
+                if words_width(&caption) <= room {
+                    region.caption = caption;
+                }
+            }
+        }
     }
 
     fn fill(&self, scenes: &mut [Scene; 2], wraps: bool, wanted: impl Fn(usize, usize, Block) -> bool) {
@@ -198,7 +218,10 @@ impl<'a> Composer<'a> {
             if has_boxes[index] && self.excerpt.as_ref().is_none_or(|excerpt| excerpt.nests[side][index]) {
                 region_of.push(Some(regions.len()));
                 let header = nest.header().and_then(|header| place[header]);
-                regions.push(Region { parent, header, caption: study.caption(index, store), fold: nest.fold() });
+                let is_put_off = self.is_large && nests.len() > LARGE;
+                let caption = study.caption(index, (!is_put_off).then_some(&mut *store));
+                let caption_room = is_put_off.then(|| words_width(&caption) + TRIPS_ROOM);
+                regions.push(Region { parent, header, caption, caption_room, nest: index, fold: nest.fold() });
             } else {
                 region_of.push(parent);
             }
@@ -237,7 +260,7 @@ impl<'a> Composer<'a> {
         let blocks = format!("{} block{}", folded.blocks.len(), if folded.blocks.len() == 1 { "" } else { "s" });
         let changed = folded.blocks.iter().filter(|&&block| self.touched.contains(block)).count();
         let size = if changed == 0 { blocks } else { format!("{blocks}, {changed} of them changed") };
-        let caption = folded.nest.map(|nest| abbreviate(&study.caption(nest, store), LINE_WIDTH));
+        let caption = folded.nest.map(|nest| abbreviate(&study.caption(nest, Some(store)), LINE_WIDTH));
         let is_open_header = folded.nest.is_none() && head.roles.contains(&Role::Header);
         BlockBox {
             roles: is_open_header.then_some(Role::Header).into_iter().chain([Role::Folded]).collect(),
@@ -254,6 +277,7 @@ impl<'a> Composer<'a> {
             side: study.side,
             printer: &study.printer,
             dominators: &study.survey.dominators,
+            forest: &study.survey.forest,
             cycle_entries: &study.cycle_entries,
             splits: &self.splits,
             split_blocks: &self.split_blocks,

@@ -68,7 +68,7 @@ pub(super) fn graph(scene: &Scene) -> layout::Graph {
     let regions = scene.regions.iter().map(|region| layout::Region {
         parent: region.parent,
         header: region.header,
-        caption_width: HANDLE_WIDTH + words_width(&region.caption),
+        caption_width: HANDLE_WIDTH + region.caption_room.unwrap_or_else(|| words_width(&region.caption)),
     });
     layout::Graph { nodes: scene.blocks.iter().map(node).collect(), edges: edges.collect(), regions: regions.collect() }
 }

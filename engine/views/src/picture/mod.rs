@@ -95,6 +95,7 @@ impl Easel {
         let composer = Composer::new(frame, lens, &[], &mut self.excerpt);
         let mut scenes = composer.scenes();
         composer.write_rows(&mut scenes, |_, _| true);
+        composer.write_captions(&mut scenes, |_, _| true);
         scenes
     }
 
@@ -105,6 +106,7 @@ impl Easel {
         let window = (is_windowed && composer.is_large).then(|| composer.lens.window.unwrap_or(window::around(focus)));
         let view = Window::new(window);
         composer.write_rows(&mut scenes, |side, index| view.shows(layout.panes[side].nodes[index]));
+        composer.write_captions(&mut scenes, |side, index| view.shows(layout.panes[side].regions[index].caption));
         let [before, after] =
             [0, 1].map(|side| svg::Pane { scenes: &scenes, layout: &layout, side, window: view }.to_string());
         Picture {

@@ -197,6 +197,10 @@ pub(super) struct Region {
     pub parent: Option<usize>,
     pub header: Option<usize>,
     pub caption: String,
+    /// Among many loops, a caption gets this room, and its trip count only when it is drawn.
+    pub caption_room: Option<i32>,
+    /// Its position in the nesting.
+    pub nest: usize,
     /// What folds it.
     pub fold: Fold,
 }

@@ -1,6 +1,6 @@
 //! What a picture has to know about one state of the function.
 
-use backedge_analysis::irreducible_cycles;
+use backedge_analysis::{Loop, irreducible_cycles};
 use backedge_evolution::{Store, TripCount};
 use backedge_ir::{Block, Printer};
 use cranelift_entity::SecondaryMap;
@@ -53,8 +53,8 @@ impl<'a> Study<'a> {
             .chain((!self.survey.dominators.is_reachable(block)).then_some(Role::Unreachable))
     }
 
-    /// Says what a nest is, such as `loop %head · 12 trips · unroll.disable`.
-    pub fn caption(&self, nest: usize, store: &mut Store) -> String {
+    /// Says what a nest is, such as `loop %head · 12 trips · unroll.disable`. Trips are counted only with a `store`.
+    pub fn caption(&self, nest: usize, store: Option<&mut Store>) -> String {
         let Side { context, body, .. } = self.side;
         let Survey { dominators, forest, loops, .. } = &self.survey;
         let form = match self.nesting.nests[nest].kind {
@@ -62,7 +62,7 @@ impl<'a> Study<'a> {
             NestKind::Cycle { entries } => return format!("irreducible cycle · {entries} entries"),
         };
         let name = format!("loop {}", abbreviate(&self.printer.value(form.header), LONGEST_CAPTION / 2));
-        let trips = forest.headed_by(form.header).map(|it| store.on(context, body, dominators, forest).trip_count(it));
+        let trips = store.map(|it| it.on(context, body, dominators, forest).trip_count(Loop { header: form.header }));
         let trips = trips.filter(TripCount::is_countable).map(|trips| trips.to_string());
         let trips = trips.map(|text| if text.len() > LONGEST_CAPTION / 2 { "countable".into() } else { text });
         let parts = std::iter::once(name).chain(trips).chain(effective_hints(context, form));

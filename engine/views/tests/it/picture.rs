@@ -1,7 +1,7 @@
 use backedge_layout::{audit, lay_out};
-use backedge_protocol::Picture;
+use backedge_protocol::{Lens, Picture, Scope};
 use backedge_testing::{Tool, shared};
-use backedge_views::{Sheet, graphs};
+use backedge_views::{Easel, Sheet, graphs};
 use expect_test::expect;
 use roxmltree::{Document, Node};
 
@@ -249,4 +249,19 @@ fn every_step_on_real_pastes_is_drawn_soundly() {
         }
     }
     assert!(frames > 30);
+}
+
+#[test]
+fn every_function_of_the_programs_is_drawn_soundly() {
+    /// The audit compares all pairs, so larger graphs are left to the example `measure`.
+    const MOST_BLOCKS: usize = 150;
+    for (name, ir) in backedge_testing::c_programs() {
+        for timeline in record(&ir, "loop-simplify,loop-rotate").timelines() {
+            let frame = timeline.frame(timeline.step_count() / 2);
+            let scope = if frame.after.blocks().count() > MOST_BLOCKS { Scope::Change } else { Scope::Whole };
+            let [before, after] = Easel::default().graphs(&frame, &Lens { scope, ..Lens::default() });
+            audit::check([&before, &after], &lay_out(&before, &after))
+                .unwrap_or_else(|fault| panic!("{name}: {fault}"));
+        }
+    }
 }
