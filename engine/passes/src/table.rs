@@ -234,6 +234,12 @@ pub static PASSES: &[Pass] = &[
         transform: Transform::Loop(loops::deletion::run),
     },
     Pass {
+        name: "loop-interchange",
+        summary: "Swaps a loop with the one inside it, so that memory is walked in order",
+        parameters: loops::interchange::PARAMETERS,
+        transform: Transform::Loop(loops::interchange::run),
+    },
+    Pass {
         name: "loop-unroll-full",
         summary: "Replaces a loop of few trips by a copy of each, or peels its first trips off",
         parameters: loops::unroll::FULL_PARAMETERS,

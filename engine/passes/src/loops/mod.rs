@@ -6,6 +6,7 @@ pub(crate) mod idiom;
 pub(crate) mod induction;
 pub(crate) mod indvars;
 pub(crate) mod instsimplify;
+pub(crate) mod interchange;
 pub(crate) mod lcssa;
 pub(crate) mod reduce;
 pub(crate) mod rotate;

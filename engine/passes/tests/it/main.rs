@@ -20,6 +20,7 @@ mod hint_rules;
 mod hubs;
 mod indvars;
 mod inline;
+mod interchange;
 mod jump_threading;
 mod lcssa;
 mod levels;
