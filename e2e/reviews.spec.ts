@@ -3,13 +3,18 @@ import { type Playground, test } from "./playground";
 
 test.beforeEach(({ app }) => app.open());
 
-/** Opens a review, and checks that it shows the bug as A against the fix as B. */
-async function openReview(app: Playground, review: string, bug: string, fix: string): Promise<void> {
+/** Opens a review, and checks that it shows the original as A against the fix as B. */
+async function openPresets(app: Playground, review: string, bug: string, fix: string): Promise<void> {
   await app.openExample(new RegExp(`^${review}`));
   await expect(app.title).toHaveText(/A and B part at step/);
   await expect(app.parting("A").getByRole("heading")).toContainText(bug);
   await expect(app.parting("B").getByRole("heading")).toContainText(fix);
   await expect(app.picker("Preset")).toHaveValue(bug);
+}
+
+/** As `openPresets`, for an original that is a bug. */
+async function openReview(app: Playground, review: string, bug: string, fix: string): Promise<void> {
+  await openPresets(app, review, bug, fix);
   await expect(app.page.getByText("A historic LLVM bug is switched on")).toBeVisible();
 }
 
@@ -70,4 +75,15 @@ test("D89479: a cheap ctlz is speculated, and at its real price stays behind its
   await goToFix(app);
   await expect(app.currentRow).toContainText("⊘");
   await expect(app.after.locator('[data-block="wide"]')).toContainText("ctlz");
+});
+
+test("D17442: only the unified schedule hoists the loads that unrolling exposes", async ({ app }) => {
+  await openPresets(app, "D17442", "d17442/split", "d17442/unified");
+  await expect(app.parting("A")).toContainText("simplifycfg");
+  await expect(app.lane("Loads").getByRole("cell").first()).toContainText("24");
+  await expect(app.lane("Loads").getByRole("cell").last()).toHaveText("9");
+
+  await goToFix(app);
+  await expect(app.title).toContainText("Copy the body of %inner for 3 trips");
+  await expect(app.after.locator('[data-block="inner.2"]')).toHaveAttribute("data-roles", /latch/);
 });

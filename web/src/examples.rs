@@ -67,6 +67,11 @@ pub const EXAMPLES: &[Example] = &[
         summary: "Priced like an add, it is speculated out of a rare branch.",
         file: include_str!("../examples/d89479.ll"),
     },
+    Example {
+        title: "D17442: one loop pipeline or two",
+        summary: "Unrolling makes three loads invariant, but only one schedule still has licm to come.",
+        file: include_str!("../examples/d17442.ll"),
+    },
 ];
 
 impl Example {

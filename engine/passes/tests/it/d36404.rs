@@ -237,3 +237,18 @@ fn the_nest_is_no_hardware_loop() {
         assert!(is_formed("never-into-headers") && !is_formed("into-headers-then-loop-simplify"), "{target}");
     }
 }
+
+#[test]
+fn o2_leaves_one_countable_loop() {
+    for ir in [CONTINUE, UPDATE] {
+        let result = crate::harness::output(&crate::harness::run("O2", ir));
+        let loops = loops_of(&result);
+        assert!(loops.matches("\nloop ").count() == 1 && !loops.contains(" and "), "{loops}");
+        let module = backedge_verify::read_verified(&result).unwrap();
+        let (body, mut store) = (&module.bodies[0], backedge_evolution::Store::default());
+        let dominators = backedge_analysis::Dominators::new(body);
+        let forest = backedge_analysis::LoopForest::new(body, &dominators);
+        let mut evolution = store.on(&module.context, body, &dominators, &forest);
+        assert!(forest.loops().all(|of| evolution.trip_count(of).is_countable()), "{result}");
+    }
+}

@@ -160,3 +160,11 @@ fn graphs_and_hints_match_real_llvm_under_its_policy() {
         assert_matches_saved(&optimised(pipeline, input), &format!("critical-edge-metadata/{saved}.out.ll"));
     }
 }
+
+#[test]
+fn o2_ends_with_no_stray_hint() {
+    for ir in [LOAD_PRE, HISTOGRAM, EXIT_EDGE, BOTH_EDGES, SHARED_LATCH, ROTATE, ROTATE_NEST] {
+        let loops = loops_of(&crate::harness::output(&crate::harness::run("O2", ir)));
+        assert!(!loops.contains("stranded") && !loops.contains("some latches"), "{loops}");
+    }
+}

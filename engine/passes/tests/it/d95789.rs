@@ -25,17 +25,15 @@ fn check_saved(variant: &str, ir: &str, saved: &str) {
     assert_matches_saved(&under(variant, ir), &format!("spec-phis-backedge/{saved}.out.ll"));
 }
 
-/// Requires that LLVM's unroller removes the loops with these headers, and no others.
+/// Requires that our unroller and LLVM's remove the loops with these headers, and no others.
 fn assert_unrolls(ir: &str, headers: &[&str]) {
-    let Some(opt) = Tool::find("opt-22") else { return };
-    let output = String::from_utf8(opt.run(&["-passes=loop-unroll", "-S"], ir).stdout).unwrap();
-    let (before, after) = (loops_of(ir), loops_of(&output));
-    let loops = before.lines().filter_map(|line| Some(line.strip_prefix("loop ")?.split_once(':')?.0));
-    assert_eq!(
-        loops.filter(|header| !after.contains(&format!("loop {header}:"))).collect::<Vec<_>>(),
-        headers,
-        "{output}"
-    );
+    let by_llvm = |opt: Tool| String::from_utf8(opt.run(&["-passes=loop-unroll", "-S"], ir).stdout).unwrap();
+    for output in [output(&run("loop-unroll", ir))].into_iter().chain(Tool::find("opt-22").map(by_llvm)) {
+        let (before, after) = (loops_of(ir), loops_of(&output));
+        let loops = before.lines().filter_map(|line| Some(line.strip_prefix("loop ")?.split_once(':')?.0));
+        let gone: Vec<_> = loops.filter(|header| !after.contains(&format!("loop {header}:"))).collect();
+        assert_eq!(gone, headers, "{output}");
+    }
 }
 
 #[test]
@@ -225,4 +223,19 @@ fn the_hardware_loop_is_lost_on_hexagon_and_thumb_kept_on_powerpc_and_won_back_b
         PowerPC64 LE: Make %loop a hardware loop; Make %loop a hardware loop; Make %loop a hardware loop
     "#]]
     .assert_eq(&table);
+}
+
+/// LLVM 22 ends with the inner loop's hint on both latches.
+#[test]
+fn o2_leaks_no_hint_and_keeps_the_loop_whole() {
+    let after_o2 = |ir| loops_of(&output(&run("O2", &on_target("x86-64", ir))));
+    expect![[r#"
+        3 blocks
+        loop %loop: latch %loop, rotated, unroll.disable
+        5 blocks
+        loop %inner: latch %inner, rotated, unroll.disable
+        loop %inner.1: latch %inner.1, rotated, unroll.disable
+        loop %inner.2: latch %inner.2, rotated, unroll.disable
+    "#]]
+    .assert_eq(&[COUNTDOWN, NEST].map(after_o2).concat());
 }

@@ -5,6 +5,7 @@ mod break_critical_edges;
 mod codegen_prepare;
 mod correlated;
 mod counters;
+mod d17442;
 mod d36404;
 mod d5539;
 mod d89479;

@@ -1,5 +1,6 @@
 //! Pipelines by name. Each optimisation level is one, and so is each variant that an LLVM review weighed.
 
+mod d17442;
 mod d36404;
 mod d5539;
 mod d89479;
@@ -15,7 +16,8 @@ pub struct Preset {
     pub pipeline: &'static str,
 }
 
-const FAMILIES: &[&[Preset]] = &[levels::PRESETS, d5539::PRESETS, d89479::PRESETS, d36404::PRESETS, d95789::PRESETS];
+const FAMILIES: &[&[Preset]] =
+    &[levels::PRESETS, d5539::PRESETS, d89479::PRESETS, d36404::PRESETS, d95789::PRESETS, d17442::PRESETS];
 
 /// Every preset, review by review.
 pub fn presets() -> impl Iterator<Item = &'static Preset> {

@@ -393,3 +393,24 @@ fn a_loop_inside_an_irreducible_cycle_keeps_its_identity_through_rotation() {
     let text = words(&findings(&first(&record(ir, "loop-rotate")).frame(1)));
     assert!(text.contains("rotated") && !text.contains("unroll.disable") && !text.contains("irreducible"), "{text}");
 }
+
+#[test]
+fn a_hint_that_unrolling_has_acted_on_is_no_loss() {
+    let ir = r#"
+        define void @f(ptr %p) {
+        entry:
+          br label %loop
+        loop:
+          %more = load volatile i1, ptr %p
+          br i1 %more, label %loop, label %done, !llvm.loop !0
+        done:
+          ret void
+        }
+        !0 = distinct !{!0, !{!"llvm.loop.unroll.count", i32 2}}"#;
+    let recording = record(ir, "loop-unroll");
+    expect![[r#"
+        Noted %loop: unroll.count=2 used up
+        Noted %loop: gained unroll.disable
+    "#]]
+    .assert_eq(&words(&findings(&first(&recording).frame(1))));
+}

@@ -157,8 +157,10 @@ fn select_operand(m: &mut Matcher, it: &Subject) -> Option<Value> {
     require(is_movable && (one.opcode, one.detail) == (other.opcode, other.detail))?;
     require(m.has_one_use(it.b) && m.has_one_use(it.c) && body.operands(yes).len() == body.operands(no).len())?;
     let mut operands = body.operands(yes).to_vec();
-    let differing = (0..operands.len()).filter(|&index| operands[index] != body.operand(no, index));
-    let index = backedge_ir::all_the_same(differing)?;
+    let mut differing = (0..operands.len()).filter(|&index| operands[index] != body.operand(no, index));
+    // If the arms are alike in every operand, the new select folds away.
+    let index = differing.next().unwrap_or(0);
+    require(differing.next().is_none())?;
     let (y, z) = (operands[index], body.operand(no, index));
     require(m.type_of(y) == m.type_of(z))?;
     operands[index] = m.draft(InstData { ty: m.type_of(y), flags: PLAIN, ..it.data }, &[it.a, y, z]);

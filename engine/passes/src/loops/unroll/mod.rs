@@ -79,13 +79,18 @@ const GROWTH: Parameter = Parameter {
     summary: "How much unrolling in part may add to one function without a hint",
     default: Setting::Number(4000),
 };
+const UNROTATED: Parameter = Parameter {
+    name: "unrotated",
+    summary: "Also take a loop whose latch does not exit, which LLVM 5 could not",
+    default: Setting::Flag(true),
+};
 const PARTIAL: Parameter = switch("partial", "Unroll in part if the trip count is constant");
 const RUNTIME: Parameter = switch("runtime", "Unroll in part if the trip count is known only at run time");
 const UPPER_BOUND: Parameter = switch("upperbound", "Unroll fully if only a maximum of up to 8 trips is known");
 
 pub(crate) const FULL_PARAMETERS: &[Parameter] = &[LEVEL, PEELING, MOST_TRIPS];
 pub(crate) const PARAMETERS: &[Parameter] =
-    &[LEVEL, PARTIAL, RUNTIME, UPPER_BOUND, PEELING, PROFILE_PEELING, MOST_TRIPS, GROWTH];
+    &[LEVEL, PARTIAL, RUNTIME, UPPER_BOUND, PEELING, PROFILE_PEELING, MOST_TRIPS, GROWTH, UNROTATED];
 
 /// What the parameters and the target allow.
 struct Policy {
@@ -103,6 +108,7 @@ struct Policy {
     upper_bound: bool,
     peeling: bool,
     profile_peeling: bool,
+    unrotated: bool,
 }
 
 impl Policy {
@@ -123,6 +129,7 @@ impl Policy {
             partial: allows(&PARTIAL, target.is_some()),
             runtime: allows(&RUNTIME, target.is_some_and(|target| target.runtime_copies > 1)),
             upper_bound: allows(&UPPER_BOUND, target.is_some()),
+            unrotated: settings.flag(&UNROTATED),
             peeling: settings.flag(&PEELING),
             profile_peeling: !is_full_only && settings.flag(&PROFILE_PEELING),
         }

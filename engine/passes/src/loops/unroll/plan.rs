@@ -24,6 +24,7 @@ reasons! {
     too_many(of: Loop, trips: u32, most: u32) = "Do not unroll {of} fully", "It makes {trips} trips, and full-unroll-max is {most}.";
     not_constant(of: Loop) = "Do not unroll {of} fully", "Its trip count is not a known constant.";
     left_for_later(of: Loop, count: u32) = "Do not unroll {of} fully", "Its hint asks for {count} copies, which leaves a loop. That is work for loop-unroll.";
+    unrotated(of: Loop) = "Do not unroll {of}", "Its latch does not exit, and the parameter no-unrotated is set.";
     for_size(of: Loop) = "Do not unroll {of}", "The function is optimised for size, and the loop would grow.";
     not_wanted(of: Loop, how: &'static str) = "Do not unroll {of} in part", "Neither the target, a parameter nor a hint asks for {how} unrolling.";
     has_call(of: Loop, call: Inst) = "Do not unroll {of} in part", "It holds {call}, which costs far more than the exit tests that would be saved.";
@@ -64,6 +65,9 @@ type Verdict = Result<(Plan, Reason), Reason>;
 
 pub(super) fn choose(simple: &mut SimpleLoop<'_, '_>, facts: &Facts, policy: &Policy) -> Verdict {
     let (of, request) = (facts.of, facts.request);
+    if !policy.unrotated && !simple.cx.loops().is_exiting(simple.cx.body(), of, facts.latch) {
+        return Err(unrotated(of).for_want_of(Property::Rotated, of));
+    }
     if let Some(verdict) = as_asked(simple, facts, policy) {
         return verdict;
     }

@@ -36,7 +36,13 @@ const NONTRIVIAL: Parameter = Parameter {
 const THRESHOLD: Parameter =
     Parameter { name: "threshold", summary: "Copies have to cost less than this", default: Setting::Number(50) };
 
-pub(crate) const PARAMETERS: &[Parameter] = &[TRIVIAL, NONTRIVIAL, THRESHOLD];
+const FOLD_BRANCHES: Parameter = Parameter {
+    name: "fold-branches",
+    summary: "Fold the decided branch in each copy. LLVM 5 left it there, testing a constant",
+    default: Setting::Flag(true),
+};
+
+pub(crate) const PARAMETERS: &[Parameter] = &[TRIVIAL, NONTRIVIAL, THRESHOLD, FOLD_BRANCHES];
 
 pub(crate) fn run(cx: &mut PassCx<'_>, of: Loop, settings: &Settings) -> Loop {
     if let Some(property) = cx.loops().missing_simplified_form(cx.body(), of) {
@@ -48,7 +54,7 @@ pub(crate) fn run(cx: &mut PassCx<'_>, of: Loop, settings: &Settings) -> Loop {
     } else {
         let candidates = candidates::collect(cx, of);
         match cost::choose(cx, of, candidates, settings.flag(&NONTRIVIAL), settings.number(&THRESHOLD)) {
-            Some(Ok((candidate, reason))) => versions::make(cx, of, candidate, reason),
+            Some(Ok((candidate, reason))) => versions::make(cx, of, candidate, reason, settings.flag(&FOLD_BRANCHES)),
             Some(Err(reason)) => cx.decline(of, reason),
             None => {}
         }

@@ -1,7 +1,7 @@
 //! Copying a loop for each outcome of a test.
 
 use backedge_analysis::Loop;
-use backedge_ir::{Block, Edge, Inst, Opcode, Use, Value};
+use backedge_ir::{Block, Const, Edge, Inst, Opcode, Use, Value};
 use backedge_rewrite::{Cloned, Derived, Editor, PassCx, Reason, View, reasons};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     cfg::{simplify::constant_branch::always_take, unfold::select_to_branch},
-    loops::lcssa,
+    loops::{induction::replace_condition, lcssa},
     scalar::freeze::frozen,
 };
 
@@ -20,7 +20,7 @@ reasons! {
     invariant_select(select: Inst) = "Turn {select} into a branch", "Its condition can be decided before the loop, and only a branch can be unswitched.";
 }
 
-pub(super) fn make(cx: &mut PassCx<'_>, of: Loop, Candidate { inst, known }: Candidate, reason: Reason) {
+pub(super) fn make(cx: &mut PassCx<'_>, of: Loop, Candidate { inst, known }: Candidate, reason: Reason, folds: bool) {
     let block = cx.body().block_of(inst);
     if cx.body().opcode(inst) == Opcode::Select {
         cx.apply(inst, invariant_select(inst), |edit| select_to_branch(edit, inst));
@@ -28,7 +28,7 @@ pub(super) fn make(cx: &mut PassCx<'_>, of: Loop, Candidate { inst, known }: Can
     let mut around = lcssa::surroundings(cx, of);
     let inner: Vec<_> = cx.loops().blocks(of).filter(|&block| cx.loops().headed_by(block).is_some()).collect();
     let versions = cx.apply(of, reason, |edit| {
-        let (mut region, versions) = copy(edit, of, block, &known);
+        let (mut region, versions) = copy(edit, of, block, &known, folds);
         let copies = versions.iter().flat_map(|version| region.iter().map(|&block| version.block(block)));
         region.extend(copies.collect::<Vec<_>>());
         region.sort_unstable();
@@ -54,7 +54,7 @@ pub(super) fn make(cx: &mut PassCx<'_>, of: Loop, Candidate { inst, known }: Can
 }
 
 /// Gives the blocks that were copied: the new preheader, the loop, and the start of each exit.
-fn copy(edit: &mut Editor<'_, '_>, of: Loop, block: Block, known: &Known) -> (Vec<Block>, Vec<Cloned>) {
+fn copy(edit: &mut Editor<'_, '_>, of: Loop, block: Block, known: &Known, folds: bool) -> (Vec<Block>, Vec<Cloned>) {
     let (guard, preheader) = make_room(edit, of);
     let (branch, exits) = (edit.body().terminator(block), edit.loops().exits(edit.body(), of));
     let mut region: Vec<_> = edit.loops().blocks(of).collect();
@@ -78,14 +78,22 @@ fn copy(edit: &mut Editor<'_, '_>, of: Loop, block: Block, known: &Known) -> (Ve
     let own = Edge { from: block, index: own_index };
     let mut entries = FxHashMap::from_iter([(edit.body().target(own), preheader)]);
     let mut versions = Vec::new();
-    let owners = owners(edit, block, &region);
+    let folds = folds || opcode != Opcode::CondBr || known.only_outcome().is_some();
+    let owners = if folds { owners(edit, block, &region) } else { FxHashMap::default() };
+    let settle = |edit: &mut Editor<'_, '_>, edge: Edge| {
+        if folds {
+            always_take(edit, edge);
+        } else {
+            replace_condition(edit, edge.from, if edge.index == 0 { Const::TRUE } else { Const::FALSE }.into());
+        }
+    };
     for (Edge { index, .. }, to) in edit.body().edges_from(block).collect::<Vec<_>>() {
         entries.entry(to).or_insert_with(|| {
             let is_needed = |member: &Block| owners.get(member).is_none_or(|&owner| owner == to);
             exits.iter().copied().filter(is_needed).for_each(|exit| split_exit(edit, exit));
             let needed: Vec<_> = region.iter().copied().filter(is_needed).collect();
             let cloned = edit.clone_region(&needed, ".us", Some(preheader));
-            always_take(edit, Edge { from: cloned.block(block), index });
+            settle(edit, Edge { from: cloned.block(block), index });
             let entry = cloned.block(preheader);
             versions.push(cloned);
             entry
@@ -115,7 +123,7 @@ fn copy(edit: &mut Editor<'_, '_>, of: Loop, block: Block, known: &Known) -> (Ve
         }
     }
     if known.only_outcome().is_none() {
-        always_take(edit, own);
+        settle(edit, own);
     }
     (region, versions)
 }
