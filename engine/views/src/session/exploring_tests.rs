@@ -378,3 +378,26 @@ fn continuing_from_a_step_takes_the_steps_that_were_left() {
     let Answer::Continued(ir) = explorer.ask(Question::Continue(Cursor::at_step(1))) else { panic!() };
     assert_eq!(Explorer::new(&ir, "break-crit-edges").show(1, View::Diff).title, explorer.show(2, View::Diff).title);
 }
+
+#[test]
+fn all_through_a_level_everything_has_a_card_and_every_state_continues() {
+    let ir = include_str!("../../../../e2e/fixtures/clangxx-invoke.ll");
+    for ir in [NEST, ir] {
+        let mut explorer = Explorer::new(ir, "default<O2>");
+        let stops = explorer.sift(Sieve { whole_passes: true, ..Sieve::default() }).stops.unwrap();
+        assert!(stops.len() > 3);
+        for cursor in stops.into_iter().map(Cursor::at_step) {
+            let Answer::Continued(text) = explorer.ask(Question::Continue(cursor)) else { panic!() };
+            backedge_verify::read_verified(&text).unwrap();
+            let Drawing::Diff(diff) = explorer.show(cursor.step, View::Diff).drawing else { panic!("no diff") };
+            for (row, id) in (diff.start..).zip(diff.lines).filter_map(|(row, line)| Some((row, line.id?))) {
+                let Answer::Inspected(Some(card)) = explorer.ask(Question::Inspect { cursor, side: 1, id }) else {
+                    panic!("row {row} has no card")
+                };
+                assert!(card.diff_row.is_some_and(|first| first <= row) && !card.history.is_empty(), "{card:?}");
+                // Exactly what was in the input has a line there.
+                assert_eq!(card.source_line.is_some(), card.history[0].step == 0, "{card:?}");
+            }
+        }
+    }
+}
