@@ -21,6 +21,8 @@ pub struct Props {
 
 #[component]
 pub fn Stepper(&Props { cursor, steps, has_later, is_playing, enabled, ref dispatch }: &Props) -> Html {
+    // The cursor outlives a text that was cleared.
+    let cursor = if cursor.step > steps { Cursor::INPUT } else { cursor };
     let position = match cursor {
         Cursor::INPUT => format!("Input · {}", count(steps, "step")),
         Cursor { step, decline: 0 } => format!("Step {step} of {steps}"),
