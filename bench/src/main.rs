@@ -1,4 +1,6 @@
-//! Times `backedge opt` and LLVM's `opt` on the same files, in turns.
+//! Times `backedge opt` and LLVM's `opt` on the same files, in turns, and compares their outputs.
+
+mod quality;
 
 use std::{
     path::{Path, PathBuf},
@@ -12,7 +14,10 @@ use nix::sys::{
     time::TimeValLike,
 };
 
-/// Prints the CPU time that each tool takes to read, verify, optimise and print each file, less its start-up.
+use crate::quality::{Quality, mean_ratio};
+
+/// Prints the CPU time that each tool takes to read, verify, optimise and print each file, less its start-up, and the
+/// size and executed instructions of our output as a multiple of LLVM's.
 #[derive(Parser)]
 struct Arguments {
     /// The IR to time
@@ -39,30 +44,46 @@ fn main() -> Result<()> {
     let arguments = Arguments::parse();
     for passes in &arguments.passes {
         let start_up = arguments.fastest(passes, "-".as_ref())?;
-        println!("-passes={passes}\n{:<24}{:>8}{:>13}{:>10}{:>8}", "file", "kB", "backedge ms", "opt ms", "ratio");
-        let (mut total_bytes, mut total) = (0, [0.0; 2]);
+        println!("-passes={passes}");
+        print_columns("file", ["kB", "backedge ms", "opt ms", "ratio", "size", "executed"].map(str::to_owned));
+        let (mut total_bytes, mut total, mut qualities) = (0, [0.0; 2], Vec::new());
         for file in &arguments.files {
             let bytes = file.metadata().with_context(|| format!("cannot read {}", file.display()))?.len();
             let gross = arguments.fastest(passes, file)?;
             let net = [0, 1].map(|tool| (gross[tool] - start_up[tool]).max(0.0));
-            print_row(&file.file_name().unwrap_or_default().to_string_lossy(), bytes, net);
+            let quality = Quality::of(&mut arguments.commands(passes, file), &arguments.backedge);
+            qualities.push(quality.with_context(|| format!("cannot compare the outputs for {}", file.display()))?);
+            print_row(
+                &file.file_name().unwrap_or_default().to_string_lossy(),
+                bytes,
+                net,
+                &qualities[qualities.len() - 1..],
+            );
             total_bytes += bytes;
             total = [0, 1].map(|tool| total[tool] + net[tool]);
         }
-        print_row("total", total_bytes, total);
-        println!("{:<32}{:>13.1}{:>10.1}\n", "start-up, not counted above", start_up[0], start_up[1]);
+        print_row("total, geometric mean", total_bytes, total, &qualities);
+        println!("{:<36}{:>12.1}{:>12.1}\n", "start-up, not counted above", start_up[0], start_up[1]);
     }
     Ok(())
 }
 
-fn print_row(name: &str, bytes: u64, [ours, theirs]: Times) {
+fn print_row(name: &str, bytes: u64, [ours, theirs]: Times, qualities: &[Quality]) {
     let ratio = if ours > 0.0 { format!("{:.1}x", theirs / ours) } else { "-".to_owned() };
-    println!("{name:<24}{:>8}{ours:>13.1}{theirs:>10.1}{ratio:>8}", bytes / 1000);
+    let means =
+        [mean_ratio(qualities.iter().map(|it| it.size)), mean_ratio(qualities.iter().filter_map(|it| it.executed))];
+    let [size, executed] = means.map(|mean| mean.map_or("-".to_owned(), |mean| format!("{mean:.3}")));
+    let kilobytes = (bytes / 1000).to_string();
+    print_columns(name, [kilobytes, format!("{ours:.1}"), format!("{theirs:.1}"), ratio, size, executed]);
+}
+
+fn print_columns(name: &str, columns: [String; 6]) {
+    println!("{name:<24}{}", columns.map(|column| format!("{column:>12}")).concat());
 }
 
 impl Arguments {
     /// The file `-` is an empty module.
-    fn fastest(&self, passes: &str, file: &Path) -> Result<Times> {
+    fn commands(&self, passes: &str, file: &Path) -> [Command; 2] {
         let mut commands = [Command::new(&self.backedge), Command::new(&self.opt)];
         commands[0].arg("opt");
         // Otherwise `opt` would verify both its input and its output, and we do so only for the input.
@@ -70,7 +91,11 @@ impl Arguments {
         for command in &mut commands {
             command.args([&format!("-passes={passes}"), "-S"]).arg(file).stdin(Stdio::null()).stdout(Stdio::null());
         }
-        let mut fastest = [f64::INFINITY; 2];
+        commands
+    }
+
+    fn fastest(&self, passes: &str, file: &Path) -> Result<Times> {
+        let (mut commands, mut fastest) = (self.commands(passes, file), [f64::INFINITY; 2]);
         for _ in 0..self.runs {
             for (command, fastest) in commands.iter_mut().zip(&mut fastest) {
                 *fastest = fastest.min(cpu_time(command)?);

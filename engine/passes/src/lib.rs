@@ -4,6 +4,7 @@ mod calls;
 mod cfg;
 mod combine;
 mod copying;
+mod library;
 mod loops;
 mod memory;
 mod missing;

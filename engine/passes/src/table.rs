@@ -118,6 +118,12 @@ pub static PASSES: &[Pass] = &[
         transform: Transform::BottomUp(calls::attributes::run),
     },
     Pass {
+        name: "lower-constant-intrinsics",
+        summary: "Answers llvm.is.constant and llvm.objectsize with what is known by now",
+        parameters: &[],
+        transform: Transform::Function(scalar::lower_constant_intrinsics::run),
+    },
+    Pass {
         name: "lower-expect",
         summary: "Turns llvm.expect into branch weights",
         parameters: &[],

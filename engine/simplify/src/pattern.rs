@@ -43,7 +43,8 @@ impl<'a> Simplifier<'a> {
     }
 
     pub fn width_of(&self, ty: Type) -> u32 {
-        self.context.size_in_bits(self.context.scalar_type(ty)).map_or(1, |bits| bits as u32)
+        let by_layout = || self.context.size_in_bits(self.context.scalar_type(ty)).map_or(1, |bits| bits as u32);
+        self.context.int_width(ty).unwrap_or_else(by_layout)
     }
 
     pub fn is_pointer(&self, value: Value) -> bool {

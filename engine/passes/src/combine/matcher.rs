@@ -1,9 +1,13 @@
 //! What a rule is handed: patterns and facts to read, and a pen to draft instructions with.
 
-use std::ops::{Deref, DerefMut};
+use std::{
+    cell::RefCell,
+    ops::{Deref, DerefMut},
+};
 
 use backedge_ir::{
-    Block, Const, ConstKind, Detail, Flags, Inst, InstData, Int, IntPredicate, Opcode, Opcode::*, Traits, Type, Value,
+    Block, Const, ConstKind, Detail, Flags, Inst, InstData, Int, IntPredicate, Intrinsic, Opcode, Opcode::*, Traits,
+    Type, Value,
 };
 use backedge_memory::{Escapes, Memory};
 use backedge_semantics::fold_operation;
@@ -36,6 +40,7 @@ pub(super) struct Subject {
     pub k: Option<Int>,
     /// Whether it works on vectors, which few rules are written for.
     pub has_lanes: bool,
+    pub intrinsic: Option<Intrinsic>,
 }
 
 impl Subject {
@@ -52,8 +57,24 @@ pub(super) struct Matcher<'a> {
     /// Drafts stand before this, unless they say otherwise.
     place: Inst,
     ranks: &'a SecondaryMap<Block, usize>,
-    limits: SmallVec<[(Value, Limits); 2]>,
+    memo: &'a Memo,
+}
+
+/// Answers that several rules will want about one instruction.
+#[derive(Default)]
+pub(super) struct Memo {
+    bits: RefCell<Vec<(Value, KnownBits)>>,
+    limits: RefCell<Vec<(Value, Limits)>>,
     escapes: Escapes,
+}
+
+fn recall<T: Clone>(known: &RefCell<Vec<(Value, T)>>, value: Value, find: impl FnOnce() -> T) -> T {
+    let mut known = known.borrow_mut();
+    let position = known.iter().position(|(other, _)| *other == value).unwrap_or_else(|| {
+        known.push((value, find()));
+        known.len() - 1
+    });
+    known[position].1.clone()
 }
 
 impl<'a> Deref for Matcher<'a> {
@@ -72,8 +93,17 @@ impl DerefMut for Matcher<'_> {
 
 /// Reading.
 impl<'a> Matcher<'a> {
-    pub fn new(facts: Simplifier<'a>, place: Inst, plan: &'a mut Plan, ranks: &'a SecondaryMap<Block, usize>) -> Self {
-        Self { facts, plan, place, ranks, limits: SmallVec::new(), escapes: Escapes::default() }
+    pub fn new(
+        facts: Simplifier<'a>,
+        place: Inst,
+        plan: &'a mut Plan,
+        ranks: &'a SecondaryMap<Block, usize>,
+        memo: &'a mut Memo,
+    ) -> Self {
+        memo.bits.get_mut().clear();
+        memo.limits.get_mut().clear();
+        memo.escapes.forget();
+        Self { facts, plan, place, ranks, memo }
     }
 
     pub fn subject(&self, inst: Inst) -> Subject {
@@ -81,11 +111,12 @@ impl<'a> Matcher<'a> {
         let [a, b, c] = [0, 1, 2].map(|index| operands.get(index).copied().unwrap_or(inst.into()));
         let has_lanes = self.context.is_vector(data.ty) || self.context.is_vector(self.type_of(a));
         let InstData { opcode, flags, ty, .. } = data;
-        Subject { inst, value: inst.into(), data, opcode, flags, ty, a, b, c, k: self.int(b), has_lanes }
+        let intrinsic = self.intrinsic(inst.into()).map(|(intrinsic, _)| intrinsic);
+        Subject { inst, value: inst.into(), data, opcode, flags, ty, a, b, c, k: self.int(b), has_lanes, intrinsic }
     }
 
     pub fn memory(&self) -> Memory<'_> {
-        Memory { context: self.context, body: self.body, dominators: self.dominators, escapes: &self.escapes }
+        Memory { context: self.context, body: self.body, dominators: self.dominators, escapes: &self.memo.escapes }
     }
 
     /// The type of a value or a draft.
@@ -137,24 +168,21 @@ impl<'a> Matcher<'a> {
         Some((self.parts::<1>(value, opcode)?[0], opcode == SExt))
     }
 
-    /// The limits of a scalar integer, which several rules will ask for.
-    pub fn limits(&mut self, value: Value) -> Limits {
-        if let Some((_, limits)) = self.limits.iter().find(|(known, _)| *known == value) {
-            return limits.clone();
-        }
-        let limits = self.facts.limits(value);
-        self.limits.push((value, limits.clone()));
-        limits
+    /// The limits of a scalar integer.
+    pub fn limits(&self, value: Value) -> Limits {
+        recall(&self.memo.limits, value, || self.facts.limits(value, self.bits(value)))
     }
 
     /// The known bits of a scalar integer.
     pub fn bits(&self, value: Value) -> KnownBits {
-        self.known_bits(value)
+        recall(&self.memo.bits, value, || self.known_bits(value))
     }
 
     /// Whether `opcode a, b` cannot wrap.
-    pub fn cannot_wrap(&mut self, opcode: Opcode, a: Value, b: Value, signed: bool) -> bool {
-        self.limits(a).range(signed).never_overflows(opcode, self.limits(b).range(signed), signed)
+    pub fn cannot_wrap(&self, opcode: Opcode, a: Value, b: Value, signed: bool) -> bool {
+        let left = self.limits(a);
+        let is_hopeless = left.range(signed).is_full() && opcode != Mul && self.int(b).is_some_and(|b| !b.is_zero());
+        !is_hopeless && left.range(signed).never_overflows(opcode, self.limits(b).range(signed), signed)
     }
 
     /// Whether work may move from integers of one width to those of another. It never leaves a width that the

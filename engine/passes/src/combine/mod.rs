@@ -11,12 +11,17 @@ mod rules;
 mod worklist;
 
 use backedge_analysis::reverse_postorder;
-use backedge_ir::{Block, Inst};
+use backedge_ir::{Block, Inst, Opcode, Value};
 use backedge_rewrite::{PassCx, Reason, ReasonKind, reasons};
 use backedge_simplify::Query;
 use cranelift_entity::SecondaryMap;
 
-use self::{dead_edges::DeadEdges, matcher::Matcher, plan::Plan, worklist::Worklist};
+use self::{
+    dead_edges::DeadEdges,
+    matcher::{Matcher, Memo},
+    plan::Plan,
+    worklist::Worklist,
+};
 use crate::{
     Parameter, Setting, Settings,
     scalar::{dce, instsimplify},
@@ -52,8 +57,7 @@ pub(crate) fn run(cx: &mut PassCx<'_>, settings: &Settings) {
     let blocks = reverse_postorder(cx.body());
     let mut ranks = SecondaryMap::with_default(usize::MAX);
     blocks.iter().enumerate().for_each(|(rank, &block)| ranks[block] = rank);
-    let mut combiner =
-        Combiner { dead_edges: DeadEdges::default(), worklist: Worklist::default(), plan: Plan::default(), ranks };
+    let mut combiner = Combiner { ranks, ..Combiner::default() };
     let (start, fuel) = (cx.step_count(), FUEL * cx.body().inst_id_limit());
     for _ in 0..settings.number(&MAX_ITERATIONS) {
         let before = cx.step_count();
@@ -70,10 +74,12 @@ pub(crate) fn run(cx: &mut PassCx<'_>, settings: &Settings) {
     }
 }
 
+#[derive(Default)]
 struct Combiner {
     dead_edges: DeadEdges,
     worklist: Worklist,
     plan: Plan,
+    memo: Memo,
     /// Each block's place in reverse postorder; the largest number if it cannot be reached.
     ranks: SecondaryMap<Block, usize>,
 }
@@ -97,8 +103,11 @@ impl Combiner {
         }
     }
 
-    fn find(&mut self, cx: &mut PassCx<'_>, inst: Inst) -> Option<(Reason, backedge_ir::Value)> {
+    fn find(&mut self, cx: &mut PassCx<'_>, inst: Inst) -> Option<(Reason, Value)> {
         self.plan.clear();
+        if matches!(cx.body().opcode(inst), Opcode::Br | Opcode::Ret) {
+            return None;
+        }
         if cx.body().is_used(inst)
             && let Some(found) = instsimplify::find(cx, inst)
         {
@@ -106,7 +115,7 @@ impl Combiner {
         }
         let (context, body, dominators) = cx.parts();
         let mut query = Query { context, body, dominators };
-        let mut matcher = Matcher::new(query.at(inst), inst, &mut self.plan, &self.ranks);
+        let mut matcher = Matcher::new(query.at(inst), inst, &mut self.plan, &self.ranks, &mut self.memo);
         let subject = matcher.subject(inst);
         rules::for_subject(&subject).iter().find_map(|rule| {
             matcher.plan.clear();

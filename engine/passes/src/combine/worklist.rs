@@ -19,10 +19,10 @@ pub(super) struct Worklist {
 impl Worklist {
     pub fn fill(&mut self, body: &Body, blocks: &[Block]) {
         self.is_queued.resize(body.inst_id_limit());
-        // Whether a stack slot is needed shows only when its users have been seen.
         let all = blocks.iter().flat_map(|&block| body.insts(block));
-        let (slots, others): (Vec<_>, Vec<_>) = all.partition(|&inst| body.opcode(inst) == Opcode::Alloca);
-        self.queue.extend(others.into_iter().chain(slots).inspect(|&inst| self.is_queued[inst] = true));
+        self.queue.extend(all.inspect(|&inst| self.is_queued[inst] = true));
+        // Stack slots come again at the end, when some of their readers may have gone.
+        self.queue.extend(body.insts(body.entry()).filter(|&inst| body.opcode(inst) == Opcode::Alloca));
     }
 
     pub fn pop(&mut self) -> Option<Inst> {

@@ -11,7 +11,8 @@ pub(crate) mod memcpyopt;
 pub(crate) mod merge_stores;
 pub(crate) mod sroa;
 
-use backedge_ir::{Body, Flags, Inst, Opcode, Type, TypeData, Value};
+use backedge_ir::{Align, Body, Flags, Inst, Opcode, Type, TypeData, Value};
+use backedge_memory::Memory;
 use backedge_rewrite::{PassCx, Reason, View};
 
 /// Whether control may enter `inst` and never reach what follows it.
@@ -25,6 +26,12 @@ fn may_stop(view: &View<'_>, inst: Inst) -> bool {
 fn fits_in_phi(view: &View<'_>, ty: Type) -> bool {
     let context = view.context();
     ty != Type::TOKEN && !matches!(context[ty], TypeData::Target { name, .. } if context[name].starts_with("dx."))
+}
+
+/// Whether a load that the program does not make may be added just before `place`.
+pub(crate) fn is_safe_to_load(memory: &Memory<'_>, pointer: Value, ty: Type, align: Align, place: Inst) -> bool {
+    !memory.is_sanitized()
+        && (memory.can_load(pointer, ty, align, place) || memory.was_just_accessed(pointer, ty, align, place))
 }
 
 /// What has run before `inst`, last first, for as long as there is only one way. `inst` is reachable.

@@ -5,6 +5,7 @@ pub(crate) mod correlated;
 pub(crate) mod dce;
 pub(crate) mod freeze;
 pub(crate) mod instsimplify;
+pub(crate) mod lower_constant_intrinsics;
 pub(crate) mod lower_expect;
 pub(crate) mod mem2reg;
 pub(crate) mod reassociate;

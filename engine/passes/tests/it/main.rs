@@ -21,6 +21,7 @@ mod hint_rules;
 mod hubs;
 mod indvars;
 mod inline;
+mod instcombine;
 mod interchange;
 mod jump_threading;
 mod lcssa;

@@ -79,3 +79,29 @@ fn a_denormal_is_not_folded_where_it_may_be_flushed() {
     "#]],
     );
 }
+
+#[test]
+fn questions_to_the_optimizer_are_answered() {
+    let ir = "
+        define i64 @f(i8 %x, ptr %p) {
+          %known = call i1 @llvm.is.constant.i8(i8 %x)
+          %literal = call i1 @llvm.is.constant.i8(i8 3)
+          %size = call i64 @llvm.objectsize.i64.p0(ptr %p, i1 false, i1 true, i1 false)
+          %r = select i1 %known, i64 0, i64 %size
+          ret i64 %r
+        }";
+    check_output(
+        "lower-constant-intrinsics",
+        ir,
+        expect![[r#"
+        Answer %known with false: Its operand has not become a number by now.
+        Answer %literal with true: Its operand has become a number.
+        Answer %size with the value for an unknown size: That answer is always allowed.
+        define i64 @f(i8 %x, ptr %p) {
+        0:
+          %r = select i1 false, i64 0, i64 -1
+          ret i64 %r
+        }
+    "#]],
+    );
+}

@@ -117,3 +117,49 @@ fn each_reason_to_stay_in_memory_is_given() {
     "#]],
     );
 }
+
+#[test]
+fn a_load_through_a_choice_of_addresses_is_made_from_each_if_that_is_safe() {
+    let ir = "
+        define i32 @max(ptr %p, i32 %x) {
+          %slot = alloca i32
+          store i32 %x, ptr %slot
+          %y = load i32, ptr %p
+          %less = icmp slt i32 %x, %y
+          %larger = select i1 %less, ptr %p, ptr %slot
+          %r = load i32, ptr %larger
+          ret i32 %r
+        }
+        define i32 @unchecked(ptr %p, i1 %c) {
+          %slot = alloca i32
+          store i32 7, ptr %slot
+          %either = select i1 %c, ptr %p, ptr %slot
+          %r = load i32, ptr %either
+          ret i32 %r
+        }
+        define i32 @joined(ptr %p, i1 %c) {
+        entry:
+          %slot = alloca i32
+          store i32 7, ptr %slot
+          br i1 %c, label %given, label %join
+        given:
+          br label %join
+        join:
+          %either = phi ptr [ %p, %given ], [ %slot, %entry ]
+          %r = load i32, ptr %either
+          ret i32 %r
+        }";
+    check(
+        "sroa",
+        ir,
+        expect![[r#"
+        Load each candidate of %r: %larger may pick an address in %slot. Every candidate is safe to read, so it can pick between the values instead.
+        Split %slot: It is only accessed at constant offsets, so each part that is read can be a variable of its own. There are 1.
+        Promote %slot.sroa.0 to a register: It is only loaded and stored whole, so each load can use the value last stored, through a phi where paths meet.
+        ⊘ %slot stays in memory: Its address is used by %either, which may touch any part of it.
+        Load each candidate of %r: %either may pick an address in %slot. Every candidate is safe to read, so it can pick between the values instead.
+        Split %slot: It is only accessed at constant offsets, so each part that is read can be a variable of its own. There are 1.
+        Promote %slot.sroa.0 to a register: It is only loaded and stored whole, so each load can use the value last stored, through a phi where paths meet.
+    "#]],
+    );
+}

@@ -83,15 +83,17 @@ impl Simplifier<'_> {
     }
 
     pub(super) fn bits_within(&self, value: Value, reach: u32) -> KnownBits {
-        let width = self.width(value);
         if let Some(constant) = self.int(value) {
             return KnownBits::exactly(constant);
         }
-        if let Some(align) = self.alignment(value) {
-            return KnownBits::clear(Int::low_mask(width, align.trailing_zeros()));
-        }
-        if let Some(range) = self.promised_range(value) {
-            return KnownBits::of_range(&range);
+        let width = self.width(value);
+        if matches!(self.opcode(value), None | Some(Opcode::Load | Opcode::Call | Opcode::Invoke | Opcode::Alloca)) {
+            if let Some(align) = self.alignment(value) {
+                return KnownBits::clear(Int::low_mask(width, align.trailing_zeros()));
+            }
+            if let Some(range) = self.promised_range(value) {
+                return KnownBits::of_range(&range);
+            }
         }
         let traced = match (value, self.lane(value)) {
             (Value::Inst(inst), _) if reach > 0 => self.bits_of_instruction(inst, width, reach - 1),
@@ -170,7 +172,9 @@ impl Simplifier<'_> {
         }
         let inputs = Some(self.body.incoming(phi)).filter(|inputs| inputs.len() <= BREADTH && reach > 0)?;
         let others = inputs.filter(|&(input, _)| input != phi.into());
-        others.map(|(input, _)| self.bits_within(input, 1)).reduce(|a, b| a.either(&b))
+        let mut each = others.map(|(input, _)| self.bits_within(input, 1));
+        let first = each.next()?;
+        each.try_fold(first, |all, next| Some(all.either(&next)).filter(|all| !all.zeros.or(&all.ones).is_zero()))
     }
 
     /// How many of the highest bits are certainly alike.

@@ -32,9 +32,8 @@ impl Limits {
 }
 
 impl Simplifier<'_> {
-    /// The limits of a scalar integer.
-    pub fn limits(&self, value: Value) -> Limits {
-        let bits = self.known_bits(value);
+    /// The limits of a scalar integer whose known `bits` these are.
+    pub fn limits(&self, value: Value, bits: KnownBits) -> Limits {
         if value.as_const().is_some() && bits.ones == bits.max() {
             return Limits { ranges: [Range::single(bits.max()), Range::single(bits.max())], bits };
         }

@@ -15,6 +15,8 @@ rules! {
     [GetElementPtr] offsets_together = "Combine the offsets of {inst}", "It adds one offset after another, and their sum is known.";
     [GetElementPtr] whole_elements = "Index {inst} in bytes",
         "Its index is a number of bytes divided by the size that it is multiplied by again.";
+    [GetElementPtr] constant_offset_last = "Add the constant part of {inst} last",
+        "Neighbouring elements then share the rest of their address.";
     [GetElementPtr] forward_offset = "Mark {inst} nuw", "No index is negative, so the address only goes up.";
 }
 
@@ -152,6 +154,20 @@ fn whole_elements(m: &mut Matcher, it: &Subject) -> Option<Value> {
     let [bytes, by] = m.parts(it.b, opcode)?;
     let divisor = if matches!(opcode, LShr | AShr) { 1i64.checked_shl(m.amount(by)?)? } else { m.int(by)?.to_i64()? };
     (divisor == step.size).then(|| advance(m, it.flags, Type::I8, it.a, bytes))
+}
+
+/// `p[i + 1]` → `p[i] + 4`, `p[sext (i +nsw 1)]` → `p[sext i] + 4`
+fn constant_offset_last(m: &mut Matcher, it: &Subject) -> Option<Value> {
+    let extended = m.extension(it.b).filter(|&(_, signed)| signed || m.flags(it.b).contains(Flags::NNEG));
+    let sum = extended.map_or(it.b, |(sum, _)| sum);
+    let ((x, term, flags), step) = (m.offset(sum)?, indexed(m, it.value)?);
+    require(m.has_one_use(sum) && m.has_one_use(it.b) && (extended.is_none() || flags.contains(Flags::NSW)))?;
+    // The address in between is known to be in bounds only if it lies between the other two.
+    let is_between = flags.contains(Flags::NSW) && !term.is_negative() && m.limits(x).is_non_negative();
+    let flags = if is_between { it.flags } else { PLAIN };
+    let index = m.resize(x, m.type_of(it.b), true);
+    let element = advance(m, flags, step.element, it.a, index);
+    advance_by(m, flags, element, term.to_i64()?.checked_mul(step.size)?)
 }
 
 fn forward_offset(m: &mut Matcher, it: &Subject) -> Option<Value> {

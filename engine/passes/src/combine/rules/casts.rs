@@ -13,6 +13,8 @@ rules! {
     [SExt SiToFp] unsigned_cast = "Make {inst} unsigned", "Its operand is not negative, so the sign does not matter.";
     [Trunc] narrow_arithmetic = "Compute {inst} in the narrow type",
         "Only the low bits are kept, and they follow from the low bits of the operands.";
+    [And] narrow_masked = "Compute {inst} in the narrow type",
+        "The mask keeps just as many bits as one operand was extended from.";
     [ZExt SExt] extend_bit_test = "Shift the tested bit into place in {inst}",
         "The comparison reads one bit, which is already the result.";
 }
@@ -74,6 +76,21 @@ fn narrow_arithmetic(m: &mut Matcher, it: &Subject) -> Option<Value> {
         let [x, y] = [0, 1].map(|side| free[side].unwrap_or_else(|| m.cast(Trunc, PLAIN, operands[side], it.ty)));
         Some(m.binary(opcode, PLAIN, x, y))
     })
+}
+
+/// `(x + zext i8 y) & 255` → `zext (trunc x + y)`
+fn narrow_masked(m: &mut Matcher, it: &Subject) -> Option<Value> {
+    let (mask, opcode) =
+        (it.k.as_ref()?, m.opcode(it.a).filter(|opcode| matches!(opcode, Add | Sub | Mul | Or | Xor))?);
+    let operands: [_; 2] = m.sole(it.a, opcode).filter(|&[a, b]| a.as_const().or(b.as_const()).is_none())?;
+    let is_masked_to = |&[y]: &[Value; 1]| *mask == Int::low_mask(mask.width(), m.width(y)) && !m.is_boolean(y);
+    let [y] = operands.iter().find_map(|&operand| m.sole(operand, ZExt).filter(is_masked_to))?;
+    require(m.may_change_width(mask.width(), m.width(y)))?;
+    let ty = m.type_of(y);
+    let [x, y] =
+        operands.map(|operand| narrowed(m, operand, ty, 0).unwrap_or_else(|| m.cast(Trunc, PLAIN, operand, ty)));
+    let narrow = m.binary(opcode, PLAIN, x, y);
+    Some(m.cast(ZExt, PLAIN, narrow, it.ty))
 }
 
 /// The low bits of `value`, if computing them in `ty` takes no more instructions than `value` does.

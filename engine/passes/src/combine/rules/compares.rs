@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use backedge_ir::{Detail, IntPredicate};
+use backedge_ir::{Detail, IntPredicate, Intrinsic};
 use backedge_simplify::{Comparison, Range, extremum_order};
 
 use super::{addresses, casts::unextended, conditions, prelude::*, shifts::shifted, sums::multiple};
@@ -24,6 +24,8 @@ rules! {
     [ICmp] compare_masked = "Simplify the bit test {inst}",
         "A single bit is tested against zero, and a test of all high bits is a test of size.";
     [ICmp] compare_extremum = "Look through the minimum or maximum in {inst}", "Only one of its operands can decide the test.";
+    [ICmp] compare_ordering = "Compare the operands of the three-way comparison in {inst}",
+        "Its result only says how they are ordered.";
     [ICmp] compare_addresses = "Compare what the addresses of {inst} are made of",
         "The casts, or the base that both share, make no difference.";
     [ICmp] decided_test = "Replace {inst} with its outcome", "Earlier branches and the limits of its operands decide it.";
@@ -45,6 +47,14 @@ fn plainest(range: &Range) -> Option<(IntPredicate, Int)> {
         _ if after.is_zero() => (Ugt, before),
         _ => return None,
     })
+}
+
+/// The unsigned predicate that holds for just the `wanted` orders, unless those are all or none.
+pub(super) fn accepting(wanted: impl Fn(Ordering) -> bool) -> Option<IntPredicate> {
+    let orders = [Ordering::Less, Ordering::Equal, Ordering::Greater];
+    IntPredicate::ALL
+        .into_iter()
+        .find(|predicate| orders.iter().all(|&order| predicate.accepts(order) == wanted(order)))
 }
 
 /// Tests whether `x` is in `range`.
@@ -263,6 +273,14 @@ fn compare_extremum(m: &mut Matcher, it: &Subject) -> Option<Value> {
         Range::satisfying(order.swapped(), &limit)?.decides(predicate, &k)?;
         Some(m.compare(predicate, p, right))
     })
+}
+
+/// `scmp(x, y) < 1` → `x <= y`
+fn compare_ordering(m: &mut Matcher, it: &Subject) -> Option<Value> {
+    let (intrinsic @ (Intrinsic::Scmp | Intrinsic::Ucmp), &[x, y]) = m.intrinsic(it.a)? else { return None };
+    let passing = passing(it)?;
+    let predicate = accepting(|order| passing.contains(&Int::signed(passing.width(), order as i64)))?;
+    Some(m.compare(predicate.with_sign(intrinsic == Intrinsic::Scmp), x, y))
 }
 
 /// `ptrtoint p == ptrtoint q` → `p == q`, `p + i < p + j` → `i < j`, `p + i == null` → `p == null`

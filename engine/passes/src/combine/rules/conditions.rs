@@ -1,14 +1,19 @@
 //! Negating and joining truth values.
 
-use backedge_ir::{Detail, FloatPredicate, Inst, Use};
+use backedge_ir::{Const, Detail, FloatPredicate, Inst, Use};
 use backedge_simplify::Range;
 
-use super::{compares::test_range, prelude::*};
+use super::{
+    compares::{accepting, test_range},
+    prelude::*,
+};
 
 rules! {
     [Xor] invert_test = "Invert the test under {inst}", "The opposite test needs no negation.";
     [And Or Select] join_ranges = "Make one test of {inst}",
         "Both sides test the same value, and the values that pass form one range.";
+    [And Or Select] join_ranges_in_chain = "Make one test of two in the chain {inst}",
+        "Two of its conditions test the same value, and the values that pass form one range.";
     [And Or Select] join_orders = "Make one comparison of {inst}", "Both sides compare the same two values.";
     [And Or] join_zero_tests = "Test both values at once in {inst}",
         "Combining their bits first leaves one comparison.";
@@ -65,12 +70,7 @@ pub(super) fn opposite(m: &mut Matcher, value: Value, depth: u32) -> Option<Valu
     }
     let (is_and, [x, y]) = [true, false].into_iter().find_map(|is_and| Some((is_and, m.logical(value, is_and)?)))?;
     let (x, y) = (opposite(m, x, depth.checked_sub(1)?)?, opposite(m, y, depth - 1)?);
-    let decided = Value::from(if is_and { backedge_ir::Const::TRUE } else { backedge_ir::Const::FALSE });
-    Some(match m.body.opcode(inst) {
-        Select if is_and => m.select(x, decided, y),
-        Select => m.select(x, y, decided),
-        _ => m.binary(if is_and { Or } else { And }, PLAIN, x, y),
-    })
+    Some(join(m, !is_and, m.body.opcode(inst) == Select, x, y))
 }
 
 /// `!(x < y)` → `x >= y`, `!(a && b)` → `!a || !b`
@@ -91,6 +91,30 @@ fn junction(m: &Matcher, it: &Subject) -> Option<(bool, [Value; 2])> {
 /// `x > 3 && x < 8` → `x - 4 <u 4`, `x == 4 || x == 6` → `(x & ~2) == 4`
 fn join_ranges(m: &mut Matcher, it: &Subject) -> Option<Value> {
     let (is_and, sides) = junction(m, it)?;
+    one_range(m, is_and, sides)
+}
+
+/// `(c || x < 0) || x > 31` → `c || x >u 31`
+fn join_ranges_in_chain(m: &mut Matcher, it: &Subject) -> Option<Value> {
+    let (is_and, [chain, last]) = junction(m, it)?;
+    let [first, second] = m.logical(chain, is_and).filter(|_| m.has_one_use(chain))?;
+    let (x, y) = match one_range(m, is_and, [second, last]) {
+        Some(joined) => (first, joined),
+        None => (one_range(m, is_and, [first, last])?, second),
+    };
+    Some(join(m, is_and, it.opcode == Select || m.opcode(chain) == Some(Select), x, y))
+}
+
+/// "And" or "or". If it `is_lazy`, `y` may be poison where `x` decides.
+fn join(m: &mut Matcher, is_and: bool, is_lazy: bool, x: Value, y: Value) -> Value {
+    match (is_lazy, is_and) {
+        (true, true) => m.select(x, y, Const::FALSE.into()),
+        (true, false) => m.select(x, Const::TRUE.into(), y),
+        _ => m.binary(if is_and { And } else { Or }, PLAIN, x, y),
+    }
+}
+
+fn one_range(m: &mut Matcher, is_and: bool, sides: [Value; 2]) -> Option<Value> {
     // An "and" fails where either side does, so both come down to a union.
     let [left, right] = sides.map(|side| {
         let test = m.comparison(side)?.being(!is_and);
@@ -116,7 +140,6 @@ fn join_ranges(m: &mut Matcher, it: &Subject) -> Option<Value> {
 
 /// `x < y || x == y` → `x <= y`
 fn join_orders(m: &mut Matcher, it: &Subject) -> Option<Value> {
-    use std::cmp::Ordering::{Equal, Greater, Less};
     let (is_and, [left, right]) = junction(m, it)?;
     let first = m.comparison(left)?;
     let second =
@@ -125,8 +148,7 @@ fn join_orders(m: &mut Matcher, it: &Subject) -> Option<Value> {
     require(p.is_equality() || q.is_equality() || p.is_signed() == q.is_signed())?;
     let wanted =
         |order| if is_and { p.accepts(order) && q.accepts(order) } else { p.accepts(order) || q.accepts(order) };
-    let mut all = backedge_ir::IntPredicate::ALL.into_iter();
-    let joined = all.find(|it| [Less, Equal, Greater].iter().all(|&order| it.accepts(order) == wanted(order)))?;
+    let joined = accepting(wanted)?;
     Some(m.compare(joined.with_sign(p.is_signed() || q.is_signed()), first.left, first.right))
 }
 

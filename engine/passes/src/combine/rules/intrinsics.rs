@@ -26,9 +26,13 @@ fn two_arguments(m: &Matcher, value: Value) -> Option<(Intrinsic, Value, Value)>
     m.is_integer(x).then_some((intrinsic, x, y))
 }
 
+fn own_arguments(m: &Matcher, it: &Subject) -> Option<(Intrinsic, Value, Value)> {
+    it.intrinsic.filter(|_| it.ty != Type::VOID).and_then(|_| two_arguments(m, it.value))
+}
+
 fn constant_argument_last(m: &mut Matcher, it: &Subject) -> Option<Value> {
     use Intrinsic::{SaddSat, UaddSat};
-    let (intrinsic, x, y) = two_arguments(m, it.value)?;
+    let (intrinsic, x, y) = own_arguments(m, it)?;
     let commutes = extremum_order(intrinsic).is_some()
         || matches!(intrinsic, SaddSat | UaddSat)
         || checked_operation(intrinsic).is_some_and(|(opcode, _)| opcode != Sub);
@@ -40,7 +44,7 @@ fn constant_argument_last(m: &mut Matcher, it: &Subject) -> Option<Value> {
 
 fn never_overflows(m: &mut Matcher, it: &Subject) -> Option<Value> {
     use Intrinsic::{SaddSat, SsubSat, UaddSat, UsubSat};
-    let (intrinsic, x, y) = two_arguments(m, it.value)?;
+    let (intrinsic, x, y) = own_arguments(m, it)?;
     let (opcode, signed) = match intrinsic {
         SaddSat | UaddSat => (Add, intrinsic == SaddSat),
         SsubSat | UsubSat => (Sub, intrinsic == SsubSat),
@@ -77,18 +81,18 @@ fn overflow_only(m: &mut Matcher, it: &Subject) -> Option<Value> {
 }
 
 fn decided_extremum(m: &mut Matcher, it: &Subject) -> Option<Value> {
-    let (intrinsic, x, y) = two_arguments(m, it.value)?;
+    let (intrinsic, x, y) = own_arguments(m, it)?;
     let order = extremum_order(intrinsic)?;
-    let mut wins = |&(one, other): &(Value, Value)| {
+    let wins = |&(one, other): &(Value, Value)| {
         m.limits(one).range(order.is_signed()).compared_with(order, m.limits(other).range(order.is_signed()))
             == Some(true)
     };
-    both_ways(x, y).into_iter().find(&mut wins).map(|(winner, _)| winner)
+    both_ways(x, y).into_iter().find(wins).map(|(winner, _)| winner)
 }
 
 /// `min(min(x, 9), 4)` → `min(x, 4)`
 fn extremum_twice(m: &mut Matcher, it: &Subject) -> Option<Value> {
-    let (intrinsic, inner, outer_bound) = two_arguments(m, it.value)?;
+    let (intrinsic, inner, outer_bound) = own_arguments(m, it)?;
     let (_, x, inner_bound) = two_arguments(m, inner).filter(|&(same, ..)| same == intrinsic)?;
     require(extremum_order(intrinsic)?.holds(&m.int(outer_bound)?, &m.int(inner_bound)?))?;
     Some(m.call(extremum_name(intrinsic), &[x, outer_bound]))
@@ -104,7 +108,7 @@ fn extremum_name(intrinsic: Intrinsic) -> &'static str {
 }
 
 fn narrow_extremum(m: &mut Matcher, it: &Subject) -> Option<Value> {
-    let (intrinsic, wide, other) = two_arguments(m, it.value)?;
+    let (intrinsic, wide, other) = own_arguments(m, it)?;
     let (order, (x, signed)) = (extremum_order(intrinsic)?, m.extension(wide)?);
     require(m.has_one_use(wide) && signed == order.is_signed())?;
     let y = unextended(m, other, m.type_of(x), signed)?;
@@ -113,7 +117,7 @@ fn narrow_extremum(m: &mut Matcher, it: &Subject) -> Option<Value> {
 }
 
 fn known_magnitude(m: &mut Matcher, it: &Subject) -> Option<Value> {
-    let (Intrinsic::Abs, x, _) = two_arguments(m, it.value)? else { return None };
+    let (Intrinsic::Abs, x, _) = own_arguments(m, it)? else { return None };
     m.limits(x).is_non_negative().then_some(x)
 }
 
@@ -123,20 +127,25 @@ fn assumed(m: &Matcher, call: backedge_ir::Inst) -> Option<Value> {
     (m.body.intrinsic(m.context, call)? == Intrinsic::Assume).then_some(condition)
 }
 
+fn own_assumption(it: &Subject) -> Option<Value> {
+    // With a bundle there is a third operand.
+    (it.intrinsic? == Intrinsic::Assume && it.c == it.value).then_some(it.b)
+}
+
 fn assume_both(m: &mut Matcher, it: &Subject) -> Option<Value> {
-    let [first, second] = m.logical(assumed(m, it.inst)?, true)?;
+    let [first, second] = m.logical(own_assumption(it)?, true)?;
     m.draft(it.data, &[it.a, first]);
     Some(m.draft(it.data, &[it.a, second]))
 }
 
 fn assume_again(m: &mut Matcher, it: &Subject) -> Option<Value> {
-    let condition = assumed(m, it.inst)?;
+    let condition = own_assumption(it)?;
     let is_earlier = |Use { user, .. }| user != it.inst && assumed(m, user).is_some() && m.has_run(user);
     m.body.uses(condition).take(8).any(is_earlier).then(|| m.erase(it))
 }
 
 fn assume_loaded_pointer(m: &mut Matcher, it: &Subject) -> Option<Value> {
-    let test = m.comparison(assumed(m, it.inst)?).filter(|test| test.predicate == Ne && m.is_zero(test.right))?;
+    let test = m.comparison(own_assumption(it)?).filter(|test| test.predicate == Ne && m.is_zero(test.right))?;
     let load = m.body.defined_by(test.left, Load).filter(|&load| m.body[load].ty == Type::PTR)?;
     // The load has to lead to the assumption whatever happens.
     let mut between = m.body.insts_before(it.inst).take(16);

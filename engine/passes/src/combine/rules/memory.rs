@@ -1,9 +1,11 @@
 //! Loads, stores and short transfers. These rules look only a few instructions around; `gvn` and `dse` look further.
 
-use backedge_ir::{Access, Align, AttrValue, Block, Detail, Inst, Intrinsic, Type, sym};
+use backedge_ir::{Access, Align, AttrValue, Block, ConstKind, Detail, Inst, Type, sym};
 use backedge_memory::Dependence;
+use backedge_semantics::{fold_load, split_address};
 
 use super::prelude::*;
+use crate::{library, memory::is_safe_to_load};
 
 rules! {
     [Load] reload + vectors = "Reuse the value in place of {inst}", "The same address was stored to or loaded just before.";
@@ -15,7 +17,8 @@ rules! {
     [Store] store_after_join + vectors = "Store once, after the paths meet",
         "Both ways into the next block end by storing to the same address, so a phi picks the value.";
     [Call] idle_transfer = "Delete {inst}", "It moves no bytes, or copies memory onto itself.";
-    [Call] short_transfer = "Use one store for {inst}", "It writes 1, 2, 4 or 8 bytes, which one integer holds.";
+    [Call] constant_length = "Replace {inst} with the length", "It asks strlen about a constant string.";
+    [Call] short_transfer = "Use one store for {inst}", "It writes one byte, or a few that are constant.";
 }
 
 /// How many instructions are searched for another access.
@@ -47,8 +50,8 @@ fn reload(m: &mut Matcher, it: &Subject) -> Option<Value> {
 
 fn load_either(m: &mut Matcher, it: &Subject) -> Option<Value> {
     let ([condition, yes, no], align, memory) = (m.sole(it.a, Select)?, align_of(&it.data)?, m.memory());
-    require(memory.is_plain(it.inst) && !memory.is_sanitized())?;
-    require([yes, no].iter().all(|&pointer| memory.can_load(pointer, it.ty, align, it.inst)))?;
+    require(memory.is_plain(it.inst))?;
+    require([yes, no].iter().all(|&pointer| is_safe_to_load(&memory, pointer, it.ty, align, it.inst)))?;
     let [yes, no] = [yes, no].map(|pointer| m.draft(plain_access(Load, it.ty, align), &[pointer]));
     Some(m.select(condition, yes, no))
 }
@@ -116,24 +119,43 @@ fn store_after_join(m: &mut Matcher, it: &Subject) -> Option<Value> {
 }
 
 fn idle_transfer(m: &mut Matcher, it: &Subject) -> Option<Value> {
-    let transfer = m.memory().transfer(it.inst).filter(|transfer| !transfer.is_volatile)?;
+    let transfer = it.intrinsic.and_then(|_| m.memory().transfer(it.inst)).filter(|transfer| !transfer.is_volatile)?;
     (m.is_zero(transfer.length) || transfer.source == transfer.destination).then(|| m.erase(it))
 }
 
+fn constant_length(m: &mut Matcher, it: &Subject) -> Option<Value> {
+    let &[_, Value::Const(text)] = m.body.operands(it.inst) else { return None };
+    require(!it.flags.contains(Flags::MUSTTAIL) && m.is_integer(it.value))?;
+    require(library::calls(m.context, m.body, it.inst, "strlen"))?;
+    let (start, offset, _) = split_address(m.context, text);
+    let ConstKind::Global(global) = m.context[start].kind else { return None };
+    let ty = m.context[global].value_type;
+    let whole = fold_load(m.context, start, ty)?;
+    let length = match &m.context[whole].kind {
+        ConstKind::Bytes(bytes) => bytes.get(usize::try_from(offset).ok()?..)?.iter().position(|&byte| byte == 0)?,
+        ConstKind::Zero => 0,
+        _ => return None,
+    };
+    let length = m.number(it.ty, length as i64);
+    m.also(Change::Replace(it.inst, length));
+    Some(m.erase(it))
+}
+
 fn short_transfer(m: &mut Matcher, it: &Subject) -> Option<Value> {
-    let transfer = m.memory().transfer(it.inst).filter(|transfer| !transfer.is_volatile)?;
+    let transfer = it.intrinsic.and_then(|_| m.memory().transfer(it.inst)).filter(|transfer| !transfer.is_volatile)?;
     let bytes = m.int(transfer.length)?.to_u64().filter(|bytes| matches!(bytes, 1 | 2 | 4 | 8))?;
     let ty = m.context.int_type(8 * bytes as u32);
     let [to, from] = [0, 1].map(|index| match m.body.argument_attribute(m.context, it.inst, index, sym::ALIGN) {
         Some(&AttrValue::Int(bytes)) => Align::new(bytes),
         _ => Align::new(1),
     });
-    let value = match transfer.intrinsic {
-        Intrinsic::Memset | Intrinsic::MemsetInline => {
-            let byte = m.int(transfer.source)?.low_u64();
-            m.literal(Int::new(8 * bytes as u32, byte * (u64::MAX / 255)))
+    let value = match transfer.source {
+        byte if transfer.is_fill() => m.literal(Int::new(8 * bytes as u32, m.int(byte)?.low_u64() * (u64::MAX / 255))),
+        // A wider load would let one poison byte spread to the others, and a pointer lose its provenance.
+        source if bytes == 1 => m.draft(plain_access(Load, ty, from?), &[source]),
+        source => {
+            fold_load(m.context, source.as_const()?, ty).filter(|&known| m.context.as_int(known).is_some())?.into()
         }
-        _ => m.draft(plain_access(Load, ty, from?), &[transfer.source]),
     };
     Some(m.draft(plain_access(Store, Type::VOID, to?), &[value, transfer.destination]))
 }

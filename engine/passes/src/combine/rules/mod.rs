@@ -65,10 +65,12 @@ mod conditions;
 mod control;
 mod demanded;
 mod flags;
+mod floats;
 mod intrinsics;
 mod logic;
 mod memory;
 mod order;
+mod permutations;
 mod phis;
 mod products;
 mod selects;
@@ -81,6 +83,8 @@ pub(super) fn all() -> impl Iterator<Item = &'static Rule> {
         order::RULES,
         sums::RULES,
         products::RULES,
+        floats::RULES,
+        permutations::RULES,
         shifts::RULES,
         conditions::RULES,
         logic::RULES,

@@ -1,13 +1,13 @@
 //! Stack slots that are not needed.
 
-use backedge_ir::{ConstKind, Detail, Inst, Intrinsic, Use};
+use backedge_ir::{Detail, Inst, Intrinsic, Use, sym};
 
 use super::prelude::*;
 
 rules! {
     [Alloca] unread_slot = "Delete {inst} and what writes to it", "Nothing reads it, and its address goes nowhere.";
-    [Alloca] copy_of_constant = "Read the constant in place of its copy {inst}",
-        "The slot is filled once from a constant global, and otherwise only read.";
+    [Alloca] copy_of_constant = "Read the original in place of its copy {inst}",
+        "The slot is filled once from memory that never changes, and otherwise only read.";
     [Call] empty_lifetime = "Delete a lifetime that ends as it starts", "Nothing happens between its two markers.";
 }
 
@@ -36,6 +36,7 @@ fn accesses(m: &Matcher, slot: Inst) -> Option<Accesses> {
                         found.is_read = true
                     }
                 }
+                (Call | Invoke, 1..) if only_reads(m, user, index - 1) => found.is_read = true,
                 _ => return None,
             }
             require(!found.is_read || found.writes.len() <= 1)?;
@@ -44,29 +45,36 @@ fn accesses(m: &Matcher, slot: Inst) -> Option<Accesses> {
     Some(found)
 }
 
+/// Whether a call reads through its argument, and neither writes there nor learns the address.
+fn only_reads(m: &Matcher, call: Inst, index: usize) -> bool {
+    m.body.argument_has(m.context, call, index, sym::READONLY) && m.memory().forgets_argument(call, index)
+}
+
 fn is_marker(m: &Matcher, inst: Inst) -> bool {
     matches!(m.body.intrinsic(m.context, inst), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
 }
 
 fn unread_slot(m: &mut Matcher, it: &Subject) -> Option<Value> {
     let found = accesses(m, it.inst).filter(|found| !found.is_read)?;
+    require(!found.writes.is_empty() || !found.markers.is_empty())?;
     found.writes.into_iter().chain(found.markers).for_each(|inst| m.also(Change::Erase(inst)));
     Some(it.value)
 }
 
 fn copy_of_constant(m: &mut Matcher, it: &Subject) -> Option<Value> {
     let Detail::Alloca { allocated, align } = it.data.detail else { return None };
-    let found = accesses(m, it.inst).filter(|_| m.is_one(it.a))?;
+    require(m.is_one(it.a))?;
+    let found = accesses(m, it.inst)?;
     let (memory, &[fill]) = (m.memory(), &found.writes[..]) else { return None };
     let copy = memory.transfer(fill).filter(|copy| !copy.is_fill() && copy.destination == it.value)?;
-    require(matches!(m.lane(copy.source)?, ConstKind::Global(_)) && m.type_of(copy.source) == it.ty)?;
+    require(m.type_of(copy.source) == it.ty)?;
     require(memory.is_read_only(copy.source) && memory.can_load(copy.source, allocated, align, it.inst))?;
     found.markers.into_iter().chain([fill]).for_each(|inst| m.also(Change::Erase(inst)));
     Some(copy.source)
 }
 
 fn empty_lifetime(m: &mut Matcher, it: &Subject) -> Option<Value> {
-    let memory = m.memory();
+    let memory = it.intrinsic.filter(|&intrinsic| intrinsic == Intrinsic::LifetimeEnd).map(|_| m.memory())?;
     let slot = memory.marked_object(it.inst, Intrinsic::LifetimeEnd).filter(|_| !memory.is_sanitized())?;
     let mut markers = m.body.insts_before(it.inst).take(8).take_while(|&earlier| is_marker(m, earlier));
     let start = markers.find(|&earlier| memory.marked_object(earlier, Intrinsic::LifetimeStart) == Some(slot))?;

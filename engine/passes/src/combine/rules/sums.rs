@@ -16,6 +16,7 @@ rules! {
         "An extended truth value is one of two numbers, so the result is too.";
     [Add] offset_past_extension = "Combine the constants round the extension in {inst}",
         "The narrow sum cannot wrap, so its constant can join the wide one.";
+    [Sub] subtract_masked = "Mask in {inst}", "Taking some of a value's own bits from it leaves the others.";
     [Add] flip_sign_bit = "Use xor for {inst}", "Adding the sign bit only flips it.";
     [Sub] pointer_difference = "Compute {inst} from the offsets",
         "Both addresses have the same base, which drops out of their difference.";
@@ -118,6 +119,12 @@ fn offset_past_extension(m: &mut Matcher, it: &Subject) -> Option<Value> {
     require(flags.contains(no_wrap(signed)) && m.has_one_use(it.a))?;
     let wide = m.resize(x, it.ty, signed);
     Some(m.by(Add, PLAIN, wide, inner.resize(k.width(), signed).add(k)))
+}
+
+/// `x - (x & 3)` → `x & ~3`
+fn subtract_masked(m: &mut Matcher, it: &Subject) -> Option<Value> {
+    let (_, mask) = m.with_constant(it.b, And).filter(|&(x, _)| x == it.a)?;
+    Some(m.by(And, PLAIN, it.a, mask.not()))
 }
 
 fn flip_sign_bit(m: &mut Matcher, it: &Subject) -> Option<Value> {

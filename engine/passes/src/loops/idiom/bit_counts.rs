@@ -85,10 +85,17 @@ impl SimpleLoop<'_, '_> {
         let body = evolution.body;
         let (condition, stays) = evolution.staying_condition(of, of.header).filter(|_| latch == of.header)?;
         let compare = body.defined_by(condition, Opcode::ICmp)?;
-        let staying = if stays { IntPredicate::Ne } else { IntPredicate::Eq };
-        (body[compare].detail == Detail::ICmp(staying) && evolution.constant_operand(compare)?.is_zero())
-            .then_some(())?;
-        let shift = body.operand(compare, 0).as_inst()?;
+        let Detail::ICmp(predicate) = body[compare].detail else { return None };
+        let (tested, bound) = (body.operand(compare, 0).as_inst()?, evolution.constant_operand(compare)?.to_u64()?);
+        let shift = match (if stays { predicate } else { predicate.inverse() }, bound) {
+            (IntPredicate::Ne, 0) => tested,
+            // `instcombine` writes `x >> 1 != 0` as `x > 1`.
+            (IntPredicate::Ugt, 1) | (IntPredicate::Uge, 2) if body.phis(of.header).any(|phi| phi == tested) => {
+                let shift = body.defined_by(evolution.start_and_next(tested, of)?.1, Opcode::LShr)?;
+                (body.operand(shift, 0) == tested.into()).then_some(shift)?
+            }
+            _ => return None,
+        };
         let opcode = Some(body.opcode(shift)).filter(|it| matches!(it, Opcode::LShr | Opcode::AShr | Opcode::Shl))?;
         let phi =
             body.defined_by(body.operand(shift, 0), Opcode::Phi).filter(|&phi| body.block_of(phi) == of.header)?;

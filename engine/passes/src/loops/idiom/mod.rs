@@ -91,14 +91,12 @@ impl SimpleLoop<'_, '_> {
 
     fn ban(&mut self, call: &str, count: Expr) -> Option<&'static str> {
         let (of, context, function) = (self.of, self.cx.context(), self.cx.body().function());
-        let attributes = &context[context[context.function(function)?.signature].function_attrs];
-        let is_ban = |key: &str| key == "no-builtins" || key.strip_prefix("no-builtin-") == Some(call);
         let is_small = [sym::OPTSIZE, sym::MINSIZE].into_iter().any(|key| self.cx.function_has(key));
         let loops = self.cx.loops();
         if matches!(context[function].name, Name::Text(name) if ["memset", "memcpy", "memmove"].contains(&&context[name]))
         {
             Some("The function would call itself")
-        } else if attributes.iter().any(|attribute| is_ban(&context[attribute.key])) {
+        } else if crate::library::is_banned(context, function, call) {
             Some("The function's attributes forbid calls of built-in functions")
         } else if is_small && loops.parent(of).is_none() && loops.blocks(of).nth(1).is_some() {
             Some("The function is optimised for size, and the rest of the loop would stay")

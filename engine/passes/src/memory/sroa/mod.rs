@@ -3,6 +3,7 @@
 //! `%s = alloca { i32, ptr }` becomes `%s.sroa.0 = alloca i32` and `%s.sroa.8 = alloca ptr`, and then two SSA values.
 
 mod aggregates;
+mod choices;
 mod pieces;
 mod rewrite;
 mod slices;
@@ -54,7 +55,11 @@ pub(crate) fn run(cx: &mut PassCx<'_>, _: &Settings) {
 
 /// Gives the slots that take the place of `slot`, which may be itself.
 fn split(cx: &mut PassCx<'_>, slot: Inst) -> Vec<Inst> {
-    let Ok(mut slices) = Slices::of(cx, slot) else { return vec![slot] };
+    let slices = Slices::of(cx, slot).or_else(|_| {
+        choices::load_candidates(cx, slot);
+        Slices::of(cx, slot)
+    });
+    let Ok(mut slices) = slices else { return vec![slot] };
     if aggregates::split_accesses(cx, &slices) {
         let Ok(finer) = Slices::of(cx, slot) else { return vec![slot] };
         slices = finer;
