@@ -43,7 +43,9 @@ fn run(backedge: &Path, ir: &str) -> Result<Option<(Vec<u8>, usize)>> {
     let output = child.wait_with_output()?;
     let report = String::from_utf8_lossy(&output.stderr);
     let count = report.lines().find_map(|line| line.split_once(" instructions, ")?.0.parse().ok());
-    Ok(count.filter(|_| output.status.success()).map(|count| (output.stdout, count)))
+    // A program whose library calls were made up has not done its work.
+    let is_whole = output.status.success() && !report.contains("is not known");
+    Ok(count.filter(|_| is_whole).map(|count| (output.stdout, count)))
 }
 
 /// Ours as a multiple of LLVM's, by geometric mean.

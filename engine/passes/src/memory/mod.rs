@@ -11,7 +11,7 @@ pub(crate) mod memcpyopt;
 pub(crate) mod merge_stores;
 pub(crate) mod sroa;
 
-use backedge_ir::{Align, Body, Flags, Inst, Opcode, Type, TypeData, Value};
+use backedge_ir::{Align, Body, Context, Flags, Inst, Opcode, Type, TypeData, Value, sym};
 use backedge_memory::Memory;
 use backedge_rewrite::{PassCx, Reason, View};
 
@@ -32,6 +32,14 @@ fn fits_in_phi(view: &View<'_>, ty: Type) -> bool {
 pub(crate) fn is_safe_to_load(memory: &Memory<'_>, pointer: Value, ty: Type, align: Align, place: Inst) -> bool {
     !memory.is_sanitized()
         && (memory.can_load(pointer, ty, align, place) || memory.was_just_accessed(pointer, ty, align, place))
+}
+
+/// Whether `pointer` is Swift's error slot, which may not pass through a phi or a `select`.
+pub(crate) fn is_swifterror(context: &Context, body: &Body, pointer: Value) -> bool {
+    match pointer {
+        Value::Inst(slot) => body[slot].flags.contains(Flags::SWIFTERROR),
+        _ => body.value_attribute(context, pointer, sym::SWIFTERROR).is_some(),
+    }
 }
 
 /// What has run before `inst`, last first, for as long as there is only one way. `inst` is reachable.

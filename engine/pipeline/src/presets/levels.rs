@@ -14,6 +14,7 @@ macro_rules! level {
             "loop(loop-idiom,indvars,loop-deletion,", $unroll_full, "),sroa,", $redundancy, "sccp,instcombine,",
             "jump-threading,correlated-propagation,adce,memcpyopt,dse,loop(licm),",
             "simplifycfg<switch-range-to-icmp;hoist-common-insts;sink-common-insts>,instcombine,function-attrs),",
+            "lower-constant-intrinsics,",
             "loop(", $rotate, ",loop-deletion),",
             "simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-lookup;no-keep-loops;hoist-common-insts;sink-common-insts>,",
             $unroll, "instcombine,loop(licm),instsimplify,simplifycfg<switch-range-to-icmp>"

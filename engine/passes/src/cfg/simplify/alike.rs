@@ -48,10 +48,7 @@ pub(super) fn are_twins(view: &View<'_>, one: Inst, other: Inst) -> bool {
 pub(super) fn is_mergeable(view: &View<'_>, inst: Inst) -> bool {
     let (context, body) = (view.context(), view.body());
     let data = body[inst];
-    let is_swifterror = |&operand: &Value| match operand {
-        Value::Inst(slot) => body[slot].flags.contains(Flags::SWIFTERROR),
-        _ => body.value_attribute(context, operand, sym::SWIFTERROR).is_some(),
-    };
+    let is_swifterror = |&operand: &Value| crate::memory::is_swifterror(context, body, operand);
     !data.opcode.is(Traits::PAD)
         && !matches!(data.opcode, Opcode::Phi | Opcode::CallBr)
         && data.ty != Type::TOKEN

@@ -158,6 +158,7 @@ fn load_after_join(m: &mut Matcher, it: &Subject) -> Option<Value> {
         m.body.block_of(load) == from
             && m.memory().is_plain(load)
             && !is_in_slot
+            && !crate::memory::is_swifterror(m.context, m.body, m.body.operand(load, 0))
             && m.body.insts_after(load).enumerate().all(is_clear)
     };
     require(alike.iter().zip(m.body.incoming(it.inst)).all(is_last))?;
