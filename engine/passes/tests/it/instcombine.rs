@@ -15,8 +15,7 @@ use crate::{
 const CASES: &str = include_str!("../cases/instcombine/rules.txt");
 
 /// A case has those that it mentions.
-const PARAMETERS: &str =
-    "i8 %x, i8 %y, i8 %z, i32 %w, i32 %v, i64 %i, i64 %j, i1 %c, i1 %d, ptr %p, ptr %q, {i8,i8} %s";
+const PARAMETERS: &str = "i8 %x, i8 %y, i8 %z, i32 %w, i32 %v, i64 %i, i64 %j, i1 %c, i1 %d, ptr %p, ptr %q, ptr swifterror %error, {i8,i8} %s";
 
 const PRELUDE: &str = r#"
     target datalayout = "n4:8:16:32:64"
