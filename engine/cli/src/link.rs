@@ -13,6 +13,9 @@ use crate::{
     job::Job,
 };
 
+/// Where `./x serve` puts the playground.
+pub const LOCAL_BASE: &str = "http://127.0.0.1:8080/";
+
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
@@ -24,7 +27,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N")]
     step: Option<u32>,
     /// Where the playground is served
-    #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8080/")]
+    #[arg(long, value_name = "URL", default_value = LOCAL_BASE)]
     base: String,
     /// Print the case inside this link instead; - reads the link from standard input
     #[arg(long, value_name = "URL", exclusive = true)]
@@ -44,7 +47,11 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 }
 
 fn make(Arguments { job, rival, function, step, base, .. }: &Arguments) -> Result<String> {
-    let mut case = case::of(job, rival, function.as_deref())?;
+    url(case::of(job, rival, function.as_deref())?, *step, base)
+}
+
+/// The link to a step of `case`, on a line.
+pub fn url(mut case: Case, step: Option<u32>, base: &str) -> Result<String> {
     let view = if case.rival.is_some() && step.is_none() { View::Comparison } else { View::Graph };
     let mut session = Session::default();
     let outcome = session.run(case.clone(), None).map_err(|problem| anyhow!(problem.message))?;

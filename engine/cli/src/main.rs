@@ -9,6 +9,7 @@ mod function;
 mod input;
 mod job;
 mod link;
+mod log;
 mod loops;
 mod opt;
 mod run;
@@ -45,6 +46,8 @@ enum Command {
     Check(check::Arguments),
     /// Compare two pipelines or targets: where they part, loop form, size and executed cost
     Compare(compare::Arguments),
+    /// Read a log of real LLVM's passes, and name each pass that lost, stranded or moved a loop hint
+    Log(log::Arguments),
     /// Make a permalink to the playground, or print the case inside one
     Link(link::Arguments),
 }
@@ -59,6 +62,7 @@ fn main() -> ExitCode {
             Command::Run(arguments) => run::run(&arguments),
             Command::Check(arguments) => check::run(&arguments),
             Command::Compare(arguments) => compare::run(&arguments),
+            Command::Log(arguments) => log::run(&arguments),
             Command::Link(arguments) => link::run(&arguments),
         });
     outcome.unwrap_or_else(|error| {

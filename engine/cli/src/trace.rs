@@ -137,7 +137,7 @@ fn write_verdict(out: &mut impl Write, StepVerdict { behaviour, text, difference
 }
 
 pub fn write_findings(out: &mut impl Write, indent: &str, findings: &[Finding]) -> io::Result<()> {
-    findings.iter().try_for_each(|Finding { effect, header, text }| {
+    findings.iter().try_for_each(|Finding { effect, header, text, .. }| {
         let sign = match effect {
             Effect::Broke => '✗',
             Effect::Restored => '✓',

@@ -11,6 +11,22 @@ pub struct Finding {
     pub header: String,
     /// A few words, such as "no longer rotated: the new latch does not exit".
     pub text: String,
+    /// What became of a hint that the loop should still have.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mishap: Option<Mishap>,
+}
+
+/// A way for a loop to be left without its hint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mishap {
+    Lost,
+    /// It is only on branches that are no latches.
+    Stranded,
+    /// It is on only some latches.
+    Partial,
+    /// It is on another loop.
+    Moved,
 }
 
 /// The tone of a [`Finding`].

@@ -47,6 +47,7 @@ pub enum Request {
     RemoveOptnone,
     /// Give the module with the shown function as its only definition.
     Isolate,
+    Log(crate::LogRequest),
 }
 
 /// What the worker says.
@@ -68,6 +69,7 @@ pub enum Reply {
         format: Format,
         text: String,
     },
+    Log(crate::LogReply),
     /// The request cannot be met.
     Refused(Problem),
     /// The engine panicked with this message, and the worker is of no further use.
@@ -75,8 +77,10 @@ pub enum Reply {
 }
 
 /// What came of running a case.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Outcome {
+    /// What more there is to say if the steps are real LLVM's.
+    pub log: Option<Box<crate::LogOutcome>>,
     /// The module's definitions, in its order.
     pub functions: Vec<FunctionEntry>,
     /// The name of the one that is shown.

@@ -66,6 +66,11 @@ impl Journal {
         touched
     }
 
+    /// Forgets the changes from `position` on.
+    pub fn rewind(&mut self, position: usize) {
+        self.changes.truncate(position);
+    }
+
     pub(crate) fn push(&mut self, change: Change) {
         self.changes.push(change);
     }

@@ -11,6 +11,7 @@ mod names;
 mod options;
 mod pass_context;
 mod reason;
+mod scribe;
 mod touched;
 mod view;
 
@@ -21,5 +22,6 @@ pub use names::Derived;
 pub use options::Options;
 pub use pass_context::{Inspector, PassCx};
 pub use reason::{Reason, ReasonKind, Site, Word};
+pub use scribe::Scribe;
 pub use touched::Touched;
 pub use view::View;

@@ -17,6 +17,8 @@ pub struct Log {
     pub steps_left: usize,
     /// Whether a step found no room. The log then ends with the last step that did.
     pub is_cut_short: bool,
+    /// Whether the steps are real LLVM's, inferred from its log.
+    pub is_imported: bool,
 }
 
 /// One run of one pass over a function or a loop.
@@ -74,4 +76,6 @@ pub enum Mark {
     HintDropped { hint: Meta, header: Option<Block> },
     /// The pass acted on the loop that `header` heads, and brought its hint up to date.
     HintUsed { header: Block, old: Option<Meta>, new: Option<Meta> },
+    /// Of the function after the step, only the loop that `header` heads is known; the rest is as it was last seen.
+    OnlyLoopSeen { header: Block },
 }

@@ -4,6 +4,7 @@
 
 mod frame;
 mod history;
+mod imported;
 mod recording;
 mod wording;
 

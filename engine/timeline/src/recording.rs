@@ -9,8 +9,8 @@ use crate::{Frame, Remark, history::History, wording};
 
 /// All that a pipeline did to a module.
 pub struct Recording {
-    context: Context,
-    histories: Vec<History>,
+    pub(crate) context: Context,
+    pub(crate) histories: Vec<History>,
 }
 
 impl Recording {
@@ -106,6 +106,11 @@ impl<'a> Timeline<'a> {
     /// Whether the limit on steps was reached, so that the pipeline went on after the last step here.
     pub fn is_cut_short(self) -> bool {
         self.history.log.is_cut_short
+    }
+
+    /// Whether the steps are real LLVM's, inferred from its log.
+    pub fn is_imported(self) -> bool {
+        self.history.log.is_imported
     }
 
     /// The runs of passes, in order, with those that did nothing. A loop pass has one for each loop.

@@ -7,6 +7,7 @@ mod diff;
 mod execution;
 mod explore;
 mod form;
+pub mod logs;
 mod picture;
 mod referee;
 pub mod session;

@@ -18,7 +18,18 @@ pub struct Referee {
     /// Every step before this one has a verdict.
     first_open: usize,
     under_way: Option<UnderWay>,
+    pub(crate) reviewer: Option<Reviewer>,
 }
+
+/// Has a say in the verdicts on steps whose states are not all that the pass saw.
+pub(crate) struct Reviewer {
+    /// The verdict on a step whose states cannot be run.
+    pub obstacle: Box<Obstacle>,
+    /// The last word on a step that seems to have changed behaviour.
+    pub appeal: Box<dyn Fn(usize, StepVerdict) -> StepVerdict>,
+}
+
+type Obstacle = dyn Fn(usize, &[Body; 2]) -> Option<StepVerdict>;
 
 struct UnderWay {
     step: usize,
@@ -29,7 +40,13 @@ struct UnderWay {
 impl Referee {
     /// Has checked nothing yet.
     pub fn new(timeline: Timeline<'_>) -> Self {
-        Self { verdicts: vec![None; timeline.step_count()], tally: Tally::default(), first_open: 1, under_way: None }
+        Self {
+            verdicts: vec![None; timeline.step_count()],
+            tally: Tally::default(),
+            first_open: 1,
+            under_way: None,
+            reviewer: None,
+        }
     }
 
     /// Checks every step.
@@ -52,18 +69,30 @@ impl Referee {
             let Frame { before, after, .. } = timeline.frame(step);
             UnderWay { step, states: [before, after], check: None }
         });
+        let reviewer = self.reviewer.as_ref();
+        if let Some(verdict) =
+            reviewer.filter(|_| work.check.is_none()).and_then(|it| (it.obstacle)(step, &work.states))
+        {
+            return self.settle(step, verdict);
+        }
         let [before, after] = &work.states;
         let subject = Step::new(timeline.context, before, after, module);
         // Each slice decodes the function again, which should not be most of its work.
         let fuel = fuel.max(after.inst_id_limit() as u64);
         match work.check.get_or_insert_with(|| subject.start(EFFORT)).advance(subject.sides(), fuel) {
-            Some(verdict) => {
-                let verdict = in_words(verdict);
-                self.tally.add(step as u32, verdict.behaviour);
-                self.verdicts[step - 1] = Some(verdict);
-            }
+            Some(verdict) => match (reviewer, in_words(verdict)) {
+                (Some(it), verdict) if verdict.behaviour == Behaviour::Changed => {
+                    self.settle(step, (it.appeal)(step, verdict))
+                }
+                (_, verdict) => self.settle(step, verdict),
+            },
             None => self.under_way = Some(work),
         }
+    }
+
+    fn settle(&mut self, step: usize, verdict: StepVerdict) {
+        self.tally.add(step as u32, verdict.behaviour);
+        self.verdicts[step - 1] = Some(verdict);
     }
 
     /// `None` if there is no such step, or it has not been checked.
@@ -102,7 +131,7 @@ pub(crate) fn telling_input(timeline: Timeline<'_>, module: &[Body], step: usize
     }
 }
 
-fn in_words(verdict: Verdict) -> StepVerdict {
+pub(crate) fn in_words(verdict: Verdict) -> StepVerdict {
     let (behaviour, text, difference) = match verdict {
         Verdict::Agreed { inputs, reached, changed, .. } => {
             let plural = if inputs == 1 { "" } else { "s" };

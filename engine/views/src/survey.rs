@@ -1,7 +1,9 @@
 //! The analyses of one state of a function that all views start from.
 
-use backedge_analysis::{Dominators, Loop, LoopForest, LoopForm, LoopHint, decode_hints, stranded_hints};
-use backedge_ir::{Block, Body, Context, Meta};
+use backedge_analysis::{
+    Dominators, Loop, LoopForest, LoopForm, LoopHint, decode_hints, describe_hints, stranded_hints,
+};
+use backedge_ir::{Block, Body, Context, Meta, MetaData};
 
 pub(crate) struct Survey {
     pub dominators: Dominators,
@@ -20,7 +22,7 @@ impl Survey {
         let loops = loops.collect();
         let mut stranded = stranded_hints(context, body, &dominators);
         // A node with only source locations says nothing, and `-g` must not change what is reported.
-        stranded.retain(|&(_, node)| decode_hints(context, node).next().is_some());
+        stranded.retain(|&(_, node)| !hint_words(context, node).is_empty());
         Survey { dominators, forest, loops, stranded }
     }
 }
@@ -40,6 +42,9 @@ pub(crate) fn in_reading_order<'a>(body: &Body, forest: &'a LoopForest) -> impl 
 
 /// The entries of a hint node, such as `unroll.count=4`.
 pub(crate) fn hint_words(context: &Context, node: Meta) -> Vec<String> {
+    if matches!(context[node], MetaData::Undefined(_)) {
+        return vec![describe_hints(context, node)];
+    }
     decode_hints(context, node).map(|hint| hint.to_string()).collect()
 }
 

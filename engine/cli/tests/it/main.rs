@@ -2,6 +2,7 @@ mod command;
 mod compare;
 mod draw;
 mod link;
+mod log;
 mod loops;
 mod opt;
 mod run;

@@ -19,6 +19,9 @@ impl Reader<'_> {
     /// Whether a label or an instruction comes next.
     pub(super) fn is_at_block(&mut self) -> bool {
         let mut ahead = self.scan;
+        if ahead.text[ahead.at..].starts_with("#dbg_") {
+            return true;
+        }
         if ahead.peek() == b'%' {
             ahead.take_token();
             return ahead.eat(b'=') && is_at_opcode(ahead);
@@ -35,8 +38,19 @@ impl Reader<'_> {
         self.locals.body.mark_fragment();
         self.addresses.current = Some(function);
         let mut commented = Vec::new();
+        // LLVM prints an exit block once for each edge that leads to it.
+        let mut printed = rustc_hash::FxHashMap::<&str, &str>::default();
         while self.is_at_block() {
+            let (at, rest) = (self.scan.at, &self.scan.text[self.scan.at..]);
+            let first_line = rest.lines().next().unwrap_or_default();
+            if let Some(block) = printed.get(first_line).filter(|block| rest.starts_with(**block)) {
+                self.scan.advance(block.len());
+                continue;
+            }
             commented.push(self.fragment_block(commented.is_empty())?);
+            if first_line.contains("; preds = ") {
+                printed.insert(first_line, &self.scan.text[at..self.scan.previous_end]);
+            }
         }
         self.scan.eat(b'}');
         if self.scan.word() == "define" {

@@ -36,7 +36,9 @@ impl Chronicle {
     /// Has examined nothing yet.
     pub fn new(timeline: Timeline<'_>) -> Self {
         let body = timeline.state(0);
-        Self { tracker: Tracker::new(timeline.context, &body), body, pages: Vec::new(), headed: FxHashMap::default() }
+        let mut tracker = Tracker::new(timeline.context, &body);
+        tracker.book.is_imported = timeline.is_imported();
+        Self { tracker, body, pages: Vec::new(), headed: FxHashMap::default() }
     }
 
     /// Looks only where each step was, as it mostly must in a large function. This lets small ones test that.
@@ -61,11 +63,16 @@ impl Chronicle {
     }
 
     /// Examines further states, looking at about `fuel` blocks.
-    pub fn advance(&mut self, timeline: Timeline<'_>, mut fuel: usize) {
+    pub fn advance(&mut self, timeline: Timeline<'_>, fuel: usize) {
+        self.spend(timeline, fuel);
+    }
+
+    /// As [`advance`](Self::advance), and gives the fuel that is left.
+    pub(crate) fn spend(&mut self, timeline: Timeline<'_>, mut fuel: usize) -> usize {
         while fuel > 0 && self.states_left(timeline) > 0 {
             let step = self.pages.len();
             if self.tracker.book.step < step {
-                if step == timeline.step_count() {
+                if step == timeline.step_count() || timeline.is_imported() {
                     self.tracker.be_thorough();
                 }
                 let (touched, marks) = timeline.replay(&mut self.body, step);
@@ -78,6 +85,7 @@ impl Chronicle {
                 self.pages.push(Page { findings: findings.into(), visited: std::mem::take(&mut book.visited).into() });
             }
         }
+        fuel
     }
 
     /// How many states, the input among them, have yet to be examined.

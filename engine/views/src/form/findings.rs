@@ -11,8 +11,15 @@ use super::tracker::Book;
 
 impl Book {
     /// Compares what a loop now is with what it was.
-    pub fn note_properties(&mut self, function: Function<'_>, id: LifeId, new: Standing) {
+    pub fn note_properties(&mut self, function: Function<'_>, id: LifeId, mut new: Standing) {
         let old = self.lives[id].standing.take();
+        if let (true, Some(Standing::Loop(old)), Standing::Loop(new)) = (self.is_partly_seen, &old, &mut new) {
+            // These depend on what lies outside the loop, which is not known.
+            new.form.escaping_value = old.form.escaping_value.filter(|&inst| function.body.has_inst(inst));
+            if !new.trips.is_countable() {
+                (new.trips, new.hardware) = (old.trips.clone(), old.hardware.clone());
+            }
+        }
         for &property in Property::ALL {
             let (before, holds) = (old.as_ref().and_then(|old| old.has(property)), new.has(property));
             if before == holds {

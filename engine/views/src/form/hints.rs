@@ -3,14 +3,18 @@
 //! A lane is about one entry, such as `unroll.disable`. Whose hint it is goes by the node, since many loops have nodes
 //! with the same entries.
 
-use backedge_analysis::{LoopHint, stranded_hint_on};
-use backedge_ir::{Block, Meta};
-use backedge_protocol::Effect;
+use backedge_analysis::{Loop, LoopHint, hint_on, stranded_hint_on};
+use backedge_ir::{Block, Meta, MetaData};
+use backedge_protocol::{Effect, Mishap};
 
 use super::life::{Deed, LifeId, Topic, Turn};
 use super::standing::{Function, Standing};
 use super::tracker::Book;
 use crate::survey::hint_words;
+
+const PARTIAL: &str = "is on only some latches";
+/// How the finding ends that says a hint is whole again.
+pub(crate) const BACK_ON_THE_LATCH: &str = "is back on the latch";
 
 /// A loop whose latches carry something else than they did.
 #[derive(Clone, Copy)]
@@ -33,6 +37,9 @@ impl Book {
         let shifts: Vec<Shift> = shifts.filter(|shift| shift.old != shift.new).collect();
         for &shift in &shifts {
             self.note_losses(function, shift, &shifts, &mut strays);
+            if matches!(shift.new, LoopHint::Partial(_)) {
+                self.note_mergers(function, shift.id);
+            }
         }
         for &shift in &shifts {
             self.note_gains(function, shift);
@@ -60,33 +67,74 @@ impl Book {
     }
 
     fn note_losses(&mut self, function: Function<'_>, shift: Shift, all: &[Shift], strays: &mut Vec<(Block, Meta)>) {
-        let LoopHint::Whole(node) = shift.old else { return };
+        let (node, was_whole) = match (shift.old, shift.new) {
+            (LoopHint::Whole(node), _) => (node, true),
+            (LoopHint::Partial(node), LoopHint::None) => (node, false),
+            _ => return,
+        };
         let kept = whole_words(function, shift.new);
         let mut lost = hint_words(function.context, node);
         lost.retain(|word| !kept.contains(word));
-        if lost.is_empty() {
+        let taker = all.iter().find(|other| other.new == LoopHint::Whole(node));
+        if lost.is_empty() || !was_whole && taker.is_some() {
             return;
         }
-        let taker = || all.iter().find(|other| other.new == LoopHint::Whole(node));
-        let mut effect = Effect::Broke;
-        let (fate, verb) = if matches!(shift.new, LoopHint::Partial(_)) {
-            ("is on only some latches".into(), "left off a latch".into())
-        } else if let Some(index) = strays.iter().position(|&(_, stray)| stray == node) {
-            (format!("stranded on the non-latch {}", function.name(strays.remove(index).0)), "stranded".into())
-        } else if let Some(name) = taker().map(|taker| function.name(self.lives[taker.id].header)) {
-            (format!("moved to the loop {name}"), format!("moved to {name}"))
-        } else if self.is_rewritten(function, shift, all) {
-            effect = Effect::Noted;
-            ("used up".to_owned(), "used up".to_owned())
+        let is_unknown = |node| matches!(function.context[node], MetaData::Undefined(_));
+        let is_opaque = matches!(shift.new, LoopHint::Whole(new) if is_unknown(new) || is_unknown(node));
+        let replaced = || (None, "gives way to another node; what differs is unknown".into(), "replaced".into());
+        let new_stray = strays.iter().position(|&(_, stray)| stray == node);
+        let old_stray = || self.stranded.iter().find(|&(_, &stray)| stray == Some(node)).map(|(block, _)| block);
+        let (mishap, fate, verb) = if self.spent.contains(&node) && !is_opaque {
+            (None, "used up".into(), "used up".into())
+        } else if self.spent.contains(&node) {
+            replaced()
+        } else if matches!(shift.new, LoopHint::Partial(_)) {
+            (Some(Mishap::Partial), PARTIAL.into(), "left off a latch".into())
+        } else if let Some(block) = new_stray.map(|index| strays.remove(index).0) {
+            (Some(Mishap::Stranded), format!("stranded on the non-latch {}", function.name(block)), "stranded".into())
+        } else if let Some(name) = taker.map(|taker| function.name(self.lives[taker.id].header)) {
+            (Some(Mishap::Moved), format!("moved to the loop {name}"), format!("moved to {name}"))
+        } else if is_opaque {
+            replaced()
+        } else if !self.is_imported && self.is_rewritten(function, shift, all) {
+            (None, "used up".into(), "used up".into())
+        } else if let Some(block) = old_stray() {
+            let fate = format!("stranded: it is left only on non-latches, such as {}", function.name(block));
+            (Some(Mishap::Stranded), fate, "stranded".into())
         } else {
-            ("lost".to_owned(), "lost".to_owned())
+            (Some(Mishap::Lost), "lost".to_owned(), "lost".to_owned())
         };
         for word in lost {
-            self.report(function, effect, self.lives[shift.id].header, format!("{word} {fate}"));
+            match mishap {
+                Some(mishap) => self.report_mishap(function, mishap, shift.id, format!("{word} {fate}")),
+                None => self.report(function, Effect::Noted, self.lives[shift.id].header, format!("{word} {fate}")),
+            }
+            let effect = if mishap.is_some() { Effect::Broke } else { Effect::Noted };
             let deed = Some(Deed { effect, verb: verb.clone() });
             // A hint that has done its work is not missing.
-            let holds = (effect == Effect::Broke).then_some(false);
+            let holds = mishap.map(|_| false);
             self.lives[shift.id].turn(Topic::Hint(word), Turn { step: self.step, holds, deed });
+        }
+    }
+
+    /// Two loops that become one leave the hint of the one that ended on some latches of the other.
+    fn note_mergers(&mut self, function: Function<'_>, id: LifeId) {
+        let header = self.lives[id].header;
+        let latches = function.loops.back_edges(function.body, Loop { header });
+        let mut nodes: Vec<_> =
+            latches.filter_map(|edge| hint_on(function.context, function.body, edge.from)).collect();
+        nodes.sort_unstable();
+        nodes.dedup();
+        for node in nodes {
+            let Some(&owner) = self.owners.get(&node) else { continue };
+            let life = &self.lives[owner];
+            let had_it = life.standing.as_ref().is_some_and(|it| it.hint() == LoopHint::Whole(node));
+            if had_it && life.end.as_ref().is_some_and(|end| end.0 == self.step) && !self.spent.contains(&node) {
+                for word in hint_words(function.context, node) {
+                    let text = format!("{word} {PARTIAL} of {}, into which the loop was merged", function.name(header));
+                    self.report_mishap(function, Mishap::Partial, owner, text);
+                }
+            }
         }
     }
 
@@ -119,18 +167,13 @@ impl Book {
                     let [from, to] = [owner, id].map(|id| function.name(self.lives[id].header));
                     // A loop that lost it in this very step has said where it went.
                     if last_turn(owner).is_some_and(|turn| turn.step < self.step) {
-                        self.report(
-                            function,
-                            Effect::Broke,
-                            self.lives[owner].header,
-                            format!("{word} moved to the loop {to}"),
-                        );
+                        self.report_mishap(function, Mishap::Moved, owner, format!("{word} moved to the loop {to}"));
                         self.turn_hint(owner, word.clone(), false, Some((Effect::Broke, format!("moved to {to}"))));
                     }
                     (Effect::Broke, format!("now has {word}, which was meant for {from}"), format!("taken from {from}"))
                 }
-                None if last_turn(id).is_some() => {
-                    (Effect::Restored, format!("{word} is back on the latch"), "restored".into())
+                None if last_turn(id).is_some_and(|turn| turn.holds == Some(false)) => {
+                    (Effect::Restored, format!("{word} {BACK_ON_THE_LATCH}"), "restored".into())
                 }
                 None => (Effect::Noted, format!("gained {word}"), "added".into()),
             };
@@ -142,11 +185,12 @@ impl Book {
     /// A stranded hint that no loop has just lost.
     fn note_stray(&mut self, function: Function<'_>, block: Block, node: Meta) {
         let (home, name) = (self.homes[block], function.name(block));
+        let effect = if self.is_imported { Effect::Noted } else { Effect::Broke };
         for word in hint_words(function.context, node) {
             let header = home.map_or(block, |id| self.lives[id].header);
-            self.report(function, Effect::Broke, header, format!("{word} stranded on the non-latch {name}"));
+            self.report(function, effect, header, format!("{word} stranded on the non-latch {name}"));
         }
-        if let Some(id) = home {
+        if let Some(id) = home.filter(|_| !self.is_imported) {
             self.open_lanes(function, id, node, format!("stranded on {name}"));
         }
     }

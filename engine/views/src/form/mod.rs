@@ -21,6 +21,7 @@ use backedge_protocol::Finding;
 use backedge_timeline::Frame;
 pub use chronicle::Chronicle;
 pub(crate) use epilogue::{Epilogue, Verdict};
+pub(crate) use hints::BACK_ON_THE_LATCH;
 pub use properties::name_of;
 pub use state::{CycleFacts, LoopFacts, LoopState, StrandedHint, cycles};
 use tracker::Tracker;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use backedge_analysis::{Follower, Loop, Reshaping};
 use backedge_ir::{Block, Body, Context, Inst, Meta};
-use backedge_protocol::{Effect, Finding};
+use backedge_protocol::{Effect, Finding, Mishap};
 use backedge_timeline::{Mark, Touched};
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
@@ -60,6 +60,12 @@ pub(super) struct Book {
     /// The blocks that this step made headers.
     pub new_headers: Vec<(Block, LifeId)>,
     pub findings: Vec<Finding>,
+    /// The hints that this step may rightly have replaced.
+    pub spent: Vec<Meta>,
+    /// Whether only one loop is known after this step.
+    pub is_partly_seen: bool,
+    /// Whether the steps are real LLVM's, which leave dead copies of hints about as a matter of course.
+    pub is_imported: bool,
 }
 
 impl Tracker {
@@ -104,6 +110,21 @@ impl Tracker {
             suspects.extend(book.living.keys());
         }
         self.pending = suspects.into_iter().rev().filter(|id| book.living.contains_key(id)).collect();
+        book.spent.clear();
+        book.is_partly_seen = false;
+        for &mark in marks {
+            match mark {
+                Mark::HintUsed { old, .. } => book.spent.extend(old),
+                Mark::OnlyLoopSeen { header } => {
+                    book.is_partly_seen = true;
+                    let seen = function.loops.headed_by(header);
+                    let is_seen =
+                        |id: &LifeId| seen.is_none_or(|of| function.loops.contains(of, book.lives[*id].header));
+                    self.pending.retain(is_seen);
+                }
+                _ => {}
+            }
+        }
         self.examined = moves.cycles;
         self.hint_sites = blocks;
         self.hint_sites.extend(&place.blocks);
@@ -141,7 +162,15 @@ impl Tracker {
 
 impl Book {
     pub fn report(&mut self, function: Function<'_>, effect: Effect, header: Block, text: String) {
-        self.findings.push(Finding { effect, header: function.name(header), text });
+        self.findings.push(Finding { effect, header: function.name(header), text, mishap: None });
+    }
+
+    pub fn report_mishap(&mut self, function: Function<'_>, mishap: Mishap, id: LifeId, text: String) {
+        let header = function.name(self.lives[id].header);
+        // A loop that is new in a log may only seem to come from one that had the hint.
+        let is_sure = !self.is_imported || self.lives[id].birth.0 < self.step;
+        let effect = if is_sure { Effect::Broke } else { Effect::Noted };
+        self.findings.push(Finding { effect, header, text, mishap: is_sure.then_some(mishap) });
     }
 }
 

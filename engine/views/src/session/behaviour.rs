@@ -2,6 +2,8 @@
 
 use backedge_ir::Body;
 use backedge_protocol::{CheckReport, Cursor, Drawing, Lens, Scene, Trial, View};
+use backedge_timeline::Frame;
+use backedge_verify::verify_body;
 
 use super::run::{Run, only_timeline};
 use crate::execution::Wish;
@@ -20,6 +22,13 @@ impl Run {
     /// The scene at `cursor`, with the function run on either side of it.
     pub fn execute(&mut self, module: &[Body], cursor: Cursor, trial: &Trial, moment: u32, lens: &Lens) -> Scene {
         let (stop, cursor) = self.resolve(cursor);
+        // A log's function can change its type, and then cannot be run. The step's verdict says so.
+        let is_invalid = |frame: Frame<'_>| {
+            [&frame.before, &frame.after].iter().any(|body| verify_body(frame.context, body).is_err())
+        };
+        if self.timeline().is_imported() && is_invalid(self.frame(cursor)) {
+            return self.scene(cursor, View::Graph, lens, None);
+        }
         let (mut runner, mut easel) = (std::mem::take(&mut self.runner), std::mem::take(&mut self.easel));
         let after = cursor.step as usize;
         let first = self.list.span(stop).map(|steps| steps.start).or(step_at(cursor));

@@ -128,7 +128,12 @@ impl Run {
         let mut findings = steps.flat_map(|step| self.chronicle.findings(step));
         let mut listed: Vec<_> = findings.by_ref().take(MOST_FINDINGS).cloned().collect();
         if let more @ 1.. = findings.count() {
-            listed.push(Finding { effect: Effect::Noted, header: String::new(), text: format!("{more} more") });
+            listed.push(Finding {
+                effect: Effect::Noted,
+                header: String::new(),
+                text: format!("{more} more"),
+                mishap: None,
+            });
         }
         listed
     }

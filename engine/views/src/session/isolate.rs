@@ -7,11 +7,16 @@ use rustc_hash::FxHashMap;
 use crate::token::{Class, tokenize};
 
 /// The text of `function` and of what it refers to, with other functions as declarations.
-pub(super) fn isolate(module: &Module, function: Global) -> Result<String, Problem> {
+pub(crate) fn printed_alone(module: &Module, function: Global) -> String {
     let mut context = module.context.clone();
     declare_others(&mut context, function);
     let bodies = module.bodies.iter().filter(|body| body.function() == function).cloned().collect();
-    let text = without_unused(&backedge_ir::print(&Module { context, bodies }));
+    without_unused(&backedge_ir::print(&Module { context, bodies }))
+}
+
+/// That text, if it verifies.
+pub(crate) fn isolate(module: &Module, function: Global) -> Result<String, Problem> {
+    let text = printed_alone(module, function);
     // An ifunc or a blockaddress can need the body of another function.
     backedge_verify::read_verified(&text).map_err(|diagnostic| Problem {
         subject: Subject::Ir,

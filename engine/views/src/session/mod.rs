@@ -10,6 +10,7 @@ mod exploring;
 mod exploring_tests;
 mod export;
 mod isolate;
+mod log_mode;
 mod outline;
 mod problems;
 mod program;
@@ -23,6 +24,7 @@ use backedge_pipeline::Pipeline;
 use backedge_protocol::{Bookmark, Case, Comparison, Cursor, Drawing, Outcome, Problem, Reply, Request, View};
 
 pub use catalog::catalog;
+pub(crate) use isolate::{isolate, printed_alone};
 use program::Program;
 pub use program::{default_function, function_name};
 use rivalry::Rivalry;
@@ -35,6 +37,7 @@ pub struct Session {
     program: Option<Program>,
     run: Option<Run>,
     rivalry: Option<Rivalry>,
+    shelf: log_mode::Shelf,
 }
 
 impl Session {
@@ -65,6 +68,7 @@ impl Session {
             (Request::Isolate, Some(program), Some(run)) => {
                 isolate::isolate(&program.module, run.timeline().function()).map(Reply::Isolated)
             }
+            (Request::Log(request), ..) => self.answer_log(request).map(Reply::Log),
             _ => Err(problems::no_function()),
         };
         reply.unwrap_or_else(Reply::Refused)
@@ -73,6 +77,10 @@ impl Session {
     /// Records the chosen function of `case`, and looks for `bookmark` among its steps.
     pub fn run(&mut self, mut case: Case, bookmark: Option<&Bookmark>) -> Result<Outcome, Problem> {
         self.run = None;
+        if backedge_paste::is_log(&case.ir) {
+            return self.run_log_text(case.ir, case.function.as_deref(), bookmark);
+        }
+        self.shelf = Default::default();
         let program = match self.program.take().filter(|program| program.text == case.ir) {
             Some(program) => self.program.insert(program),
             None => self.program.insert(Program::read(std::mem::take(&mut case.ir))?),
@@ -83,6 +91,7 @@ impl Session {
         let run = self.run.insert(Run::new(program, chosen, case.target, &pipeline));
         let (cursor, found) = run.find(bookmark);
         Ok(Outcome {
+            log: None,
             functions: program.functions.clone(),
             function: program.functions[chosen].name.clone(),
             optnone: program.is_optnone(chosen),

@@ -14,6 +14,7 @@ const LIBRARY_PREFIXES: &[&str] = &["std::", "core::", "alloc::", "__gnu_cxx::"]
 const LONGEST_LABEL: usize = 120;
 
 /// A text that reads and verifies.
+#[derive(Default)]
 pub(super) struct Program {
     pub text: String,
     pub module: Module,
@@ -70,7 +71,7 @@ pub fn default_function(module: &Module) -> Option<usize> {
 }
 
 /// The first of the user's own that has a loop.
-fn most_telling(functions: &[FunctionEntry]) -> Option<usize> {
+pub(super) fn most_telling(functions: &[FunctionEntry]) -> Option<usize> {
     // A `main` beside another loop is usually the driver of that one.
     let rank = |function: &FunctionEntry| (function.loops == 0, is_library(&function.label), function.name == "main");
     (0..functions.len()).min_by_key(|&index| rank(&functions[index]))
@@ -96,10 +97,14 @@ pub fn function_name(context: &Context, body: &Body) -> String {
 
 fn entry(context: &Context, body: &Body) -> FunctionEntry {
     let name = function_name(context, body);
-    let mut label = demangle(&name).unwrap_or_else(|| format!("@{name}"));
+    let loops = LoopForest::new(body, &Dominators::new(body)).loops().count() as u32;
+    FunctionEntry { label: label_of(&name), name, loops }
+}
+
+pub(super) fn label_of(name: &str) -> String {
+    let mut label = demangle(name).unwrap_or_else(|| format!("@{name}"));
     if label.len() > LONGEST_LABEL {
         label.replace_range(label.floor_char_boundary(LONGEST_LABEL).., "…");
     }
-    let loops = LoopForest::new(body, &Dominators::new(body)).loops().count() as u32;
-    FunctionEntry { name, label, loops }
+    label
 }

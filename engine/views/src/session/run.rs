@@ -19,7 +19,7 @@ const SLICE: usize = 4000;
 
 pub(super) struct Run {
     pub target: TargetChoice,
-    pub recording: Recording,
+    pub recording: std::rc::Rc<Recording>,
     pub referee: Referee,
     pub runner: Runner,
     pub easel: Easel,
@@ -32,7 +32,10 @@ pub(super) struct Run {
 impl Run {
     /// `function` is a position in `program`.
     pub fn new(program: &Program, function: usize, target: TargetChoice, pipeline: &Pipeline) -> Self {
-        let recording = program.record(function, target.clone(), pipeline);
+        Self::of_recording(program.record(function, target.clone(), pipeline).into(), target, pipeline)
+    }
+
+    pub fn of_recording(recording: std::rc::Rc<Recording>, target: TargetChoice, pipeline: &Pipeline) -> Self {
         let timeline = only_timeline(&recording);
         let (list, mut chronicle) = (StepList::new(timeline, pipeline), Chronicle::new(timeline));
         chronicle.advance(timeline, SLICE);

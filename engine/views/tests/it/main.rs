@@ -4,4 +4,5 @@ mod following;
 mod form;
 mod inputs;
 mod lens;
+mod logs;
 mod picture;
