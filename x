@@ -7,7 +7,7 @@
 #   ./x lint                    the lints alone
 #   ./x e2e [PLAYWRIGHT ARGS]   the browser tests alone
 #   ./x bench FILE... [OPTIONS] time the command line beside opt-22
-#   ./x bench-page [PART...]    time the page in Chromium: layout, steps
+#   ./x bench-page [PART...]    time the page in Chromium: layout, steps, logs
 #   ./x soak [SEEDS] [FILTER]   random pipelines over many programs, with every check on
 #   ./x COMMAND...              any command, with the wasm toolchain on PATH
 set -euo pipefail

@@ -62,7 +62,7 @@ test("a long log stays out of the editor and the drafts, and a link holds one fu
   await openFile(app, Buffer.from(`\ufeff${LONG.replaceAll("\n", "\r\n")}`, "utf16le"));
   await expect(app.editor).toBeHidden();
   await expect(app.picker("Function").getByRole("option").first()).toHaveText("✕ @scan · 4 findings");
-  await app.press(/SimplifyCFGPass, step 6/);
+  await app.press(/✕ SimplifyCFGPass, step 6/);
   expect(await app.page.evaluate(() => JSON.stringify(localStorage))).not.toContain("IR Dump");
 
   await stranger.open(await app.share());
@@ -78,7 +78,7 @@ test("a long log stays out of the editor and the drafts, and a link holds one fu
 test("a step is replayed with our own pass, and the log can be returned to", async ({ app }) => {
   await app.open();
   await openFile(app, Buffer.from(LONG));
-  await app.press(/JumpThreadingPass, step 5/);
+  await app.press(/✕ JumpThreadingPass, step 5/);
   await app.press("Replay in Backedge");
   await expect(app.pipeline).toHaveValue("jump-threading");
   await expect(app.page.getByText("≠ Backedge's jump-threading")).toBeVisible();

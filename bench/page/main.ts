@@ -6,6 +6,7 @@ import { parseArgs } from "node:util";
 import { chromium, type Page } from "@playwright/test";
 import sirv from "sirv";
 import { timeGraphviz, timeLayout, timePicture } from "./layout";
+import { timeLog } from "./logs";
 import { open, timeSteps } from "./steps";
 
 const { values, positionals } = parseArgs({
@@ -13,6 +14,7 @@ const { values, positionals } = parseArgs({
   options: {
     shapes: { type: "string", default: "../shared/workloads/shapes.py" },
     presses: { type: "string", default: "100" },
+    log: { type: "string", default: "e2e/fixtures/logs/clang-print-changed.txt" },
   },
 });
 const shape = (words: string) =>
@@ -46,6 +48,15 @@ const parts: Record<string, (fresh: () => Promise<Page>) => Promise<void>> = {
         };
         row(name, isWhole ? "Show all" : "default", at(0.5, "work"), at(0.95, "work"), at(0.95, "total"));
       }
+    }
+  },
+
+  async logs(fresh) {
+    row("Log", "Wall time", "CPU time");
+    for (const megabytes of [20, 100, 200]) {
+      const runs = [];
+      for (let run = 0; run < 2; run++) runs.push(await timeLog(browser, await fresh(), values.log, megabytes));
+      row(`${megabytes} MB`, ms(Math.min(...runs.map((it) => it.wall))), ms(Math.min(...runs.map((it) => it.cpu))));
     }
   },
 };

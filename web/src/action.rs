@@ -22,6 +22,7 @@ pub enum Action {
     Move(Move),
     Compare(Compare),
     Run(Run),
+    Log(crate::logs::LogAction),
     Explore(Explore),
     Prefer(Prefer),
     /// Start or stop going from step to step unasked.

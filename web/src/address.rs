@@ -1,13 +1,11 @@
 //! The address bar and the browser's history.
 
 use backedge_link::{LinkError, MAX_ADDRESS_LENGTH, PackedIr, Permalink};
+use backedge_protocol::MAX_LINKED_BYTES;
 use gloo::utils::{history, window};
 use serde::{Deserialize, Serialize};
 
 use crate::drafts::{self, Version};
-
-/// IR this long would hardly ever fit the address bar, and compressing it to find out would stall the page.
-const MAX_PACKED_IR_BYTES: usize = 500_000;
 
 /// What a history entry holds beside its address, so that Back and reload work when the link is too long for that.
 #[derive(Serialize, Deserialize)]
@@ -66,7 +64,7 @@ impl Address {
 
     /// The link to `settings` and `ir`, unless it is too long for the address bar.
     pub fn url(&mut self, settings: &Permalink, ir: &str) -> Option<String> {
-        if ir.len() > MAX_PACKED_IR_BYTES {
+        if ir.len() > MAX_LINKED_BYTES {
             return None;
         }
         let fragment = settings.fragment_with(self.packed_ir.get_or_insert_with(|| PackedIr::new(ir)));
@@ -74,12 +72,12 @@ impl Address {
     }
 
     /// Brings the current history entry up to date, and tells whether it had to.
-    pub fn write(&mut self, settings: Permalink, ir: &str, draft: Option<&Version>) -> bool {
+    pub fn write(&mut self, settings: Permalink, ir: Option<&str>, draft: Option<&Version>) -> bool {
         let now = (settings, draft.map(|version| version.id.clone()));
         if self.written.as_ref() == Some(&now) {
             return false;
         }
-        let url = self.url(&now.0, ir).unwrap_or_else(home);
+        let url = ir.and_then(|ir| self.url(&now.0, ir)).unwrap_or_else(home);
         let entry = Entry { draft: now.1.clone(), settings: now.0.fragment() };
         let entry = serde_wasm_bindgen::to_value(&entry).expect("an entry is two strings");
         // A browser may refuse when writes come too fast; the next change then tries again.

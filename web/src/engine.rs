@@ -62,8 +62,11 @@ impl Engine {
         self.phase == Phase::Outdated
     }
 
-    pub fn send(&mut self, request: &Request) {
+    /// `slices` of a file go with the request as they are, for the worker to read.
+    pub fn send(&mut self, request: &Request, slices: Option<[web_sys::Blob; 2]>) {
         let message = serde_wasm_bindgen::to_value(request).expect("requests hold only strings and small numbers");
+        let message =
+            slices.map_or(message.clone(), |[head, slice]| js_sys::Array::of3(&message, &head, &slice).into());
         self.worker.post_message(&message).expect("requests are plain data");
         self.phase = Phase::Working;
         self.allow(ANSWER_SECONDS);

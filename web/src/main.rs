@@ -8,6 +8,7 @@ mod drafts;
 mod engine;
 mod examples;
 mod exploring;
+mod logs;
 mod looking;
 mod preferences;
 mod running;

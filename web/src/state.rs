@@ -56,6 +56,7 @@ pub struct State {
     pub running: Running,
     pub exploring: Exploring,
     pub looking: Looking,
+    pub logs: crate::logs::Logs,
     pub cursor: Cursor,
     pub progress: Progress,
     pub notice: Option<Notice>,
@@ -103,7 +104,7 @@ impl State {
         self.progress = Progress::Edited;
         self.shared_pipeline = None;
         self.shared_rival.clear();
-        self.errand = None;
+        (self.errand, self.logs.replay, self.logs.refusal) = (None, None, None);
         self.notice.take_if(|notice| !matches!(notice, Notice::DraftKept(_)));
     }
 
@@ -111,6 +112,20 @@ impl State {
         self.edit(|case| case.function = Some(name));
         self.bookmark = None;
         self.running = Running::default();
+    }
+
+    /// Goes to a step of any function.
+    pub fn visit(&mut self, function: String, cursor: Cursor) {
+        if self.outcome.as_ref().is_some_and(|outcome| outcome.function == function) {
+            return self.go(Move::To(cursor));
+        }
+        self.choose_function(function);
+        self.destination = Some(cursor);
+    }
+
+    /// Has the next run open on its last step.
+    pub fn visit_last_step(&mut self) {
+        self.destination = Some(Cursor::at_step(u32::MAX));
     }
 
     pub fn run(&mut self, wish: Run) {
@@ -198,7 +213,8 @@ impl State {
                 if self.outcome.is_none() {
                     self.expand_presets();
                 }
-                Some(Request::Run { case: self.case.clone().into(), bookmark: self.bookmark.clone().map(Box::new) })
+                let bookmark = self.bookmark.clone().map(Box::new);
+                self.file_request(&bookmark).or_else(|| Some(Request::Run { case: self.case.clone().into(), bookmark }))
             }
             Progress::Ran => (self.errand.take())
                 .or_else(|| self.exploring.urgent_question().map(Request::Explore))
@@ -215,6 +231,7 @@ impl State {
     fn background_work(&self) -> Option<Request> {
         (self.missing_checks().filter(|_| self.checks.step.is_some() && self.checks.verdict.is_none()))
             .or_else(|| self.missing_loops())
+            .or_else(|| self.missing_survey())
             .or_else(|| self.missing_checks())
     }
 
@@ -296,8 +313,11 @@ impl State {
             }
         }
         let starts_afresh = self.outcome.as_ref().is_some_and(|old| old.function != outcome.function || old.steps == 0);
-        self.cursor = if starts_afresh { Cursor::at_step(outcome.steps.min(1)) } else { outcome.cursor };
+        outcome.log.iter().for_each(|log| self.logs.surveyed(&log.survey));
+        self.cursor =
+            if starts_afresh && outcome.log.is_none() { Cursor::at_step(outcome.steps.min(1)) } else { outcome.cursor };
         self.cursor = self.destination.take().unwrap_or(self.cursor);
+        self.cursor.step = self.cursor.step.min(outcome.steps);
         self.exploring.ran();
         self.looking.leave_run();
         self.outcome = Some(Rc::new(outcome));

@@ -7,6 +7,8 @@ use web_sys::Element;
 extern "C" {
     #[wasm_bindgen(js_name = workerUrl)]
     pub fn worker_url() -> String;
+    #[wasm_bindgen(js_name = divertPastes)]
+    pub fn divert_pastes(longest: u32, head: u32, wants: &JsValue, open: &JsValue);
     pub fn download(name: &str, text: &str);
     pub async fn copy(text: &str) -> JsValue;
 

@@ -2,6 +2,7 @@
 export { download } from "./download";
 export { Editor } from "./editor";
 export { highlight, LinkedPanes, reveal, saveGraph } from "./graph";
+export { divertPastes } from "./long-pastes";
 export { GraphWatch } from "./pointing";
 export { chooseTheme, chosenTheme } from "./theme";
 

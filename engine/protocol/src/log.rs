@@ -32,7 +32,7 @@ pub enum LogReply {
     Opened(Box<Outcome>),
     Surveyed(LogSurvey),
     /// The error says why the step cannot be replayed.
-    Replayed(Result<Replay, String>),
+    Replayed(Result<Box<Replay>, String>),
     Narrowed(Option<String>),
 }
 

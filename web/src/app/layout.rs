@@ -6,9 +6,9 @@ use yew::prelude::*;
 use super::App;
 use crate::action::{Action, on};
 use crate::components::{
-    Banners, CheckSummary, ComparisonTable, Divider, ExamplesMenu, FunctionPicker, Help, HoverCard, Inspector, Lookout,
-    LoopTimelines, OpenButton, PassPicker, Settings, ShareButton, SideSwitch, Stage, StepFilter, StepList, Stepper,
-    TargetPicker, Walk,
+    Banners, CheckSummary, ComparisonTable, Divider, ExamplesMenu, FunctionPicker, Help, HoverCard, Inspector,
+    LogFunctionPicker, LogPanel, Lookout, LoopTimelines, OpenButton, PassPicker, ReplayBanner, Settings, ShareButton,
+    SideSwitch, Stage, StepFilter, StepList, Stepper, TargetPicker, Walk,
 };
 use crate::exploring::Explore;
 use crate::preferences::Panel;
@@ -26,7 +26,8 @@ impl App {
         let (side, loops) = (state.case.side(), &state.loops);
         let (preferences, exploring) = (self.preferences, &state.exploring);
         let lookout = Lookout::of(exploring);
-        let can_continue = state.progress == Progress::Ran && state.cursor.step > 0;
+        let can_continue = state.progress == Progress::Ran && state.cursor.step > 0 && !state.shows_log();
+        let logs = &state.logs;
         let (checks, trial) = (&state.checks, state.running.trial.clone());
         html! {
             <>
@@ -35,14 +36,18 @@ impl App {
                     <ExamplesMenu {dispatch} />
                     <OpenButton {dispatch} />
                     <span class="spacer" />
-                    <FunctionPicker outcome={state.outcome.clone()} {dispatch} />
-                    <TargetPicker
-                        catalog={&state.catalog}
-                        outcome={state.outcome.clone()}
-                        choice={state.case.target.clone()}
-                        {dispatch}
-                    />
-                    <SideSwitch {side} {dispatch} />
+                    if state.shows_log() {
+                        <LogFunctionPicker outcome={state.outcome.clone()} troubled={&logs.troubled} {dispatch} />
+                    } else {
+                        <FunctionPicker outcome={state.outcome.clone()} {dispatch} />
+                        <TargetPicker
+                            catalog={&state.catalog}
+                            outcome={state.outcome.clone()}
+                            choice={state.case.target.clone()}
+                            {dispatch}
+                        />
+                        <SideSwitch {side} {dispatch} />
+                    }
                     <Settings {preferences} {dispatch} />
                     <Help />
                     <ShareButton sharing={self.sharing.clone()} outcome={state.outcome.clone()} {dispatch} />
@@ -61,16 +66,28 @@ impl App {
                                 </button>
                             }
                         </div>
-                        <div class="editor" ref={&self.editor_parent} />
+                        <div class="editor" hidden={logs.file.is_some()} ref={&self.editor_parent} />
                         { self.divider(Panel::Passes) }
-                        <PassPicker
-                            catalog={&state.catalog}
-                            pipeline={state.case.pipeline.clone()}
-                            problem={pipeline_problem}
-                            skipped={state.outcome.as_ref().map(|outcome| outcome.skipped.clone()).unwrap_or_default()}
-                            {side}
-                            {dispatch}
-                        />
+                        if state.shows_log() {
+                            <LogPanel
+                                file={logs.file.clone()}
+                                outcome={state.outcome.clone()}
+                                percent={logs.percent}
+                                troubled={&logs.troubled}
+                                cursor={state.cursor}
+                                refusal={logs.refusal.clone()}
+                                {dispatch}
+                            />
+                        } else {
+                            <PassPicker
+                                catalog={&state.catalog}
+                                pipeline={state.case.pipeline.clone()}
+                                problem={pipeline_problem}
+                                skipped={state.outcome.as_ref().map(|outcome| outcome.skipped.clone()).unwrap_or_default()}
+                                {side}
+                                {dispatch}
+                            />
+                        }
                         { self.divider(Panel::Input) }
                     </section>
                     <div class="centre">
@@ -80,12 +97,13 @@ impl App {
                             outcome={state.outcome.clone()}
                             {dispatch}
                         />
+                        if let Some(replayed) = &logs.replay { <ReplayBanner {replayed} {dispatch} /> }
                         <div class="stage" {inert}>
                             if let (Some(scene), Some(outcome)) = (&state.scene, &state.outcome) {
                                 <Stage {scene} {lookout} {loops} {checks} {trial} {side} function={outcome.function.clone()} view={state.view} {dispatch} />
                             } else if is_busy {
                                 <p class="placeholder working" role="status">
-                                    { if state.catalog.passes.is_empty() { "Loading the optimizer…" } else { "Running the passes…" } }
+                                    { if state.catalog.passes.is_empty() { "Loading the optimizer…" } else if state.shows_log() { "Reading the log…" } else { "Running the passes…" } }
                                 </p>
                             }
                         </div>

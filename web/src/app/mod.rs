@@ -3,6 +3,7 @@
 mod exploring;
 mod keys;
 mod layout;
+mod log_mode;
 mod opening;
 
 use backedge_protocol::{Case, Place, Problem, Reply, Request, Subject};
@@ -46,6 +47,10 @@ pub enum Message {
         name: String,
         text: Result<String, String>,
     },
+    FileSniffed {
+        file: web_sys::File,
+        is_log: bool,
+    },
     Copied(bool),
 }
 
@@ -83,6 +88,7 @@ impl Component for App {
             EventListener::new(&gloo::utils::window(), "popstate", move |_| navigated.emit(())),
             keys::listen(dispatch.clone()),
         ];
+        log_mode::listen_for_pastes(dispatch.clone());
         listeners.extend(opening::listen_for_drops(dispatch.clone()));
         Self {
             scope,
@@ -126,6 +132,7 @@ impl Component for App {
             Message::AddressRested => self.recent_address_writes -= 1,
             Message::Navigated => self.arrive(),
             Message::FileRead { name, text } => self.open_text(&name, text),
+            Message::FileSniffed { file, is_log } => self.open_sniffed(file, is_log),
             Message::Copied(copied) => self.sharing.copied = Some(copied),
         }
         self.state.exploring.outlook.spelling = self.preferences.spelling;
@@ -157,7 +164,10 @@ impl App {
             }
             Action::ChooseTarget(target) => self.edit_settings(|case| case.target = target),
             Action::ChooseFunction(name) => {
-                self.push_history();
+                // Back would lead to a link, and so away from the file.
+                if self.state.logs.file.is_none() {
+                    self.push_history();
+                }
                 self.state.choose_function(name);
             }
             Action::ChooseView(view) => {
@@ -187,7 +197,8 @@ impl App {
             Action::ScrollRows(rows) => self.state.rows_on_screen = rows,
             Action::OpenExample(index) => self.open_example(index),
             Action::OpenDraft(id) => self.open_draft(&id),
-            Action::OpenFile(file) => self.read_file(file.into()),
+            Action::OpenFile(file) => self.sniff_file(file),
+            Action::Log(action) => self.act_on_log(action),
             Action::RemoveOptnone { add_mem2reg } => {
                 if add_mem2reg {
                     self.edit_settings(|case| {
@@ -243,7 +254,7 @@ impl App {
     }
 
     fn write_address(&mut self) {
-        if self.address.write(self.state.link_without_ir(), &self.state.case.ir, self.draft.as_ref()) {
+        if self.address.write(self.state.link_without_ir(), self.state.linked_text(), self.draft.as_ref()) {
             self.recent_address_writes += 1;
             self.after(self.recent_address_writes * ADDRESS_INTERVAL_MS, Message::AddressRested).forget();
         }
@@ -261,7 +272,8 @@ impl App {
                 if self.typing.is_none()
                     && let Some(request) = self.state.next_request(self.stepping.is_some())
                 {
-                    engine.send(&request);
+                    let is_feed = matches!(request, Request::Log(backedge_protocol::LogRequest::Feed { .. }));
+                    engine.send(&request, self.state.logs.file.as_mut().filter(|_| is_feed).map(|it| it.next_slices()));
                 }
             }
             Some(engine) if self.state.progress == Progress::Edited => engine.outdate(),
@@ -270,6 +282,7 @@ impl App {
     }
 
     fn lose_engine(&mut self, reason: String) {
+        self.state.logs.file.iter_mut().for_each(|file| file.fed = 0);
         if !self.engine.take().is_some_and(|engine| engine.is_outdated()) {
             self.state.progress = Progress::Failed(reason);
         }
@@ -279,13 +292,19 @@ impl App {
         let Some(engine) = &mut self.engine else { return };
         let is_outdated = engine.is_outdated();
         engine.answered();
-        if is_outdated {
-            return;
+        if !is_outdated {
+            self.take_reply(reply);
         }
+    }
+
+    fn take_reply(&mut self, reply: Reply) {
         match reply {
             Reply::Ready(catalog) => self.state.catalog = catalog.into(),
             Reply::Ran(outcome) => {
                 self.editor().clear_error();
+                if outcome.log.is_some() || self.state.log().is_some() {
+                    self.address.forget_ir();
+                }
                 self.editor().reveal_function(&outcome.function);
                 self.editor().mark_line(None, false);
                 self.playing = None;
@@ -296,6 +315,7 @@ impl App {
             Reply::Checked(report) => self.state.checks = report.into(),
             Reply::Rows(rows) => self.state.rows = rows.into(),
             Reply::Explored(answer) => self.explored(*answer),
+            Reply::Log(reply) => self.receive_about_log(reply),
             Reply::WithoutOptnone(ir) => self.editor().replace(&ir),
             Reply::Isolated(ir) => self.open_isolated(ir),
             Reply::Exported { name, format, text } => save_graph(&name, format.extension(), &text),

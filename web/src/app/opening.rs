@@ -37,7 +37,7 @@ impl App {
         }
     }
 
-    fn open_home(&mut self) {
+    pub(super) fn open_home(&mut self) {
         match newest_draft() {
             Some(draft) => self.resume(draft),
             None => self.open(EXAMPLES[0].link(), None),
@@ -126,7 +126,7 @@ impl App {
     }
 
     fn url(&mut self) -> Option<String> {
-        self.address.url(&self.state.link_without_ir(), &self.state.case.ir)
+        self.address.url(&self.state.link_without_ir(), self.state.linked_text()?)
     }
 
     pub(super) fn share(&mut self) {
@@ -139,7 +139,7 @@ impl App {
 
     pub(super) fn save_file(&self) {
         let mut link = self.state.link_without_ir();
-        link.case.ir = self.state.case.ir.clone();
+        link.case.ir = self.state.linked_text().unwrap_or(&self.state.case.ir).into();
         widgets::download(&format!("case{CASE_FILE_ENDING}"), &format!("{}#{}\n", address::home(), link.fragment()));
     }
 }

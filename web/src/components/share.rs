@@ -28,6 +28,11 @@ pub struct Props {
 #[component]
 pub fn ShareButton(Props { sharing, outcome, dispatch }: &Props) -> Html {
     let onfocus = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
+    let log = outcome.as_ref().and_then(|outcome| outcome.log.as_ref());
+    let (contents, less, shorten) = match log {
+        Some(_) => ("this function's dumps", "Keep only this step", Action::Log(crate::logs::LogAction::Narrow)),
+        None => ("the IR, the passes, the target", "Keep only this function", Action::Isolate),
+    };
     html! {
         <>
             <button class="button primary" popovertarget="share" onclick={on(dispatch, Action::Share)}>{ "Share" }</button>
@@ -35,18 +40,20 @@ pub fn ShareButton(Props { sharing, outcome, dispatch }: &Props) -> Html {
                 if let Some(url) = &sharing.url {
                     <strong role="status">{ if sharing.copied == Some(true) { "Link copied" } else { "Copy this link" } }</strong>
                     <input class="field" aria-label="Link" readonly=true value={url} {onfocus} />
-                    <p>{ "The link itself holds the IR, the passes, the target and this step. Nothing is uploaded." }</p>
+                    <p>{ format!("The link itself holds {contents} and this step. Nothing is uploaded.") }</p>
                 } else {
                     <strong role="status">{ "This case is too long for a link" }</strong>
                     <p>{ format!("Links stop at {MAX_ADDRESS_LENGTH} characters. A saved file opens here on the same step.") }</p>
                 }
                 <div class="actions">
                     if sharing.url.is_none() && outcome.is_some() {
-                        <button class="button" popovertarget="share" onclick={on(dispatch, Action::Isolate)}>
-                            { "Keep only this function" }
+                        <button class="button" popovertarget="share" onclick={on(dispatch, shorten)}>
+                            { less }
                         </button>
                     }
-                    <button class="button" onclick={on(dispatch, Action::SaveFile)}>{ "Save as a file" }</button>
+                    if log.is_none_or(|log| log.excerpt.is_some()) {
+                        <button class="button" onclick={on(dispatch, Action::SaveFile)}>{ "Save as a file" }</button>
+                    }
                 </div>
             </div>
         </>

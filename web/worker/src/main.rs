@@ -1,10 +1,11 @@
 //! The worker: hands each request to a [`Session`] and posts its reply.
 
-use backedge_protocol::Reply;
+use backedge_protocol::{LogRequest, Problem, Reply, Request, Subject};
 use backedge_views::session::{self, Session};
 use gloo::events::EventListener;
-use wasm_bindgen::JsCast;
-use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+use js_sys::Array;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{Blob, DedicatedWorkerGlobalScope, FileReaderSync, MessageEvent};
 
 fn main() {
     std::panic::set_hook(Box::new(|panic| {
@@ -14,11 +15,27 @@ fn main() {
     let mut session = Session::default();
     EventListener::new(&scope(), "message", move |event| {
         let message = event.unchecked_ref::<MessageEvent>().data();
-        let request = serde_wasm_bindgen::from_value(message).expect("the page sends only requests");
-        post(&session.answer(request));
+        post(&request_in(message).map_or_else(Reply::Refused, |request| session.answer(request)));
     })
     .forget();
     post(&Reply::Ready(session::catalog()));
+}
+
+/// A request to feed a log comes in an array, with the head of the file and the slice to read.
+fn request_in(message: JsValue) -> Result<Request, Problem> {
+    let read = |value| serde_wasm_bindgen::from_value(value).expect("the page sends only requests");
+    let Some(parts) = message.dyn_ref::<Array>() else { return Ok(read(message)) };
+    let mut request = read(parts.get(0));
+    if let Request::Log(LogRequest::Feed { text, .. }) = &mut request {
+        // The reader takes the encoding from the byte-order mark, so each slice is read after the head.
+        let text_of = |blobs: Array| FileReaderSync::new()?.read_as_text(&Blob::new_with_blob_sequence(&blobs)?);
+        let both = text_of(parts.slice(1, 2)).and_then(|head| Ok((head, text_of(parts.slice(1, 3))?)));
+        let message = "The file could not be read. It may have changed since it was opened.".into();
+        let (head, both) = both.map_err(|_| Problem { subject: Subject::NoFunction, message, place: None })?;
+        *text = both;
+        text.drain(..text.floor_char_boundary(head.len()));
+    }
+    Ok(request)
 }
 
 fn scope() -> DedicatedWorkerGlobalScope {

@@ -61,7 +61,9 @@ pub(super) fn step(
     if change.marks.iter().any(|mark| matches!(mark, Mark::Split { .. })) {
         add("Inferred: which edges were split.");
     }
-    [format!("{pass}: {}", difference(before, after)), sentence]
+    let is_shared = change.sight == Sight::Whole && unseen.iter().any(|&other| other != pass);
+    let others = if is_shared { ", with unprinted changes" } else { "" };
+    [format!("{pass}{others}: {}", difference(before, after)), sentence]
 }
 
 /// Such as "+1 −2 blocks, +3 instructions".

@@ -51,7 +51,7 @@ impl Session {
             LogRequest::Survey => Ok(LogReply::Surveyed(self.shelf.open()?.survey())),
             LogRequest::Replay(step) => {
                 let (log, import) = self.shelf.shown()?;
-                Ok(LogReply::Replayed(logs::replay(log, import, step as usize)))
+                Ok(LogReply::Replayed(logs::replay(log, import, step as usize).map(Box::new)))
             }
             LogRequest::Narrow(step) => {
                 let (log, import) = self.shelf.shown()?;
@@ -103,7 +103,7 @@ impl Session {
             functions,
             function: name,
             steps: run.timeline().step_count() as u32,
-            cursor: trouble.filter(|_| matches!(found, None | Some(Found::Missing))).unwrap_or(cursor),
+            cursor: trouble.filter(|_| found != Some(Found::Same)).unwrap_or(cursor),
             found,
             log: Some(log.into()),
             ..Outcome::default()
