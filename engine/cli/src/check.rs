@@ -68,9 +68,9 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 fn versions(Arguments { before, after, .. }: &Arguments) -> Result<[Module; 2]> {
     let Some(after) = after else {
         let diff = input::runnable(before)?;
-        let [before, _] = diff.sides.context("give two files, or one that is a diff")?;
-        let before = backedge_paste::read(&before).ok().context("the side before the change cannot be read")?;
-        return Ok([before.module, diff.module]);
+        let [_, after] = diff.sides.context("give two files, or one that is a diff")?;
+        let after = backedge_paste::read(&after).ok().context("the side after the change cannot be read")?;
+        return Ok([diff.module, after.module]);
     };
     ensure!(before != "-" || after != "-", "only one of the two files can be the standard input");
     Ok([input::runnable(before)?.module, input::runnable(after)?.module])

@@ -17,7 +17,7 @@ pub struct Reading {
     /// Repair nothing: refuse what opt refuses
     #[arg(long)]
     strict_input: bool,
-    /// The side of a diff to run the passes on [default: after]
+    /// The side of a diff to run the passes on [default: before]
     #[arg(long, value_enum)]
     pub side: Option<Side>,
 }
@@ -39,8 +39,8 @@ impl Reading {
         let label = files::label(path);
         ensure!(!backedge_paste::is_log(text), "{label} is a log of passes; `backedge log` reads those");
         let mut paste = backedge_paste::read(text).map_err(|error| refusal(path, error))?;
-        if let (Some([before, _]), Some(Side::Before)) = (&paste.sides, self.side) {
-            paste.module = backedge_paste::read(before).map_err(|error| refusal(path, error))?.module;
+        if let (Some([_, after]), Some(Side::After)) = (&paste.sides, self.side) {
+            paste.module = backedge_paste::read(after).map_err(|error| refusal(path, error))?.module;
         }
         paste.notes.iter().for_each(|Note { line, text }| note(path, *line, text));
         Ok(paste)

@@ -74,7 +74,7 @@ impl Job {
             input::note(
                 &self.file,
                 None,
-                "The passes run on the side after the change; --side=before takes the other.",
+                "The passes run on the side before the change; --side=after takes the other.",
             );
         }
         Ok((text, paste))

@@ -28,7 +28,7 @@ use self::{notes::Notes, source::Source};
 
 /// The verified IR of a text.
 pub struct Paste {
-    /// Of a diff, the side after the change.
+    /// Of a diff, the side before the change.
     pub module: Module,
     /// Each repair, outermost first.
     pub notes: Vec<Note>,
@@ -124,7 +124,11 @@ fn read_diff(source: &Source<'_>, mut notes: Notes) -> Result<Paste, Diagnostic>
         _ if backedge_ir::print(&before.module) == backedge_ir::print(&after.module) => {
             (after, "This diff changes no IR, so its two sides are read as one.")
         }
-        _ => (Paste { sides: Some([before_text, after_text]), ..after }, "Rebuilt both sides of this diff."),
+        _ => {
+            let mut notes = before.notes.clone();
+            notes.extend(after.notes.into_iter().filter(|note| before.notes.iter().all(|had| had.text != note.text)));
+            (Paste { sides: Some([before_text, after_text]), notes, ..before }, "Rebuilt both sides of this diff.")
+        }
     };
     paste.notes.insert(0, Note { line: None, text: what.into() });
     Ok(paste)

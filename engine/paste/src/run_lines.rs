@@ -128,7 +128,8 @@ fn legacy_pass(flag: &str) -> Option<String> {
 
 /// The legacy pass manager ran neighbouring loop passes together on each loop.
 fn with_loop_adaptors(passes: &[String]) -> impl Iterator<Item = String> {
-    let is_loop_pass = |pass: &String| is_known(&format!("loop({pass})"));
+    let is_loop_pass =
+        |pass: &String| Pipeline::parse(&format!("loop({pass})")).is_ok_and(|it| it.skipped().is_empty());
     passes
         .chunk_by(move |one, next| is_loop_pass(one) && is_loop_pass(next))
         .map(move |run| if is_loop_pass(&run[0]) { format!("loop({})", run.join(",")) } else { run.concat() })
