@@ -21,6 +21,7 @@ pub enum Action {
     ChooseView(View),
     Move(Move),
     Compare(Compare),
+    Paste(crate::app::Pasting),
     Run(Run),
     Log(crate::logs::LogAction),
     Explore(Explore),

@@ -54,6 +54,7 @@ pub struct State {
     pub case: Case,
     pub view: View,
     pub running: Running,
+    pub diff: crate::app::DiffState,
     pub exploring: Exploring,
     pub looking: Looking,
     pub logs: crate::logs::Logs,

@@ -35,7 +35,7 @@ pub fn of(job: &Job, rival: &Rival, function: Option<&str>) -> Result<Case> {
     let pipeline = if job.preset.is_some() { pipeline.to_string() } else { job.passes.clone() };
     let (text, Paste { module, sides, .. }) = job.read()?;
     let side = job.reading.side.or(job.has_passes().then_some(input::Side::Before));
-    let ir = sides.zip(side).map_or(text, |(sides, side)| sides[side as usize].clone());
+    let ir = sides.zip(side).map_or_else(|| text.into_owned(), |(sides, side)| sides[side as usize].clone());
     module.bodies.first().with_context(|| format!("{} defines no function", files::label(&job.file)))?;
     let body = function.map(|name| function::find(&module, name)).transpose()?;
     let function = body.map(|body| session::function_name(&module.context, body));

@@ -1,6 +1,7 @@
 //! Reading and writing the files that the commands name. `-` is the standard stream.
 
 use std::{
+    borrow::Cow,
     fs::{self, File},
     io::{self, Read, Write},
     path::Path,
@@ -14,21 +15,26 @@ pub fn label(path: &Path) -> String {
     if path == "-" { "<stdin>".to_owned() } else { path.display().to_string() }
 }
 
-/// The text of `path` as UTF-8, of any size. A byte-order mark tells of UTF-16, and invalid bytes become U+FFFD.
-pub fn open(path: &Path) -> io::Result<impl Read + use<>> {
-    let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-    let mut decoding = encoding_rs_io::DecodeReaderBytesBuilder::new();
-    decoding.encoding(Some(encoding_rs::UTF_8)).bom_override(true).build_with_buffer(source, vec![0; 64 << 10])
+fn bytes_of(path: &Path) -> io::Result<Box<dyn Read>> {
+    Ok(if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
 }
 
-/// The text of `path`, unless it is past the limit on IR.
-pub fn read_text(path: &Path) -> Result<String> {
+/// Like [`read_text`], but as a stream of UTF-8 of any length.
+pub fn open(path: &Path) -> io::Result<impl Read + use<>> {
+    let mut decoding = encoding_rs_io::DecodeReaderBytesBuilder::new();
+    decoding.encoding(Some(encoding_rs::UTF_8)).bom_override(true).build_with_buffer(bytes_of(path)?, vec![0; 64 << 10])
+}
+
+/// The text of `path`, unless it is past the limit on IR. A byte-order mark tells of UTF-16, and invalid bytes become
+/// U+FFFD.
+pub fn read_text(path: &Path) -> Result<Cow<'static, str>> {
     let read = || {
         let size = fs::metadata(path).map_or(0, |file| file.len().min(MAX_TEXT_BYTES as u64));
         let mut bytes = Vec::with_capacity(size as usize + 1);
-        open(path)?.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        bytes_of(path)?.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
         ensure!(bytes.len() <= MAX_TEXT_BYTES, "it is over the limit of {} MB", MAX_TEXT_BYTES >> 20);
-        Ok(String::from_utf8(bytes)?)
+        // The input lives as long as the process, so UTF-8 needs no copy.
+        Ok(encoding_rs::UTF_8.decode(bytes.leak()).0)
     };
     read().with_context(|| format!("cannot read {}", label(path)))
 }

@@ -1,12 +1,13 @@
 //! The options that every command that runs passes takes.
 
-use std::{fmt::Write, path::PathBuf};
+use std::{borrow::Cow, fmt::Write, path::PathBuf};
 
 use anyhow::{Result, anyhow};
-use backedge_ir::{Body, Module, sym};
+use backedge_ir::{Module, sym};
 use backedge_paste::Paste;
 use backedge_pipeline::{Invocation, PASSES, Pipeline, presets};
-use backedge_targets::{Architecture, Target, TargetChoice};
+use backedge_targets::TargetChoice;
+use backedge_views::session;
 
 use crate::{
     files,
@@ -64,9 +65,9 @@ impl Job {
     }
 
     /// The input's text, with the changes that were asked for, and the IR in it.
-    pub fn read(&self) -> Result<(String, Paste)> {
+    pub fn read(&self) -> Result<(Cow<'static, str>, Paste)> {
         let text = files::read_text(&self.file)?;
-        let text = if self.remove_optnone { backedge_ir::remove_optnone(&text) } else { text };
+        let text = if self.remove_optnone { backedge_ir::remove_optnone(&text).into() } else { text };
         let paste = self.reading.parse(&self.file, &text)?;
         if !self.has_passes() {
             input::note_offers(&self.file, &text);
@@ -90,10 +91,7 @@ impl Job {
         if let Some(unknown) = target.unknown_part(&module.context) {
             eprintln!("backedge: note: there are no costs for `{unknown}`, so the generic ones are used");
         }
-        let has_historic_costs =
-            pipeline.options.iter().any(|(option, value)| option.name == "costs" && value != option.default);
-        let is_x86 = |body: &Body| Target::of(&module.context, body.function()).architecture == Architecture::X86;
-        if has_historic_costs && !module.bodies.iter().all(is_x86) {
+        if module.bodies.iter().any(|body| session::lacks_x86(&pipeline, &module.context, body.function())) {
             eprintln!("backedge: note: the option `costs` reprices only x86; choose it with -mtriple=x86_64");
         }
         if let skipped @ [_, ..] = &pipeline.skipped()[..] {

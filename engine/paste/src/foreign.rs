@@ -41,7 +41,7 @@ impl Foreign {
         let head = &text[..text.floor_char_boundary(1024)];
         let is_text = |c: char| !c.is_control() || c.is_whitespace() || c == '\0';
         let is_wide = head.chars().all(is_text) && head.matches('\0').count() * 3 > head.len();
-        head.contains('\0').then_some(if is_wide { Self::WideText } else { Self::Binary })
+        (head.matches('\0').count() > 2).then_some(if is_wide { Self::WideText } else { Self::Binary })
     }
 
     pub(crate) fn language(text: &str) -> Option<Self> {

@@ -41,8 +41,14 @@ impl Notes {
     }
 }
 
+/// `name` as code, cut short if it is long.
+pub(crate) fn quoted(name: &str) -> String {
+    let shown = &name[..name.floor_char_boundary(60)];
+    format!("`{shown}{}`", if shown.len() < name.len() { "…" } else { "" })
+}
+
 fn names(repairs: &[Repair]) -> String {
-    let mut names: Vec<_> = repairs.iter().take(LISTED).map(|repair| format!("`{}`", repair.name)).collect();
+    let mut names: Vec<_> = repairs.iter().take(LISTED).map(|repair| quoted(&repair.name)).collect();
     if repairs.len() > LISTED {
         names.push(format!("{} more", repairs.len() - LISTED));
     }

@@ -123,7 +123,7 @@ fn known_passes(pipeline: &str, left_out: &mut Vec<String>) -> Vec<String> {
 fn legacy_pass(flag: &str) -> Option<String> {
     let renamed = RENAMED.iter().find(|&&(old, _)| old == flag).map(|&(_, new)| new.to_owned());
     let level = (flag.len() == 2 && flag.starts_with('O')).then(|| format!("default<{flag}>"));
-    [Some(flag.to_owned()), renamed, level].into_iter().flatten().find(|pass| is_known(pass))
+    Some(renamed.or(level).unwrap_or_else(|| flag.to_owned())).filter(|pass| is_known(pass))
 }
 
 /// The legacy pass manager ran neighbouring loop passes together on each loop.

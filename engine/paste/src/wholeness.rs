@@ -2,7 +2,7 @@
 
 use backedge_ir::{AttrSet, Diagnostic, GlobalData, GlobalKind, Module, Name, Repair, RepairKind};
 
-use crate::source::Source;
+use crate::{notes::quoted, source::Source};
 
 /// How many undefined names are compared with the defined ones.
 const COMPARED: usize = 16;
@@ -51,7 +51,7 @@ pub(crate) fn check(
             _ if is_whole => "the module is otherwise whole, so it is not taken for an excerpt".to_owned(),
             _ => continue,
         };
-        let message = format!("`{name}` is not defined; {advice}");
+        let message = format!("{} is not defined; {advice}", quoted(name));
         return Err(source.place(Diagnostic::at_token(source.text(), *position as u32, message)));
     }
     Ok(())
@@ -61,7 +61,9 @@ pub(crate) fn check(
 fn is_slip(name: &str, known: &str) -> bool {
     let stem = |name| str::trim_end_matches(name, |c: char| c.is_ascii_digit());
     let is_shuffled = || name.len() == known.len() && name.chars().all(|letter| known.contains(letter));
-    name.len().abs_diff(known.len()) <= 1
+    // The distance takes quadratic time.
+    name.len() <= 256
+        && name.len().abs_diff(known.len()) <= 1
         && stem(name) != stem(known)
         && (known.len() > 3 || is_shuffled())
         && strsim::osa_distance(name, known) == 1

@@ -85,6 +85,8 @@ pub struct Outcome {
     pub functions: Vec<FunctionEntry>,
     /// The name of the one that is shown.
     pub function: String,
+    /// What it took to read the text, and what it offers.
+    pub paste: Box<crate::PasteReport>,
     /// Whether that function is `optnone`, so that passes skip it.
     pub optnone: bool,
     /// The pipeline with every option spelled out.
@@ -182,6 +184,8 @@ pub struct Problem {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Subject {
     Ir,
+    /// The text is bitcode, source code or the like.
+    NotIr,
     /// The IR is fine, but defines no function.
     NoFunction,
     Pipeline,

@@ -7,7 +7,7 @@ use super::App;
 use crate::action::{Action, on};
 use crate::components::{
     Banners, CheckSummary, ComparisonTable, Divider, ExamplesMenu, FunctionPicker, Help, HoverCard, Inspector,
-    LogFunctionPicker, LogPanel, Lookout, LoopTimelines, OpenButton, PassPicker, ReplayBanner, Settings, ShareButton,
+    LogFunctionPicker, LogPanel, Lookout, LoopTimelines, OpenButton, PassPicker, PasteBanners, ReplayBanner, Settings, ShareButton,
     SideSwitch, Stage, StepFilter, StepList, Stepper, TargetPicker, Walk,
 };
 use crate::exploring::Explore;
@@ -98,6 +98,14 @@ impl App {
                             {dispatch}
                         />
                         if let Some(replayed) = &logs.replay { <ReplayBanner {replayed} {dispatch} /> }
+                        if let Some(outcome) = state.outcome.as_ref().filter(|_| !inert) {
+                            <PasteBanners
+                                {outcome}
+                                has_passes={!state.case.pipeline.trim().is_empty()}
+                                set_aside={state.diff.set_aside.clone()}
+                                {dispatch}
+                            />
+                        }
                         <div class="stage" {inert}>
                             if let (Some(scene), Some(outcome)) = (&state.scene, &state.outcome) {
                                 <Stage {scene} {lookout} {loops} {checks} {trial} {side} function={outcome.function.clone()} view={state.view} {dispatch} />

@@ -5,6 +5,7 @@ mod keys;
 mod layout;
 mod log_mode;
 mod opening;
+mod pasting;
 
 use backedge_protocol::{Case, Place, Problem, Reply, Request, Subject};
 use gloo::events::EventListener;
@@ -14,6 +15,7 @@ use wasm_bindgen::closure::Closure;
 use yew::html::Scope;
 use yew::prelude::*;
 
+pub use self::pasting::{DiffState, Pasting};
 use crate::action::{Action, Dispatch};
 use crate::address::Address;
 use crate::components::Sharing;
@@ -155,10 +157,12 @@ impl App {
             Action::EditIr(ir) => {
                 self.address.forget_ir();
                 self.state.edit(|case| case.ir = ir);
+                self.state.diff.is_pipeline_left_over = true;
                 self.save_draft();
                 self.wait_for_typing();
             }
             Action::EditPipeline(pipeline) => {
+                self.state.diff = DiffState::default();
                 self.edit_settings(|case| case.pipeline = pipeline);
                 self.wait_for_typing();
             }
@@ -194,6 +198,7 @@ impl App {
                     self.save_draft();
                 }
             }
+            Action::Paste(wish) => self.act_on_paste(wish),
             Action::ScrollRows(rows) => self.state.rows_on_screen = rows,
             Action::OpenExample(index) => self.open_example(index),
             Action::OpenDraft(id) => self.open_draft(&id),
@@ -300,6 +305,7 @@ impl App {
     fn take_reply(&mut self, reply: Reply) {
         match reply {
             Reply::Ready(catalog) => self.state.catalog = catalog.into(),
+            Reply::Ran(outcome) if self.suit_pipeline_to_text(&outcome) => {}
             Reply::Ran(outcome) => {
                 self.editor().clear_error();
                 if outcome.log.is_some() || self.state.log().is_some() {

@@ -85,7 +85,7 @@ impl App {
                 return Permalink::open(&text).map_err(|error| error.to_string());
             }
             if text.contains('\0') {
-                return Err("It is not text. If it is bitcode, llvm-dis makes text of it.".into());
+                return Err("It is not UTF-8 text. If it is bitcode, run `llvm-dis file.bc` to make a .ll file.".into());
             }
             let case = Case { ir: text, pipeline: self.state.case.pipeline.clone(), ..Case::default() };
             Ok(Permalink { case, ..Permalink::default() })
@@ -94,6 +94,7 @@ impl App {
             Ok(link) => {
                 self.push_history();
                 self.open(link, None);
+                self.state.diff.is_pipeline_left_over = !name.ends_with(CASE_FILE_ENDING);
                 self.save_draft();
             }
             Err(reason) => self.state.notice = Some(Notice::NotOpened(format!("{name} was not opened. {reason}"))),

@@ -32,13 +32,13 @@ pub fn Banners(Props { notice, progress, outcome, dispatch }: &Props) -> Html {
 }
 
 #[derive(Clone, Copy)]
-enum Tone {
+pub(super) enum Tone {
     Error,
     Warning,
     Note,
 }
 
-fn banner(tone: Tone, words: Html, buttons: Html) -> Html {
+pub(super) fn banner(tone: Tone, words: Html, buttons: Html) -> Html {
     let (class, role) = match tone {
         Tone::Error => ("banner error", "alert"),
         Tone::Warning => ("banner warning", "status"),
@@ -47,7 +47,7 @@ fn banner(tone: Tone, words: Html, buttons: Html) -> Html {
     html! { <div {class} {role}><div class="words">{ words }</div>{ buttons }</div> }
 }
 
-fn button(label: &str, action: Action, dispatch: &Dispatch) -> Html {
+pub(super) fn button(label: &str, action: Action, dispatch: &Dispatch) -> Html {
     html! { <button class="button" onclick={on(dispatch, action)}>{ label }</button> }
 }
 
@@ -83,6 +83,7 @@ fn problem_banner(problem: &Problem, dispatch: &Dispatch) -> Html {
         (Subject::NoFunction, _) => return empty(&problem.message, dispatch),
         (Subject::Ir, Some(place)) => format!("Line {}, column {}: ", place.line, place.column),
         (Subject::Ir, None) => "In the IR: ".into(),
+        (Subject::NotIr, _) => "Not textual IR: ".into(),
         (Subject::Pipeline, _) => "In the pipeline: ".into(),
         (Subject::Target, _) => "In the target: ".into(),
     };

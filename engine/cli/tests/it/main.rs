@@ -5,5 +5,6 @@ mod link;
 mod log;
 mod loops;
 mod opt;
+mod pastes;
 mod run;
 mod trace;

@@ -2,7 +2,7 @@
 //!
 //! It is the same reader. Each repair starts where the strict one would fail, so whole, modern IR pays nothing for it.
 
-use super::{Parsed, Reader, check_size};
+use super::{Parsed, Reader, Scanner, check_size};
 use crate::{Body, Context, Diagnostic, Repair, RepairKind};
 
 /// How much the reader forgives.
@@ -66,7 +66,8 @@ impl Reader<'_> {
     /// Notes a repair of the thing whose name stands at `position`.
     #[cold]
     pub(super) fn repair_name(&mut self, kind: RepairKind, position: usize) {
-        self.repairs.push(Repair { kind, name: self.scan.token_at(position).to_owned(), position });
+        let name = Scanner { at: position, ..self.scan }.take_token().to_owned();
+        self.repairs.push(Repair { kind, name, position });
     }
 
     /// Notes a repair of a form of syntax, unless that is noted already.

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::Reader;
 use crate::{
-    AttrSet, AttrValue, Attribute, Body, Const, ConstKind, Detail, FunctionType, Global, GlobalKind, Inst, InstData,
-    Intrinsic, Name, Repair, RepairKind, Signature, Type, TypeData,
+    AttrSet, AttrValue, Attribute, Body, Const, ConstKind, Detail, Flags, FunctionType, Global, GlobalKind, Inst,
+    InstData, Intrinsic, Name, Repair, RepairKind, Signature, Type, TypeData,
 };
 
 /// Where `llvm.memcpy`, `llvm.memmove` and `llvm.memset` had their alignment until LLVM 7.
@@ -81,7 +81,10 @@ impl Reader<'_> {
         let signature = self.changed_signature(old, change, None);
         let ty = self.context[signature].ty;
         let intrinsic = self.intrinsic_called(self.context[global].name, ty);
+        // As in LLVM, the new declaration comes last.
+        let last = (self.scan.text.len() + self.context.globals.len()) as u32;
         let data = &mut self.context.globals[global];
+        data.position = data.position.saturating_add(last);
         (data.value_type, data.intrinsic) = (ty, intrinsic);
         if let GlobalKind::Function(function) = &mut data.kind {
             function.signature = signature;
@@ -100,7 +103,9 @@ impl Reader<'_> {
         let signature = self.changed_signature(old, change, alignment.filter(|bytes| bytes.is_power_of_two()));
         body.truncate_operands(call, 1);
         operands.into_iter().for_each(|operand| body.push_operand(call, operand));
-        body.set_data(call, InstData { detail: Detail::Call(signature), ..body[call] });
+        // LLVM makes a new call, which is no `tail` call.
+        let flags = if let Change::AddFlags(_) = change { Flags::empty() } else { body[call].flags };
+        body.set_data(call, InstData { detail: Detail::Call(signature), flags, ..body[call] });
     }
 
     fn changed_signature(&mut self, old: Signature, change: Change, alignment: Option<u64>) -> Signature {

@@ -41,7 +41,7 @@ fn what_is_not_ir_gets_the_command_that_makes_ir_of_it() {
         "#include <vector>\nint n;",
         "pub fn twice(x: i32) -> i32 {\n    2 * x\n}",
         "d\0e\0f\0i\0n\0e\0",
-        "\x7fELF\x02\x01\0\0",
+        "\x7fELF\x02\x01\0\0\0",
         "declar void @f()",
     ];
     expect![[r#"

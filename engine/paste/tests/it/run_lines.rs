@@ -17,7 +17,7 @@ fn each_run_line_offers_what_it_gives_to_opt() {
     };
     expect![[r#"
         1: loop-mssa(licm),gvn<no-pre> [  ] []
-        3: mem2reg,loop(loop-rotate,loop-unswitch),simplifycfg [thumbv7m cortex-m4 +dsp,-fp16] ["-unroll-count=4"]
+        3: mem2reg,loop(loop-rotate,simple-loop-unswitch<nontrivial>),simplifycfg [thumbv7m cortex-m4 +dsp,-fp16] ["-unroll-count=4"]
         5: sroa,dce [  ] ["no-such-pass"]
         8: adce [  ] []
     "#]]

@@ -109,7 +109,7 @@ define void @"A::~A()"(ptr %this) {
     expect![[r#"
         1: Put quotes around demangled names.
         11: Numbered the definitions that demangle to one name; a use of it may mean any of them.
-        6: Declared `@"main::{lambda(int)#1}::operator()(int) const [clone .cold]`, `@plain` and `@"A::~A()"`: contents unknown, so a call may do anything.
+        6: Declared `@"main::{lambda(int)#1}::operator()(int) const [clone .cold]…`, `@plain` and `@"A::~A()"`: contents unknown, so a call may do anything.
         2: Declared `@"non-virtual thunk to A::operator<(A const&) const"`, `@"A::operator,(int)"`, `@"name[abi:cxx11]"`, `@"std::cout"` and `@"std::endl<char, T<char> >(S&)"`: size and contents unknown.
         @"guard variable for f()::x" = internal global i8 0
         @"vtable for A" = constant [2 x ptr] [ptr @"non-virtual thunk to A::operator<(A const&) const", ptr @"A::operator,(int)"]

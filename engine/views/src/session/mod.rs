@@ -12,6 +12,7 @@ mod export;
 mod isolate;
 mod log_mode;
 mod outline;
+mod pasting;
 mod problems;
 mod program;
 mod rivalry;
@@ -25,6 +26,7 @@ use backedge_protocol::{Bookmark, Case, Comparison, Cursor, Drawing, Outcome, Pr
 
 pub use catalog::catalog;
 pub(crate) use isolate::{isolate, printed_alone};
+pub use pasting::lacks_x86;
 use program::Program;
 pub use program::{default_function, function_name};
 use rivalry::Rivalry;
@@ -87,13 +89,19 @@ impl Session {
         };
         let pipeline = Pipeline::parse(&case.pipeline).map_err(|error| problems::in_pipeline(&case.pipeline, error))?;
         let chosen = program.choose(case.function.as_deref()).ok_or_else(problems::no_function)?;
-        self.rivalry = Rivalry::of(&case, &pipeline, chosen);
-        let run = self.run.insert(Run::new(program, chosen, case.target, &pipeline));
+        let mut paste = program.pasted.report(&case);
+        // Passes need the whole function.
+        let is_whole = !program.module.bodies[chosen].is_fragment();
+        let none = Pipeline::default();
+        self.rivalry = Rivalry::of(&case, &pipeline, chosen).filter(|_| is_whole);
+        let run = self.run.insert(Run::new(program, chosen, case.target, if is_whole { &pipeline } else { &none }));
+        paste.wants_x86 = lacks_x86(&pipeline, run.timeline().context, run.timeline().function());
         let (cursor, found) = run.find(bookmark);
         Ok(Outcome {
             log: None,
             functions: program.functions.clone(),
             function: program.functions[chosen].name.clone(),
+            paste: paste.into(),
             optnone: program.is_optnone(chosen),
             expanded_pipeline: format!("{pipeline:#}"),
             expanded_rival: self.rivalry.as_ref().and_then(Rivalry::expanded_pipeline),

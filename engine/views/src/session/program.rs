@@ -6,7 +6,7 @@ use backedge_pipeline::Pipeline;
 use backedge_protocol::{FunctionEntry, Problem, TargetChoice};
 use backedge_timeline::Recording;
 
-use super::problems;
+use super::pasting::{self, Pasted};
 use crate::demangle::demangle;
 
 /// How demangled names start when they belong to the language's library rather than to the user.
@@ -18,15 +18,16 @@ const LONGEST_LABEL: usize = 120;
 pub(super) struct Program {
     pub text: String,
     pub module: Module,
+    pub pasted: Pasted,
     /// One for each of the module's bodies.
     pub functions: Vec<FunctionEntry>,
 }
 
 impl Program {
     pub fn read(text: String) -> Result<Self, Problem> {
-        let module = backedge_verify::read_verified(&text).map_err(problems::in_ir)?;
+        let (module, pasted) = pasting::read(&text)?;
         let functions = entries(&module);
-        Ok(Self { text, module, functions })
+        Ok(Self { text, module, pasted, functions })
     }
 
     /// The position of the function called `wanted`, or else of the default one.
