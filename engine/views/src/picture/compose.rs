@@ -241,7 +241,7 @@ impl<'a> Composer<'a> {
         roles.sort_unstable();
         roles.dedup();
         let is_full = self.excerpt.as_ref().is_none_or(|excerpt| excerpt.full.contains(block));
-        BlockBox {
+        let drawn = BlockBox {
             key: block.as_u32(),
             name: study.printer.label(block),
             roles,
@@ -252,7 +252,12 @@ impl<'a> Composer<'a> {
             kin: is_alone.then(|| self.kin.get(&block)).flatten().map(|kin| kin.as_u32()),
             region,
             heat: None,
+        };
+        if !study.side.body.is_external(block) {
+            return drawn;
         }
+        let rows = [Row::note("outside the fragment".to_owned())].into();
+        BlockBox { kind: BoxKind::External, rows, estimate: None, ..drawn }
     }
 
     /// `head` is the box that the fold's first block would have.

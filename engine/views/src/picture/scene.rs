@@ -50,6 +50,8 @@ pub(super) enum BoxKind {
     Full,
     /// A block at the rim of an excerpt, by name only.
     Ghost,
+    /// A block that a pasted fragment only names.
+    External,
     Folded(Fold),
     /// Neighbours that an excerpt leaves out. These are the first of them.
     Stub(Vec<Block>),

@@ -178,6 +178,7 @@ fn write_block(out: &mut Formatter<'_>, block: &BlockBox, rect: Rect) -> Result 
     let class = match block.kind {
         BoxKind::Full => "block",
         BoxKind::Ghost => "block ghost",
+        BoxKind::External => "block external",
         BoxKind::Folded(_) => "block folded",
         BoxKind::Stub(_) => "stub",
     };
@@ -191,7 +192,7 @@ fn write_block(out: &mut Formatter<'_>, block: &BlockBox, rect: Rect) -> Result 
     match block.kind {
         BoxKind::Ghost => write!(out, r#" data-opens="{}""#, block.key)?,
         BoxKind::Folded(fold) => Folds(fold).fmt(out)?,
-        BoxKind::Full | BoxKind::Stub(_) => {}
+        BoxKind::Full | BoxKind::External | BoxKind::Stub(_) => {}
     }
     write_heat(out, block.heat)?;
     write!(out, r#"{} transform="translate({} {})">"#, Changed(block.change), rect.x, rect.y)?;
