@@ -8,7 +8,10 @@ use backedge_timeline::{Frame, Recording, Timeline};
 use backedge_views::{Easel, Sheet, session::default_function};
 use clap::ValueEnum;
 
-use crate::{files, function, job::Job};
+use crate::{
+    files, function,
+    job::{Job, Loaded},
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -40,12 +43,18 @@ enum Format {
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let format = format(arguments)?;
-    let (module, pipeline) = arguments.job.load()?;
-    let chosen = match &arguments.function {
-        Some(name) => function::find(&module, name)?,
-        None => &module.bodies[default_function(&module).context("the module defines no function")?],
+    let (recording, cause) = match arguments.job.load_or_change(arguments.function.as_deref())? {
+        Loaded::Change(mut recordings) => (recordings.remove(0), "the diff".to_owned()),
+        Loaded::Job(job) => {
+            let (module, pipeline) = *job;
+            let chosen = match &arguments.function {
+                Some(name) => function::find(&module, name)?,
+                None => &module.bodies[default_function(&module).context("the module defines no function")?],
+            };
+            let recording = Recording::of_function(module.context.clone(), &module.bodies, chosen, &pipeline);
+            (recording.into(), pipeline.to_string())
+        }
     };
-    let recording = Recording::of_function(module.context.clone(), &module.bodies, chosen, &pipeline);
     let timeline = recording.timelines().next().context("the module defines no function")?;
 
     let name = timeline.context.global_text(timeline.function());
@@ -54,7 +63,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         Some(step) if step > steps => bail!("there is no step {step}: the last step of {name} is {steps}"),
         Some(step) => (timeline.frame(step), name),
         None if steps == 0 => (timeline.frame(0), name),
-        None => (whole_run(timeline), format!("{name}: {pipeline}")),
+        None => (whole_run(timeline), format!("{name}: {cause}")),
     };
     let (title, sentence) = frame.remark.as_ref().map_or((&*title, ""), |remark| (&remark.title, &remark.sentence));
     let sheet = Sheet { frame: &frame, title, sentence, paired: arguments.step.unwrap_or(steps) > 0 };

@@ -1,12 +1,13 @@
 //! The options that every command that runs passes takes.
 
-use std::{borrow::Cow, fmt::Write, path::PathBuf};
+use std::{borrow::Cow, fmt::Write, path::PathBuf, rc::Rc};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use backedge_ir::{Module, sym};
 use backedge_paste::Paste;
 use backedge_pipeline::{Invocation, PASSES, Pipeline, presets};
 use backedge_targets::TargetChoice;
+use backedge_timeline::Recording;
 use backedge_views::session;
 
 use crate::{
@@ -40,6 +41,13 @@ pub struct Job {
     pub remove_optnone: bool,
     #[command(flatten)]
     pub reading: Reading,
+}
+
+/// What there is to show of an input.
+pub enum Loaded {
+    Job(Box<(Module, Pipeline)>),
+    /// One step for each function that a diff changes.
+    Change(Vec<Rc<Recording>>),
 }
 
 impl Job {
@@ -84,7 +92,24 @@ impl Job {
     /// The verified input, set to the target, and the pipeline. Says so if `optnone` will block that.
     pub fn load(&self) -> Result<(Module, Pipeline)> {
         let pipeline = self.pipeline()?;
-        let mut module = self.read()?.1.module;
+        Ok(self.prepare(self.read()?.1.module, pipeline))
+    }
+
+    /// Like [`load`](Self::load), but a diff for which no passes or side are chosen gives its own change of
+    /// `function`, or of all.
+    pub fn load_or_change(&self, function: Option<&str>) -> Result<Loaded> {
+        let (pipeline, (_, Paste { module, sides, .. })) = (self.pipeline()?, self.read()?);
+        let Some(sides) = sides.filter(|_| !self.has_passes() && self.reading.side.is_none()) else {
+            return Ok(Loaded::Job(self.prepare(module, pipeline).into()));
+        };
+        let is_wanted = |name: &str| function.is_none_or(|wanted| wanted.trim_start_matches('@') == name);
+        let changes = session::changes(&sides).into_iter().filter(|(name, _)| is_wanted(name));
+        let recordings: Vec<_> = changes.map(|(_, recording)| recording).collect();
+        ensure!(!recordings.is_empty(), "the diff does not change {}", function.unwrap_or("the body of any function"));
+        Ok(Loaded::Change(recordings))
+    }
+
+    fn prepare(&self, mut module: Module, pipeline: Pipeline) -> (Module, Pipeline) {
         let pipeline = if input::is_fragment(&module) { Pipeline::default() } else { pipeline };
         let target = self.target();
         target.apply(&mut module.context);
@@ -105,7 +130,7 @@ impl Job {
                 "backedge: note: optnone blocks the passes in {blocked} {functions}; --remove-optnone removes it"
             );
         }
-        Ok((module, pipeline))
+        (module, pipeline)
     }
 }
 

@@ -11,7 +11,10 @@ use backedge_timeline::{Remark, STEP_LIMIT, Timeline};
 use backedge_views::{Chronicle, Referee};
 use serde::Serialize;
 
-use crate::{function, job::Job};
+use crate::{
+    function,
+    job::{Job, Loaded},
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -56,11 +59,16 @@ struct Entry {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let (module, pipeline) = arguments.job.load()?;
-    let callees = arguments.check.then(|| module.bodies.clone());
-    let recording = function::record(module, arguments.function.as_deref(), &pipeline)?;
+    let (recordings, callees) = match arguments.job.load_or_change(arguments.function.as_deref())? {
+        Loaded::Change(recordings) => (recordings, arguments.check.then(Vec::new)),
+        Loaded::Job(job) => {
+            let (module, pipeline) = *job;
+            let callees = arguments.check.then(|| module.bodies.clone());
+            (vec![function::record(module, arguments.function.as_deref(), &pipeline)?.into()], callees)
+        }
+    };
     let mut tally = Tally::default();
-    let traces = recording.timelines().map(|timeline| {
+    let traces = recordings.iter().flat_map(|recording| recording.timelines()).map(|timeline| {
         let referee = callees.as_ref().map(|callees| Referee::complete(timeline, callees));
         let trace = trace(timeline, !arguments.no_findings, referee.as_ref());
         for (step, verdict) in trace.entries.iter().filter_map(|entry| entry.step.zip(entry.check.as_ref())) {

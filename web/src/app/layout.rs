@@ -7,8 +7,8 @@ use super::App;
 use crate::action::{Action, on};
 use crate::components::{
     Banners, CheckSummary, ComparisonTable, Divider, ExamplesMenu, FunctionPicker, Help, HoverCard, Inspector,
-    LogFunctionPicker, LogPanel, Lookout, LoopTimelines, OpenButton, PassPicker, PasteBanners, ReplayBanner, Settings, ShareButton,
-    SideSwitch, Stage, StepFilter, StepList, Stepper, TargetPicker, Walk,
+    LogFunctionPicker, LogPanel, Lookout, LoopTimelines, OpenButton, PassPicker, PasteBanners, ReplayBanner, Settings,
+    ShareButton, SideSwitch, Stage, StepFilter, StepList, Stepper, TargetPicker, Walk,
 };
 use crate::exploring::Explore;
 use crate::preferences::Panel;

@@ -68,8 +68,15 @@ fn an_undefined_hint_is_followed() {
     let Some(text) = sample("lone-function.txt") else { return };
     assert_has(&run(&["loops"], &text).0, &["!9 (contents unknown)"]);
     assert_has(
-        &run(&["trace", "-passes=options<hints=leave-behind>,jump-threading<into-loop-headers=always>"], &text).0,
-        &["✗", "!9"],
+        &run(
+            &[
+                "trace",
+                "-passes=options<hints=leave-behind>,jump-threading<into-loop-headers=always;across-loop-headers>",
+            ],
+            &text,
+        )
+        .0,
+        &["!9 (contents unknown) stranded"],
     );
 }
 
@@ -86,7 +93,7 @@ fn a_fragment_is_drawn_but_not_transformed_or_run() {
 fn a_diff_is_shown_checked_and_transformed() {
     let Some(text) = sample("issue-diff.md") else { return };
     assert_has(&run(&["trace"], &text).0, &["✓", "rotated"]);
-    assert_has(&run(&["draw"], &text).0, &["Before", "After", "test.done_crit_edge"]);
+    assert_has(&run(&["draw"], &text).0, &["BEFORE", "AFTER", "test.done_crit_edge"]);
     assert_has(&run(&["check", "-"], &text).0, &["1 agreed"]);
     assert_has(&run(&["loops"], &text).0, &["✗ Rotated"]);
     assert_has(&run(&["loops", "--side=after"], &text).0, &["✓ Rotated"]);
@@ -168,4 +175,5 @@ fn the_nest_of_d17442_gets_no_dedicated_exit() {
     let Some(text) = quoted("D17442.txt", "RUN: opt -loop-instsimplify", Some("}")) else { return };
     assert_has(&run(&["opt"], &text).1, &["add -passes='loop(loop-instsimplify)'"]);
     assert_has(&run(&["trace", "-passes=loop(loop-instsimplify)"], &text).0, &["No dedicated exit for %L2"]);
+    assert_has(&trace(&text, "d17442/unified", &[]), &["No dedicated exit for %L2", "Cannot simplify the counters"]);
 }

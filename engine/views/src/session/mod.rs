@@ -26,7 +26,7 @@ use backedge_protocol::{Bookmark, Case, Comparison, Cursor, Drawing, Outcome, Pr
 
 pub use catalog::catalog;
 pub(crate) use isolate::{isolate, printed_alone};
-pub use pasting::lacks_x86;
+pub use pasting::{changes, lacks_x86};
 use program::Program;
 pub use program::{default_function, function_name};
 use rivalry::Rivalry;
@@ -90,6 +90,9 @@ impl Session {
         let pipeline = Pipeline::parse(&case.pipeline).map_err(|error| problems::in_pipeline(&case.pipeline, error))?;
         let chosen = program.choose(case.function.as_deref()).ok_or_else(problems::no_function)?;
         let mut paste = program.pasted.report(&case);
+        if let Some(sides) = program.pasted.sides.clone().filter(|_| case.pipeline.trim().is_empty()) {
+            return self.run_diff(&sides, paste, case.function, bookmark);
+        }
         // Passes need the whole function.
         let is_whole = !program.module.bodies[chosen].is_fragment();
         let none = Pipeline::default();
