@@ -5,7 +5,7 @@ import { Chart } from "../../web/ts/graph/chart";
 import { holds } from "../../web/ts/graph/geometry";
 
 const RUNS = 7;
-const GRAPHVIZ_RUNS = 3;
+const GRAPHVIZ_RUNS = 2;
 
 const LAYOUT = "target/bench/backedge_bench_layout";
 
@@ -25,10 +25,11 @@ export async function timePicture(page: Page, ir: string): Promise<{ time: numbe
         worker.postMessage(request);
         return (await reply()).data;
       };
+      const target = { triple: "", cpu: "", features: "" };
       await reply();
       let [time, chart] = [Infinity, ""];
       for (let run = 0; run < runs; run++) {
-        await ask({ Run: { case: { ir, pipeline: "verify", target: { triple: "", cpu: "", features: "" } } } });
+        await ask({ Run: { case: { ir, pipeline: "verify", target, function: "kernel" } } });
         const start = performance.now();
         const { Shown } = await ask({
           Show: { cursor: { step: 0, decline: 0 }, view: "Graph", lens: { scope: "Whole" } },

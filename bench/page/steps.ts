@@ -15,13 +15,14 @@ export interface Time {
   work: number;
 }
 
-/** Opens a shape, and waits until it is drawn. */
+/** Opens the function `@kernel` of a shape, and waits until it is drawn. */
 export async function open(page: Page, ir: string, pipeline: string): Promise<void> {
   await page.getByRole("textbox", { name: "Pipeline" }).fill(pipeline);
-  const example = await page.locator("svg.cfg").first().getAttribute("aria-label");
   const file = { name: "shape.ll", mimeType: "text/plain", buffer: Buffer.from(ir) };
   await page.locator("input[type=file]").first().setInputFiles(file);
-  await page.locator(`svg.cfg:not([aria-label="${example}"]) .block`).first().waitFor();
+  const picker = page.getByRole("combobox", { name: "Function" });
+  await picker.selectOption({ label: (await picker.locator("option", { hasText: "@kernel" }).textContent()) ?? "" });
+  await page.locator('svg.cfg[aria-label$="@kernel"] .block').first().waitFor();
 }
 
 export async function timeSteps(page: Page, ir: string, isWhole: boolean, presses: number): Promise<Time[]> {

@@ -50,6 +50,8 @@ class Painter {
   private readonly colours = new Map<string, string>();
   private readonly marked: [colour: string, ids: Set<string>][];
   private readonly font: string;
+  /** The pixels that have a plain speck already, which more would only blacken. */
+  private readonly specks = new Set<number>();
 
   constructor(
     private readonly context: CanvasRenderingContext2D,
@@ -102,6 +104,9 @@ class Painter {
     const colour = mark ?? this.colour(block.tone);
     const isStrong = mark !== undefined || this.colours.has(block.tone);
     const isTiny = Math.min(sides[2], sides[3]) <= LEAST_CHANGE;
+    const pixel = (Math.round(sides[1]) << 12) + Math.round(sides[0] / Math.max(1, sides[2]));
+    if (isTiny && !isStrong && this.specks.has(pixel)) return;
+    if (isTiny) this.specks.add(pixel);
     context.globalAlpha = 1;
     context.fillStyle = this.colour("paper");
     if (!isTiny) context.fillRect(...sides);
