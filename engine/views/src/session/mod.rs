@@ -91,7 +91,8 @@ impl Session {
         let chosen = program.choose(case.function.as_deref()).ok_or_else(problems::no_function)?;
         let mut paste = program.pasted.report(&case);
         if let Some(sides) = program.pasted.sides.clone().filter(|_| case.pipeline.trim().is_empty()) {
-            return self.run_diff(&sides, paste, case.function, bookmark);
+            let module_target = program.target_in_words(chosen);
+            return Ok(Outcome { module_target, ..self.run_diff(&sides, paste, case.function, bookmark)? });
         }
         // Passes need the whole function.
         let is_whole = !program.module.bodies[chosen].is_fragment();
