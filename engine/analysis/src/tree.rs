@@ -1,15 +1,23 @@
 //! A tree of blocks in which a subtree can be moved, and a common ancestor found, in logarithmic time.
 //!
 //! Depths or DFS numbers would go stale with every edit, so ancestry is answered by a link-cut tree (Sleator and
-//! Tarjan, 1983): each root-to-leaf path in use is a splay tree ordered by depth.
+//! Tarjan, 1983): each root-to-leaf path in use is a splay tree ordered by depth. Only when many questions come between
+//! two edits is the tree numbered after all.
 
-use std::{cell::Cell, iter::successors};
+use std::{
+    cell::{Cell, OnceCell},
+    iter::successors,
+    ops::Range,
+};
 
 use backedge_ir::Block;
 use cranelift_entity::{EntityRef, packed_option::PackedOption};
 
 /// Most questions are about near relatives, for which following parents is quicker than splaying.
 const NEAR: usize = 6;
+
+/// Numbering this many blocks takes about as long as one answer by splaying.
+const BLOCKS_PER_QUESTION: usize = 8;
 
 type Pointer = Cell<PackedOption<Block>>;
 
@@ -29,11 +37,16 @@ struct Node {
 pub(crate) struct Tree {
     root: Block,
     nodes: Vec<Node>,
+    /// How many questions have needed splaying since the last edit.
+    far_questions: Cell<usize>,
+    /// The preorder positions of each block's subtree.
+    spans: OnceCell<Vec<Range<u32>>>,
 }
 
 impl Tree {
     pub fn new(root: Block, id_limit: usize) -> Self {
-        Self { root, nodes: vec![Node::default(); id_limit.max(root.index() + 1)] }
+        let nodes = vec![Node::default(); id_limit.max(root.index() + 1)];
+        Self { root, nodes, far_questions: Cell::new(0), spans: OnceCell::new() }
     }
 
     pub fn root(&self) -> Block {
@@ -75,6 +88,8 @@ impl Tree {
         if self.parent(block) == parent {
             return;
         }
+        self.spans.take();
+        self.far_questions.set(0);
         self.cut(block);
         let Some(parent) = parent else { return };
         let next = std::mem::replace(&mut self.nodes[parent.index()].first_child, block.into());
@@ -97,6 +112,16 @@ impl Tree {
     /// Whether `ancestor` is `block` or above it. Both are in the tree.
     #[inline]
     pub fn is_ancestor(&self, ancestor: Block, block: Block) -> bool {
+        if let Some((outer, inner)) =
+            self.spans.get().and_then(|spans| spans.get(ancestor.index()).zip(spans.get(block.index())))
+            && !inner.is_empty()
+        {
+            return outer.contains(&inner.start);
+        }
+        self.is_ancestor_by_walking(ancestor, block)
+    }
+
+    fn is_ancestor_by_walking(&self, ancestor: Block, block: Block) -> bool {
         let mut current = block;
         for _ in 0..NEAR {
             if current == ancestor {
@@ -105,7 +130,24 @@ impl Tree {
             let Some(parent) = self.parent(current) else { return false };
             current = parent;
         }
+        self.far_questions.update(|count| count + 1);
+        if self.far_questions.get() * BLOCKS_PER_QUESTION > self.nodes.len() {
+            self.spans.get_or_init(|| self.number());
+        }
         self.common_ancestor(ancestor, current) == ancestor
+    }
+
+    fn number(&self) -> Vec<Range<u32>> {
+        let order: Vec<_> = self.subtree(self.root).collect();
+        let mut spans = vec![0..0; self.nodes.len()];
+        for (position, &block) in order.iter().enumerate().rev() {
+            let end = spans[block.index()].end.max(position as u32 + 1);
+            spans[block.index()] = position as u32..end;
+            if let Some(parent) = self.parent(block) {
+                spans[parent.index()].end = end.max(spans[parent.index()].end);
+            }
+        }
+        spans
     }
 
     /// The deepest block that is an ancestor of both. Both are in the tree.

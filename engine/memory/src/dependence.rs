@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use backedge_ir::{AtomicOrdering, Block, Detail, Inst, Intrinsic, Opcode, Traits, sym};
+use backedge_ir::{AtomicOrdering, Block, Detail, Inst, Intrinsic, Opcode, Traits, Value, sym};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -16,6 +16,9 @@ pub const BLOCK_BUDGET: usize = 200;
 
 /// How many instructions are searched on the paths between two.
 const PATH_BUDGET: usize = 1000;
+
+/// Through how many offsets a pointer is followed before it is taken apart in full.
+const QUICK_DEPTH: usize = 4;
 
 /// The nearest thing that decides what a location holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,7 +89,11 @@ impl Memory<'_> {
             Some(_) => self.is_plain(load) && self.body.opcode(inst) == Opcode::Store,
         };
         let may_write = match self.body.opcode(inst) {
-            Opcode::Load if is_passable => return covered(&self.accessed(inst)?),
+            Opcode::Load if is_passable => {
+                return self
+                    .may_have_base(self.body.operand(inst, 0), location.address.base)
+                    .then(|| covered(&self.accessed(inst)?))?;
+            }
             Opcode::Store if is_passable => {
                 let own = self.accessed(inst)?;
                 match self.alias(&own, location) {
@@ -111,6 +118,19 @@ impl Memory<'_> {
         };
         let is_invariant = || self.context.attached(self.body[load].attachments, sym::INVARIANT_LOAD).is_some();
         (may_write && !is_invariant()).then_some(Dependence::Clobbered(inst))
+    }
+
+    /// A quick way to tell most pointers that have another base.
+    fn may_have_base(&self, mut pointer: Value, base: Value) -> bool {
+        for _ in 0..QUICK_DEPTH {
+            match pointer.as_inst().map(|inst| (self.body.opcode(inst), inst)) {
+                _ if pointer == base => break,
+                Some((Opcode::GetElementPtr, inst)) => pointer = self.body.operand(inst, 0),
+                Some((opcode, _)) => return !matches!(opcode, Opcode::Load | Opcode::Alloca),
+                None => return pointer.as_const().is_some() && base.as_const().is_some(),
+            }
+        }
+        true
     }
 
     /// Whether `store` writes what has just been read from `location`, so that it does no harm if it hits there.

@@ -22,7 +22,15 @@ impl Evolution<'_> {
             return known;
         }
         let work_out = |this: &mut Self| {
-            let own = this.bounds_of_operation(expr, place);
+            let own = match this[expr].kind {
+                Kind::Opaque(_) if place.is_some() => this.bounds(expr, None),
+                Kind::Opaque(_) => {
+                    // The inputs of a phi may lead back to it.
+                    this.store.bounds.insert((expr, None), Bounds::full(width));
+                    this.bounds_of_operation(expr, None)
+                }
+                _ => this.bounds_of_operation(expr, place),
+            };
             let Some(place) = place else { return own };
             let facts = this.facts_about(expr, place);
             this.narrowed_by(expr, own, facts)

@@ -8,6 +8,7 @@ use crate::{
 
 impl Body {
     /// The signature of `inst`, if it is a call of any kind.
+    #[inline]
     pub fn call_signature<'a>(&self, context: &'a Context, inst: Inst) -> Option<&'a SignatureData> {
         if let Detail::Call(signature) = self[inst].detail { Some(&context[signature]) } else { None }
     }
@@ -25,8 +26,9 @@ impl Body {
     }
 
     /// The known intrinsic that `inst` calls.
+    #[inline]
     pub fn intrinsic(&self, context: &Context, inst: Inst) -> Option<Intrinsic> {
-        context.intrinsic(self.callee(context, inst)?)
+        context.intrinsic(self.opcode(inst).is(Traits::CALL).then(|| self.callee(context, inst))??)
     }
 
     /// Whether `inst` calls an intrinsic, known or not.
@@ -104,11 +106,12 @@ impl Body {
     }
 
     /// Whether `inst` has to stay even if nothing uses its result.
+    #[inline]
     pub fn has_side_effects(&self, context: &Context, inst: Inst) -> bool {
         let opcode = self.opcode(inst);
         opcode.is(Traits::TERMINATOR | Traits::PAD)
             || opcode == Opcode::Debug
-            || self.may_write(context, inst)
-            || self.may_not_return(context, inst)
+            || opcode.is(Traits::READS | Traits::WRITES)
+                && (self.may_write(context, inst) || self.may_not_return(context, inst))
     }
 }

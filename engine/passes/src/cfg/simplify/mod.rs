@@ -62,7 +62,7 @@ pub(crate) fn run(cx: &mut PassCx<'_>, settings: &Settings) {
             headers.extend(retreating_edges(cx.body()).into_iter().map(|(_, header)| header));
         }
         let start = cx.step_count();
-        while sweep(cx, &rules, &mut headers, last_step) {}
+        sweep_until_settled(cx, &rules, &mut headers, last_step);
         let settled = cx.step_count();
         if settled > start {
             fatal::cut_all(cx);
@@ -74,13 +74,23 @@ pub(crate) fn run(cx: &mut PassCx<'_>, settings: &Settings) {
     }
 }
 
-/// Visits each block in the order of the text, and says whether anything changed.
-fn sweep(cx: &mut PassCx<'_>, rules: &Rules, headers: &mut EntitySet<Block>, last_step: usize) -> bool {
-    let start = cx.step_count();
-    for block in cx.body().blocks().collect::<Vec<_>>() {
-        while cx.step_count() < last_step && cx.body().has_block(block) && visit(cx, block, rules, headers) {}
+/// Visits the blocks in the order of the text, round and round, until each has been seen since the last step.
+fn sweep_until_settled(cx: &mut PassCx<'_>, rules: &Rules, headers: &mut EntitySet<Block>, last_step: usize) {
+    let mut quiet_since = None;
+    loop {
+        for block in cx.body().blocks().collect::<Vec<_>>() {
+            if quiet_since == Some(block) {
+                return;
+            }
+            let before = cx.step_count();
+            while cx.step_count() < last_step && cx.body().has_block(block) && visit(cx, block, rules, headers) {}
+            if cx.step_count() > before {
+                quiet_since = None;
+            } else if cx.body().has_block(block) {
+                quiet_since.get_or_insert(block);
+            }
+        }
     }
-    cx.step_count() > start
 }
 
 /// Says whether `block` is worth another look at once.

@@ -59,6 +59,8 @@ struct Gvn<'run, 'a> {
     cx: &'run mut PassCx<'a>,
     settings: &'run Settings,
     reads_memory: bool,
+    /// Whether no step has been taken since the last visit of the block at hand. Its loads then need no new search.
+    is_as_last_seen: bool,
     numbering: Numbering,
     /// Blocks behind a branch on a constant. They stay, for `simplifycfg` to remove.
     dead: EntitySet<Block>,
@@ -72,7 +74,15 @@ pub(crate) fn run(cx: &mut PassCx<'_>, settings: &Settings) {
     }
     let reads_memory = settings.flag(&MEMDEP) || settings.flag(&MEMORYSSA);
     let numbering = Numbering::default();
-    let mut gvn = Gvn { cx, settings, reads_memory, numbering, dead: EntitySet::new(), rank: SecondaryMap::new() };
+    let mut gvn = Gvn {
+        cx,
+        settings,
+        reads_memory,
+        is_as_last_seen: false,
+        numbering,
+        dead: EntitySet::new(),
+        rank: SecondaryMap::new(),
+    };
     gvn.repeat(|gvn| gvn.numbering.clear(), Gvn::visit_block);
     if settings.flag(&PRE) {
         gvn.repeat(|_| {}, Gvn::complete_partial_redundancies);
@@ -81,14 +91,21 @@ pub(crate) fn run(cx: &mut PassCx<'_>, settings: &Settings) {
 
 impl Gvn<'_, '_> {
     fn repeat(&mut self, begin_round: fn(&mut Self), visit: fn(&mut Self, Block)) {
+        let mut last_changed = None;
         for _ in 0..ROUNDS {
             let (steps, order) = (self.cx.step_count(), reverse_postorder(self.cx.body()));
+            let mut is_seen_before = false;
+            let changed_before = last_changed.take();
             (1..).zip(&order).for_each(|(rank, &block)| self.rank[block] = rank);
             begin_round(self);
             for block in order {
+                let before = self.cx.step_count();
+                self.is_as_last_seen = is_seen_before && before == steps;
                 if !self.dead.contains(block) {
                     visit(self, block);
                 }
+                last_changed = Some(block).filter(|_| self.cx.step_count() > before).or(last_changed);
+                is_seen_before |= changed_before == Some(block);
             }
             if self.cx.step_count() == steps {
                 break;
@@ -122,14 +139,15 @@ impl Gvn<'_, '_> {
     }
 
     fn visit(&mut self, inst: Inst) {
-        if let Some(simplified) = instsimplify::find(self.cx, inst)
+        if !self.is_as_last_seen
+            && let Some(simplified) = instsimplify::find(self.cx, inst)
             && (self.cx.body().is_used(inst) || dce::is_dead(self.cx, inst))
         {
             return instsimplify::replace(self.cx, inst, simplified);
         }
         let (context, body) = (self.cx.context(), self.cx.body());
         match body.opcode(inst) {
-            Opcode::Load if self.reads_memory => self.visit_load(inst),
+            Opcode::Load if self.reads_memory && !self.is_as_last_seen => self.visit_load(inst),
             Opcode::CondBr | Opcode::Switch => self.visit_branch(inst),
             Opcode::Call if body.intrinsic(context, inst) == Some(Intrinsic::Assume) => self.visit_assumption(inst),
             _ if !is_expression(self.cx, inst) => {}

@@ -3,6 +3,7 @@
 use backedge_analysis::Dominators;
 use backedge_ir::{Body, Const, Context, Detail, Edge, Inst, IntPredicate, Intrinsic, Opcode, Use, Value};
 use backedge_simplify::Query;
+use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -27,6 +28,8 @@ pub(super) struct Guard {
 #[derive(Default)]
 pub(super) struct Guards {
     on: FxHashMap<Value, SmallVec<[Guard; 2]>>,
+    /// The instructions among the keys of `on`.
+    guarded: EntitySet<Inst>,
     /// The values that each instruction is a bound for.
     bounded_by: FxHashMap<Inst, SmallVec<[Value; 2]>>,
 }
@@ -87,10 +90,20 @@ impl Guards {
         if body.uses(value).len() < 2 {
             return;
         }
+        self.guarded.extend(value.as_inst());
         let known = self.on.entry(value).or_default();
         if known.len() < MOST_GUARDS {
             known.push(guard);
             guard.bound.as_inst().into_iter().for_each(|bound| self.bounded_by.entry(bound).or_default().push(value));
+        }
+    }
+
+    /// Whether there is any guard on `value`.
+    #[inline]
+    pub fn covers(&self, value: Value) -> bool {
+        match value {
+            Value::Inst(inst) => self.guarded.contains(inst),
+            _ => value.as_arg().is_some() && self.on.contains_key(&value),
         }
     }
 

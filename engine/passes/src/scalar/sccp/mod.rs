@@ -28,9 +28,9 @@ reasons! {
 
 pub(crate) fn run(cx: &mut PassCx<'_>, _: &Settings) {
     let (context, body, dominators) = cx.parts();
-    let solution = Solution::new(Query { context, body, dominators });
-    let blocks: Vec<_> =
-        reverse_postorder(cx.body()).into_iter().filter(|&block| solution.reached.contains(block)).collect();
+    let mut blocks = reverse_postorder(body);
+    let solution = Solution::new(Query { context, body, dominators }, &blocks);
+    blocks.retain(|&block| solution.reached.contains(block));
     let insts: Vec<_> = blocks.iter().flat_map(|&block| cx.body().insts(block)).collect();
     insts.iter().for_each(|&inst| replace_by_constant(cx, &solution, inst));
     // Users first, since an instruction that is made anew has no range.
@@ -87,10 +87,11 @@ fn use_guarded_constants(cx: &mut PassCx<'_>, solution: &Solution, user: Inst) {
             }
             _ => value.as_arg().is_some(),
         };
+        if !is_free || !solution.guards.covers(value) {
+            continue;
+        }
         let ty = cx.type_of(value);
-        if let Some(known) =
-            is_free.then(|| operand_fact(cx, solution, operand).constant(cx.context_mut(), ty)).flatten()
-        {
+        if let Some(known) = operand_fact(cx, solution, operand).constant(cx.context_mut(), ty) {
             cx.apply(user, guarded(value, user, known.into()), |edit| match edit.body().opcode(user) {
                 Opcode::Phi => edit.set_incoming(user, edit.body().block_of_use(operand), known),
                 _ => edit.set_operand(operand, known),

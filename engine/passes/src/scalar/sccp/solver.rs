@@ -2,6 +2,8 @@
 //!
 //! Every value starts as unreached and every edge as not taken, so a loop cannot spoil a fact by itself.
 
+use std::{cmp::Reverse, collections::BinaryHeap};
+
 use backedge_analysis::Dominators;
 use backedge_ir::{
     Block, Body, Const, Context, Detail, Flags, Inst, Int, IntPredicate, Opcode, Traits, Type, Use, Value,
@@ -22,7 +24,7 @@ const MOST_WIDENINGS: usize = 10;
 pub(super) struct Solution {
     facts: Vec<Fact>,
     args: Vec<Fact>,
-    guards: Guards,
+    pub guards: Guards,
     pub reached: EntitySet<Block>,
     pub taken: FxHashSet<(Block, Block)>,
 }
@@ -32,14 +34,18 @@ struct Solver<'a> {
     body: &'a Body,
     solution: Solution,
     widenings: Vec<u8>,
-    worklist: Vec<Inst>,
+    /// Each instruction's position in reverse postorder. Taking the earliest first, an operand has mostly settled
+    /// before its user is visited.
+    ranks: Vec<u32>,
+    worklist: BinaryHeap<Reverse<(u32, Inst)>>,
     queued: EntitySet<Inst>,
     /// Instructions that hope for an `undef` operand to become a constant.
     waiting: Vec<Inst>,
 }
 
 impl Solution {
-    pub fn new(mut query: Query<'_>) -> Self {
+    /// `order` has the reachable blocks in reverse postorder.
+    pub fn new(mut query: Query<'_>, order: &[Block]) -> Self {
         let body = query.body;
         let start = body.first_non_phi(body.entry());
         let args = body.args().map(|arg| query.promised(arg.into(), start)).collect();
@@ -51,18 +57,23 @@ impl Solution {
             taken: FxHashSet::default(),
         };
         let widenings = vec![0; body.inst_id_limit()];
+        let mut ranks = vec![0; body.inst_id_limit()];
+        (0..)
+            .zip(order.iter().flat_map(|&block| body.insts(block)))
+            .for_each(|(rank, inst)| ranks[inst.index()] = rank);
         let mut solver = Solver {
             query,
             body,
             solution,
             widenings,
-            worklist: Vec::new(),
+            ranks,
+            worklist: BinaryHeap::new(),
             queued: EntitySet::new(),
             waiting: Vec::new(),
         };
         solver.reach(body.entry());
         while !solver.worklist.is_empty() {
-            while let Some(inst) = solver.worklist.pop() {
+            while let Some(Reverse((_, inst))) = solver.worklist.pop() {
                 solver.queued.remove(inst);
                 solver.visit(inst);
             }
@@ -79,7 +90,7 @@ impl Solution {
     pub fn fact_at(&self, context: &Context, body: &Body, dominators: &Dominators, operand: Use) -> Fact {
         let value = body.operand(operand.user, operand.index);
         let own = self.fact(context, value);
-        if value.as_const().is_some() || matches!(own, Fact::Unreached | Fact::Undef) {
+        if !self.guards.covers(value) || matches!(own, Fact::Unreached | Fact::Undef) {
             return own;
         }
         let narrow = |fact: Fact, Guard { predicate, bound, .. }| match (self.fact(context, bound), predicate) {
@@ -146,11 +157,21 @@ impl Solver<'_> {
     }
 
     fn queue(&mut self, insts: impl Iterator<Item = Inst>) {
-        let start = self.worklist.len();
-        self.worklist.extend(
-            insts.filter(|&inst| self.solution.reached.contains(self.body.block_of(inst)) && self.queued.insert(inst)),
-        );
-        self.worklist[start..].reverse();
+        for inst in insts {
+            if self.may_tell_more(inst)
+                && self.solution.reached.contains(self.body.block_of(inst))
+                && self.queued.insert(inst)
+            {
+                self.worklist.push(Reverse((self.ranks[inst.index()], inst)));
+            }
+        }
+    }
+
+    fn may_tell_more(&self, inst: Inst) -> bool {
+        let data = &self.body[inst];
+        data.opcode.is(Traits::TERMINATOR)
+            || data.ty != Type::VOID
+                && (data.opcode == Opcode::Call || !matches!(self.solution.facts[inst.index()], Fact::Unknown))
     }
 
     fn reach(&mut self, block: Block) {
@@ -283,6 +304,10 @@ impl Solver<'_> {
         let constant = match opcode {
             _ if constants == 0 || body.may_write(self.query.context, inst) => return None,
             Opcode::Load => fold_load(self.query.context, operands[0].as_const()?, body[inst].ty)?,
+            // What else one constant operand decides, the ranges find.
+            _ if opcode.is(Traits::BINARY) && constants == 1 && !operands.iter().any(|&it| self.may_absorb(it)) => {
+                return None;
+            }
             _ if opcode.is(Traits::BINARY) || opcode == Opcode::ICmp && constants == 2 => {
                 self.query.simplify_at(inst, &operands, inst)?.as_const()?
             }
@@ -290,6 +315,12 @@ impl Solver<'_> {
             _ => return None,
         };
         Some(self.solution.fact(self.query.context, constant.into()))
+    }
+
+    /// Whether `operand` is a constant that may decide a result by itself, as in `mul %x, 0`.
+    fn may_absorb(&self, operand: Value) -> bool {
+        let is_plain = |int: &Int| int.count_ones() != 0 && int.count_ones() != int.width();
+        operand.as_const().is_some_and(|constant| !self.query.context.as_int(constant).is_some_and(is_plain))
     }
 
     /// What follows for `inst` from the ranges of its operands, or from what it promises.
