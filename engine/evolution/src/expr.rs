@@ -85,7 +85,7 @@ pub struct Recurrence {
 #[derive(Clone, Copy)]
 pub(crate) struct Measures {
     /// The last of the blocks that define its parts. All of them dominate a use, so they lie on one path.
-    anchor: Option<Block>,
+    pub anchor: Option<Block>,
     /// The number of nodes, counting shared ones again.
     pub size: u32,
     /// The same without wrap flags at the top.

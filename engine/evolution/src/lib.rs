@@ -90,7 +90,33 @@ impl Store {
     /// Forgets all but the expressions themselves, as is needed after an instruction has lost a flag or an exit has
     /// changed.
     pub fn forget_values(&mut self) {
-        *self = Self { nodes: std::mem::take(&mut self.nodes), ..Self::default() };
+        let Self {
+            nodes: _,
+            depth: _,
+            fuel: _,
+            values,
+            translated,
+            computed_by,
+            certain_wrap,
+            counts,
+            counted,
+            exits,
+            bounds,
+            facts,
+            back_edge_facts,
+            induction_facts,
+            hardware,
+        } = self;
+        macro_rules! clear {
+            ($($table:ident)*) => { $($table.clear();)* };
+        }
+        clear!(values translated computed_by certain_wrap counts counted exits bounds facts back_edge_facts induction_facts hardware);
+    }
+
+    /// Forgets everything, but keeps the memory.
+    pub fn clear(&mut self) {
+        self.forget_values();
+        self.nodes.clear();
     }
 
     /// The value that `expr` stands for, if nothing more is known of it.

@@ -12,6 +12,7 @@ mod options;
 mod pass_context;
 mod reason;
 mod scribe;
+mod shelf;
 mod touched;
 mod view;
 
@@ -23,5 +24,6 @@ pub use options::Options;
 pub use pass_context::{Inspector, PassCx};
 pub use reason::{Reason, ReasonKind, Site, Word};
 pub use scribe::Scribe;
+pub use shelf::BorrowedStore;
 pub use touched::Touched;
 pub use view::View;

@@ -9,7 +9,7 @@ use backedge_analysis::Loop;
 use backedge_ir::{Block, Body, Context, Meta};
 use rustc_hash::FxHashSet;
 
-use crate::{Editor, Event, Log, Mark, Options, Outcome, PassRun, Reason, Site, View, names::Names};
+use crate::{Editor, Event, Log, Mark, Options, Outcome, PassRun, Reason, Site, View, names::Names, shelf::Shelf};
 
 /// Looks at the function after every step.
 pub type Inspector<'a> = &'a mut dyn FnMut(&View<'_>, &PassRun, &Reason);
@@ -27,6 +27,7 @@ pub struct PassCx<'a> {
     pub(crate) follows_loop_pass: bool,
     /// Hints to put on the latches of these headers when the step ends.
     pub(crate) pending_hints: Vec<(Block, Option<Meta>)>,
+    pub(crate) shelf: Shelf,
     queued_loops: Vec<Loop>,
     /// Whether `run` is the last of the log's runs. An implied run that has nothing to say is not recorded.
     is_run_logged: bool,
@@ -63,6 +64,7 @@ impl<'a> PassCx<'a> {
             run: PassRun { pass: "", position: 0, is_implied: false, header: None },
             follows_loop_pass: false,
             pending_hints: Vec::new(),
+            shelf: Shelf::default(),
             queued_loops: Vec::new(),
             is_run_logged: false,
             declined: FxHashSet::default(),

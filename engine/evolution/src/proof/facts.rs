@@ -33,7 +33,11 @@ impl Evolution<'_> {
     pub(super) fn facts_about(&mut self, expr: Expr, place: Block) -> SmallVec<[Fact; 4]> {
         let (subject, dominators) = (self.subject(expr), self.dominators);
         let mut facts = SmallVec::new();
-        for block in successors(Some(place), |&block| dominators.parent(block)).take(MOST_DOMINATORS) {
+        // Nothing is known of a value on the way into the block that defines it.
+        let home = self.measures(subject).anchor;
+        let below_home =
+            successors(Some(place), |&block| dominators.parent(block)).take_while(|&block| Some(block) != home);
+        for block in below_home.take(MOST_DOMINATORS) {
             facts.extend(self.facts_on_entering(block).iter().copied().filter(|fact| fact.subject == subject));
         }
         if let Some(recurrence) = self.as_recurrence(subject) {

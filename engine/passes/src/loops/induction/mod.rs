@@ -7,7 +7,7 @@ mod reuse;
 use backedge_analysis::{Loop, Property};
 use backedge_evolution::{Evolution, Expr, Store};
 use backedge_ir::{Block, Inst, Opcode, Symbol, Traits, Value, sym};
-use backedge_rewrite::{Editor, PassCx, Reason, View};
+use backedge_rewrite::{BorrowedStore, Editor, PassCx, Reason, View};
 use smallvec::SmallVec;
 
 pub(crate) use self::{
@@ -36,7 +36,7 @@ pub(crate) fn formula(cx: &mut PassCx<'_>, store: &mut Store, expr: Expr) -> Sym
 /// A loop in simplified form, with what is known of its values.
 pub(crate) struct SimpleLoop<'cx, 'a> {
     pub cx: &'cx mut PassCx<'a>,
-    pub store: Store,
+    pub store: BorrowedStore,
     pub of: Loop,
     pub preheader: Block,
     pub latch: Block,
@@ -53,7 +53,7 @@ impl<'cx, 'a> SimpleLoop<'cx, 'a> {
             return None;
         }
         let (preheader, latch) = (preheader?, loops.single_latch(body, of)?);
-        Some(Self { cx, store: Store::default(), of, preheader, latch })
+        Some(Self { store: cx.evolution_store(), cx, of, preheader, latch })
     }
 
     pub fn evolution(&mut self) -> Evolution<'_> {
