@@ -105,12 +105,13 @@ impl Memory<'_> {
         if self.is_origin(a) && self.is_origin(b) {
             return differ(a, b);
         }
-        let (Some(ones), Some(others)) = (self.objects(a), self.objects(b)) else { return false };
+        let (Some(ones), Some(others)) = (self.remembered_objects(a), self.remembered_objects(b)) else { return false };
         ones.iter().all(|&a| others.iter().all(|&b| differ(a, b)))
     }
 
     /// A quick way to tell most values that are their own only object.
-    fn is_origin(&self, base: Value) -> bool {
+    #[inline]
+    pub(crate) fn is_origin(&self, base: Value) -> bool {
         match base {
             Value::Inst(inst) => matches!(self.body.opcode(inst), Opcode::Alloca | Opcode::Load),
             _ => base.as_arg().is_some() || self.as_global(base).is_some(),

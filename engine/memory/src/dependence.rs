@@ -14,6 +14,9 @@ pub const SCAN_BUDGET: usize = 100;
 /// How many blocks are searched for one load.
 pub const BLOCK_BUDGET: usize = 200;
 
+/// How many blocks most searches stay within.
+const USUAL_BLOCKS: usize = 14;
+
 /// How many instructions are searched on the paths between two.
 const PATH_BUDGET: usize = 1000;
 
@@ -151,7 +154,8 @@ impl Memory<'_> {
     /// For a load that has no local dependence: what decides its location on each path to its block. The address is
     /// followed through phis. `None` if nothing can be said, or the budget runs out.
     pub fn dependences(&self, load: Inst) -> Option<Vec<Reaching>> {
-        let mut search = Search { memory: *self, seen: FxHashMap::default(), pending: Vec::new(), found: Vec::new() };
+        let seen = FxHashMap::with_capacity_and_hasher(USUAL_BLOCKS, Default::default());
+        let mut search = Search { memory: *self, seen, pending: Vec::new(), found: Vec::new() };
         if !search.enter_predecessors(self.body.block_of(load), &self.accessed(load)?) {
             return None;
         }

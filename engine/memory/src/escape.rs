@@ -18,13 +18,14 @@ const PATH_BUDGET: usize = 32;
 #[derive(Default)]
 pub struct Escapes {
     first: RefCell<FxHashMap<Value, Escape>>,
+    objects: RefCell<FxHashMap<Value, Option<SmallVec<[Value; 4]>>>>,
     paths: RefCell<FxHashMap<(Block, Block), bool>>,
 }
 
 impl Escapes {
     /// Forgets every answer.
     pub fn forget(&mut self) {
-        if !self.first.get_mut().is_empty() || !self.paths.get_mut().is_empty() {
+        if !self.first.get_mut().is_empty() || !self.objects.get_mut().is_empty() || !self.paths.get_mut().is_empty() {
             *self = Self::default();
         }
     }
@@ -107,6 +108,14 @@ impl Memory<'_> {
     /// Whether the function may return a pointer based on the local `object`, or let one escape.
     pub fn outlives_call(&self, object: Value) -> bool {
         self.leaks(object).is_none_or(|leaks| !leaks.is_empty())
+    }
+
+    /// [`objects`](Self::objects), for a pointer that will be asked about again and again.
+    pub(crate) fn remembered_objects(&self, pointer: Value) -> Option<SmallVec<[Value; 4]>> {
+        if self.is_origin(pointer) {
+            return self.objects(pointer);
+        }
+        self.escapes.objects.borrow_mut().entry(pointer).or_insert_with(|| self.objects(pointer)).clone()
     }
 
     fn first_escape(&self, object: Value) -> Escape {

@@ -3,7 +3,7 @@
 use backedge_ir::{
     AttrValue, ConstKind, Detail, Global, GlobalKind, Inst, Intrinsic, Linkage, Opcode, Traits, Value, sym,
 };
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::Memory;
 
@@ -49,6 +49,9 @@ impl Memory<'_> {
 
     /// Everything that `pointer` may be based on, through phis and selects. `None` if there is too much.
     pub fn objects(&self, pointer: Value) -> Option<SmallVec<[Value; 4]>> {
+        if self.is_origin(pointer) {
+            return Some(smallvec![pointer]);
+        }
         let (mut seen, mut objects) = (SmallVec::<[Value; 8]>::from_slice(&[pointer]), SmallVec::new());
         let mut done = 0;
         while let Some(&value) = seen.get(done) {

@@ -42,6 +42,7 @@ impl<'a> Simplifier<'a> {
         self.width_of(self.type_of(value))
     }
 
+    #[inline]
     pub fn width_of(&self, ty: Type) -> u32 {
         let by_layout = || self.context.size_in_bits(self.context.scalar_type(ty)).map_or(1, |bits| bits as u32);
         self.context.int_width(ty).unwrap_or_else(by_layout)
@@ -60,7 +61,12 @@ impl<'a> Simplifier<'a> {
     }
 
     /// The value of a constant integer; zero for `null`.
+    #[inline]
     pub fn int(&self, value: Value) -> Option<Int> {
+        value.as_const().and_then(|_| self.constant_int(value))
+    }
+
+    fn constant_int(&self, value: Value) -> Option<Int> {
         match self.lane(value)? {
             ConstKind::Int(int) => Some(int.clone()),
             ConstKind::Zero => Some(Int::new(self.width(value), 0)),
@@ -109,6 +115,7 @@ impl<'a> Simplifier<'a> {
     }
 
     /// The first `N` operands of `value`, if it has `opcode`.
+    #[inline(always)]
     pub fn parts<const N: usize>(&self, value: Value, opcode: Opcode) -> Option<[Value; N]> {
         self.body.operands(self.body.defined_by(value, opcode)?).first_chunk().copied()
     }
@@ -158,6 +165,7 @@ impl<'a> Simplifier<'a> {
     }
 
     /// The intrinsic that `value` calls, and its arguments.
+    #[inline]
     pub fn intrinsic(&self, value: Value) -> Option<(Intrinsic, &'a [Value])> {
         let call = self.body.defined_by(value, Opcode::Call)?;
         Some((self.body.intrinsic(self.context, call)?, self.body.call_arguments(self.context, call)))

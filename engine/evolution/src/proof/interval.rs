@@ -92,6 +92,10 @@ impl Bounds {
     pub(crate) fn within(self, interval: Interval, width: u32) -> Self {
         let meet = |a: Self, b: Self| Self { unsigned: a.unsigned.meet(b.unsigned), signed: a.signed.meet(b.signed) };
         let both = meet(self, Self::of(interval, width));
+        // Bounds are kept so that each reading knows all that the other does.
+        if both == self {
+            return self;
+        }
         meet(meet(both, Self::of(both.signed, width)), Self::of(both.unsigned, width))
     }
 }

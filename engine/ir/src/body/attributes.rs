@@ -1,17 +1,20 @@
 //! The attributes of parameters, calls and their arguments, whether the call or its callee states them.
 
 use super::Body;
-use crate::{AttrSet, AttrValue, Context, Inst, SignatureData, Symbol, Value};
+use crate::{AttrSet, AttrValue, Context, Inst, SignatureData, Symbol, Traits, Value};
 
 impl Body {
     /// The attribute `key` of a parameter, or of the result of a call.
+    #[inline]
     pub fn value_attribute<'a>(&self, context: &'a Context, value: Value, key: Symbol) -> Option<&'a AttrValue> {
         match value {
             Value::Arg(arg) => {
                 let signature = &context[self.signature(context)];
                 context.attribute(*signature.param_attrs.get(arg.as_u32() as usize)?, key)
             }
-            Value::Inst(call) => self.stated(context, call, key, |signature| Some(signature.result_attrs)),
+            Value::Inst(call) if self.opcode(call).is(Traits::CALL) => {
+                self.stated(context, call, key, |signature| Some(signature.result_attrs))
+            }
             _ => None,
         }
     }

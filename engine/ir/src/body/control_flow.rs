@@ -29,7 +29,9 @@ impl Body {
         let terminator = self.terminator(block);
         let (first, stride) = self.successor_slots(terminator);
         let slots = &self.operands(terminator)[first..];
-        (0..slots.len().div_ceil(stride)).map(move |index| expect_block(slots[index * stride]))
+        // The stride is 1 or 2, and dividing by a variable is slow.
+        (0..if stride == 1 { slots.len() } else { slots.len().div_ceil(2) })
+            .map(move |index| expect_block(slots[index * stride]))
     }
 
     /// The source of each edge into `block`. A block can come more than once.

@@ -23,6 +23,7 @@ impl Int {
     }
 
     #[cold]
+    #[inline(never)]
     fn combine_wide(&self, other: &Int, signed: bool, wide: fn(BigInt, BigInt) -> BigInt) -> Int {
         Int::wrapping(self.width, &wide(self.value(signed), other.value(signed)))
     }
@@ -128,8 +129,14 @@ impl Int {
     pub fn compare(&self, other: &Int, signed: bool) -> Ordering {
         match (self.small_value(signed), other.small_value(signed)) {
             (Some(a), Some(b)) => a.cmp(&b),
-            _ => self.value(signed).cmp(&other.value(signed)),
+            _ => self.compare_wide(other, signed),
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn compare_wide(&self, other: &Int, signed: bool) -> Ordering {
+        self.value(signed).cmp(&other.value(signed))
     }
 
     /// The smallest signed or unsigned value.

@@ -1,5 +1,7 @@
 //! Bitwise operations, shifts, bit counts and changes of width.
 
+use num_bigint::BigInt;
+
 use super::{Bits, Int};
 
 impl Int {
@@ -22,6 +24,7 @@ impl Int {
     }
 
     /// Every bit flipped.
+    #[inline]
     pub fn not(&self) -> Int {
         self.xor(&Int::ones(self.width))
     }
@@ -31,7 +34,7 @@ impl Int {
     pub fn shl(&self, amount: u32) -> Int {
         match self.bits {
             Bits::Word(word) => Int::new(self.width, word.unbounded_shl(amount)),
-            Bits::Wide(_) => Int::wrapping(self.width, &(self.value(false) << amount.min(self.width))),
+            Bits::Wide(_) => self.shifted_wide(false, |value| value << amount.min(self.width)),
         }
     }
 
@@ -40,7 +43,7 @@ impl Int {
     pub fn lshr(&self, amount: u32) -> Int {
         match self.bits {
             Bits::Word(word) => Int::new(self.width, word.unbounded_shr(amount)),
-            Bits::Wide(_) => Int::wrapping(self.width, &(self.value(false) >> amount)),
+            Bits::Wide(_) => self.shifted_wide(false, |value| value >> amount),
         }
     }
 
@@ -49,8 +52,14 @@ impl Int {
     pub fn ashr(&self, amount: u32) -> Int {
         match self.to_i64() {
             Some(value) => Int::signed(self.width, value.unbounded_shr(amount)),
-            None => Int::wrapping(self.width, &(self.to_signed() >> amount)),
+            None => self.shifted_wide(true, |value| value >> amount),
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn shifted_wide(&self, signed: bool, shift: impl FnOnce(BigInt) -> BigInt) -> Int {
+        Int::wrapping(self.width, &shift(self.value(signed)))
     }
 
     /// Truncated, or extended with the sign or with zeros.

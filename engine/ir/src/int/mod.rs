@@ -32,6 +32,7 @@ impl Int {
     }
 
     #[cold]
+    #[inline(never)]
     fn wide(width: u32, value: u64) -> Self {
         Self { width, bits: Bits::Wide(Box::new(value.into())) }
     }
@@ -42,6 +43,7 @@ impl Int {
     }
 
     /// Every bit set: -1, or the largest unsigned value.
+    #[inline]
     pub fn ones(width: u32) -> Self {
         Self::signed(width, -1)
     }
@@ -83,7 +85,13 @@ impl Int {
     /// `value`, truncated or sign-extended to `width` bits.
     #[inline]
     pub fn signed(width: u32, value: i64) -> Self {
-        if width <= 64 { Self::new(width, value as u64) } else { Self::wrapping(width, &value.into()) }
+        if width <= 64 { Self::new(width, value as u64) } else { Self::wide_signed(width, value) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn wide_signed(width: u32, value: i64) -> Self {
+        Self::wrapping(width, &value.into())
     }
 
     /// `value` modulo 2 to the power of `width`.

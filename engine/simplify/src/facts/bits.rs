@@ -87,7 +87,7 @@ impl Simplifier<'_> {
             return KnownBits::exactly(constant);
         }
         let width = self.width(value);
-        if matches!(self.opcode(value), None | Some(Opcode::Load | Opcode::Call | Opcode::Invoke | Opcode::Alloca)) {
+        if self.comes_from_outside(value) {
             if let Some(align) = self.alignment(value) {
                 return KnownBits::clear(Int::low_mask(width, align.trailing_zeros()));
             }

@@ -45,6 +45,7 @@ impl Range {
     }
 
     /// Whether `value` is one of them.
+    #[inline]
     pub fn contains(&self, value: &Int) -> bool {
         IntPredicate::Ule.holds(&value.sub(&self.first), &self.last.sub(&self.first))
     }
@@ -79,7 +80,19 @@ impl Simplifier<'_> {
     }
 
     /// From a `range` attribute or `!range` metadata with one interval.
+    #[inline]
     pub(super) fn promised_range(&self, value: Value) -> Option<Range> {
+        self.comes_from_outside(value).then(|| self.stated_range(value))?
+    }
+
+    /// Whether `value` is of a kind that can have attributes or metadata, and is not computed here.
+    #[inline]
+    pub(super) fn comes_from_outside(&self, value: Value) -> bool {
+        use Opcode::*;
+        self.opcode(value).is_none_or(|opcode| matches!(opcode, Load | Call | Invoke | CallBr | Alloca))
+    }
+
+    fn stated_range(&self, value: Value) -> Option<Range> {
         let (first, end) = if let Some(AttrValue::Range(first, end)) = self.attribute(value, sym::RANGE) {
             (first, end)
         } else {

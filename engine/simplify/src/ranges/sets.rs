@@ -61,6 +61,11 @@ impl Range {
 
     /// The values in either.
     pub fn union(&self, other: &Self) -> Self {
+        if let Some((whole, _)) =
+            [(self, other), (other, self)].into_iter().find(|(whole, part)| whole.covers(part) && !whole.is_full())
+        {
+            return whole.clone();
+        }
         let candidates =
             [self, other].map(|start| [self, other].map(|end| Self::new(start.first.clone(), end.last.clone())));
         let covering = candidates.into_iter().flatten().filter(|range| range.covers(self) && range.covers(other));
@@ -80,8 +85,15 @@ impl Range {
 
     /// The outcome of `x predicate y`, if it is the same for every `x` here and every `y` of `other`.
     pub fn compared_with(&self, predicate: IntPredicate, other: &Self) -> Option<bool> {
-        let can_hold = |predicate| other.allowed_by(predicate).is_some_and(|range| range.overlaps(self));
-        if can_hold(predicate) { (!can_hold(predicate.inverse())).then_some(true) } else { Some(false) }
+        if predicate.is_equality() {
+            let are_equal =
+                if self.overlaps(other) { (self == other && self.first == self.last).then_some(true)? } else { false };
+            return Some(are_equal == (predicate == IntPredicate::Eq));
+        }
+        let signed = predicate.is_signed();
+        let ((least, most), (lowest, highest)) = (self.bounds(signed), other.bounds(signed));
+        let outcome = predicate.holds(&least, &highest);
+        (outcome == predicate.holds(&most, &lowest)).then_some(outcome)
     }
 
     pub(super) fn smaller(self, other: Self) -> Self {

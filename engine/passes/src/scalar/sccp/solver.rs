@@ -199,6 +199,9 @@ impl Solver<'_> {
 
     fn learn(&mut self, inst: Inst, fact: Fact) {
         let old = &self.solution.facts[inst.index()];
+        if fact == *old {
+            return;
+        }
         let mut new = merge(old.clone(), fact);
         if new == *old {
             return;
