@@ -291,6 +291,10 @@ impl Comparer<'_> {
     ) -> Option<Difference> {
         let mut at = 0;
         while let (Some(&old), Some(&new)) = (before.get(at), after.get(at)) {
+            if old == new && old.provenance().is_none() {
+                at += 1;
+                continue;
+            }
             let pointers = self.runs[first].pointer_in(&before[at..]).zip(self.runs[second].pointer_in(&after[at..]));
             let (is_same, size) = match pointers {
                 Some(((old, size), (new, _))) => {

@@ -280,6 +280,9 @@ impl Check {
         difference: &Difference,
     ) -> Option<&'static str> {
         let mut doubts = before.doubts | after.doubts & (Doubts::UNKNOWN_INTRINSIC | Doubts::GLOBAL_ADDRESS);
+        if doubts.contains(Doubts::GLOBAL_ADDRESS) && !sides[0].program.has_room_in_pointers() {
+            return Some("the address of a global was looked at, and some pointers are too narrow to hold it");
+        }
         if sides[0].program.has_layout_of(sides[1].program) {
             doubts -= Doubts::GLOBAL_ADDRESS;
         }

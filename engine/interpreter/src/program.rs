@@ -92,6 +92,11 @@ impl<'a> Program<'a> {
         (u64::from(index) + 1) << if self.pointer_width < 64 { 20 } else { 32 }
     }
 
+    /// Whether every pointer is wide enough for the addresses that objects are given.
+    pub fn has_room_in_pointers(&self) -> bool {
+        self.pointer_width >= 32
+    }
+
     /// Whether both programs have the same globals at the same addresses.
     pub fn has_layout_of(&self, other: &Program<'_>) -> bool {
         let place = |object: &Object| (object.region.clone(), object.base);

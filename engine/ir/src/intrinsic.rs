@@ -168,7 +168,8 @@ impl Intrinsic {
             }
             // Only types may be dropped: `llvm.memcpy.element.unordered.atomic` is no `llvm.memcpy`.
             let (rest, suffix) = stem.rsplit_once('.')?;
-            if !suffix.bytes().any(|byte| byte.is_ascii_digit()) {
+            let is_type_without_digits = suffix == "isVoid" || suffix.starts_with("s_") || suffix.starts_with("sl_");
+            if !is_type_without_digits && !suffix.bytes().any(|byte| byte.is_ascii_digit()) {
                 return None;
             }
             stem = rest;

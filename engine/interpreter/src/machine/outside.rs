@@ -33,7 +33,7 @@ impl Machine<'_> {
     /// Gives a buffer or global its first contents.
     #[cold]
     pub(super) fn materialize(&mut self, provenance: Provenance) -> Run<()> {
-        if self.program.pointer_width < 32 {
+        if !self.program.has_room_in_pointers() {
             return Err(unsupported("memory with pointers of fewer than 32 bits"));
         }
         let size = self.memory.object(provenance).size;

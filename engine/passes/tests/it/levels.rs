@@ -63,3 +63,31 @@ fn the_pipelines_that_llvm_prints_load_and_run() {
         assert!(!output(&run(&text, UNOPTIMISED)).contains("alloca"));
     }
 }
+
+#[test]
+fn a_deoptimisation_of_any_type_keeps_its_own_return() {
+    let ir = r#"
+        declare void @llvm.experimental.deoptimize.isVoid(...)
+        define void @f(i1 %holds) {
+          br i1 %holds, label %fine, label %leave
+        leave:
+          call void (...) @llvm.experimental.deoptimize.isVoid() [ "deopt"() ]
+          ret void
+        fine:
+          ret void
+        }"#;
+    assert_eq!(output(&run("O2", ir)).matches("ret void").count(), 2);
+}
+
+#[test]
+fn pointers_too_narrow_for_the_interpreter_give_no_counterexample() {
+    let ir = r#"
+        target datalayout = "p3:16:16"
+        @cell = addrspace(3) global i32 0
+        define ptr addrspace(3) @f() {
+          %number = ptrtoint ptr addrspace(3) @cell to i16
+          %again = inttoptr i16 %number to ptr addrspace(3)
+          ret ptr addrspace(3) %again
+        }"#;
+    assert!(output(&run("O2", ir)).contains("ret ptr addrspace(3) @cell"));
+}
