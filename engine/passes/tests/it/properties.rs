@@ -52,6 +52,10 @@ fn every_step_of_a_random_pipeline_passes_every_check() {
             recording.timelines().flat_map(|timeline| timeline.entries().map(move |entry| timeline.remark(entry).kind)),
         );
     }
+    // A given pipeline need not hold the passes that the kinds below come from.
+    if env::var("PIPELINE").is_ok() {
+        return;
+    }
     // The graphs have to be awkward enough to reach the hard cases.
     for kind in [
         "nest",
