@@ -7,7 +7,7 @@ use std::{
 
 use backedge_ir::{
     Block, Const, ConstKind, Detail, Flags, Inst, InstData, Int, IntPredicate, Intrinsic, Opcode, Opcode::*, Traits,
-    Type, Value,
+    Type, Value, sym,
 };
 use backedge_memory::{Escapes, Memory};
 use backedge_semantics::fold_operation;
@@ -208,7 +208,11 @@ impl<'a> Matcher<'a> {
 /// Drafting. Constants are folded, and an operation that does nothing is left out.
 impl Matcher<'_> {
     pub fn draft_before(&mut self, before: Inst, data: InstData, operands: &[Value]) -> Value {
-        let data = InstData { flags: data.flags & data.opcode.allowed_flags(), ..data };
+        let mut data = InstData { flags: data.flags & data.opcode.allowed_flags(), ..data };
+        // A select may be drafted in another type than its model's, and only floats may have an accuracy.
+        if data.opcode == Select && self.context.attached(data.attachments, sym::FPMATH).is_some() {
+            data.attachments = self.context.with_attached(data.attachments, sym::FPMATH, None);
+        }
         let constants: Option<SmallVec<[Const; 4]>> = operands.iter().map(|operand| operand.as_const()).collect();
         let is_pure = !data.opcode.is(Traits::READS | Traits::WRITES);
         if let Some(folded) = constants.filter(|_| is_pure).and_then(|all| fold_operation(self.context, &data, &all)) {

@@ -202,3 +202,20 @@ fn random_expressions_keep_their_value_and_come_to_rest() {
         assert!(!combine(&function).0.contains(&"out_of_fuel"), "seed {seed}:\n{function}");
     }
 }
+
+#[test]
+fn a_select_that_no_longer_picks_floats_loses_its_accuracy() {
+    for (ty, code) in [
+        (
+            "i1",
+            "%a = sitofp i8 %x to float; %t = select i1 %c, float 1.0, float %a, !fpmath !0; %r = fcmp olt float %t, 2.0",
+        ),
+        (
+            "float",
+            "%a = sitofp i8 %x to float; %b = sitofp i8 %y to float; %r = select i1 %c, float %a, float %b, !fpmath !0",
+        ),
+    ] {
+        let (_, result) = combine(&(function(ty, code) + "!0 = !{float 2.5}"));
+        assert!(!result.contains("fpmath"), "{result}");
+    }
+}
