@@ -35,6 +35,8 @@ pub struct PassCx<'a> {
     step_count: usize,
     /// The size that unrolling in part has added to the function, which is held against a budget.
     pub growth: u32,
+    /// Likewise for unrolling and peeling of every kind.
+    pub total_growth: u32,
 }
 
 impl<'a> PassCx<'a> {
@@ -70,6 +72,7 @@ impl<'a> PassCx<'a> {
             declined: FxHashSet::default(),
             step_count: 0,
             growth: 0,
+            total_growth: 0,
         }
     }
 

@@ -648,3 +648,38 @@ fn the_only_call_of_an_internal_function_is_left_for_the_inliner() {
     let second_call = "define void @g() { call void @helper()\n ret void }";
     assert!(!loops_of(&output(&run("loop-unroll-full", &(ir + second_call)))).contains("loop"));
 }
+
+#[test]
+fn the_copies_of_a_hinted_nest_share_one_budget() {
+    let ir = r#"
+        declare void @use(i32)
+        define void @f() {
+        entry:
+          br label %outer
+        outer:
+          %i = phi i32 [ 8, %entry ], [ %i.next, %latch ]
+          br label %inner
+        inner:
+          %j = phi i32 [ 0, %outer ], [ %j.next, %inner ]
+          call void @use(i32 %j)
+          %j.next = add nuw nsw i32 %j, 1
+          %j.more = icmp ult i32 %j.next, %i
+          br i1 %j.more, label %inner, label %latch, !llvm.loop !0
+        latch:
+          %i.next = add nuw nsw i32 %i, 1
+          %i.more = icmp ult i32 %i.next, 11
+          br i1 %i.more, label %outer, label %done, !llvm.loop !1
+        done:
+          ret void
+        }
+        !0 = distinct !{!0, !2}
+        !1 = distinct !{!1, !2}
+        !2 = !{!"llvm.loop.unroll.full"}"#;
+    let refusals = |pipeline| {
+        let recording = run(pipeline, ir);
+        let timeline = recording.timelines().next().unwrap();
+        timeline.entries().filter(|&entry| timeline.remark(entry).kind == "outgrown").count()
+    };
+    assert_eq!(refusals("loop-unroll-full"), 0);
+    assert_eq!(refusals("loop-unroll-full<total-growth=50>"), 2);
+}

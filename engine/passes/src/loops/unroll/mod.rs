@@ -79,6 +79,11 @@ const GROWTH: Parameter = Parameter {
     summary: "How much unrolling in part may add to one function without a hint",
     default: Setting::Number(4000),
 };
+const TOTAL_GROWTH: Parameter = Parameter {
+    name: "total-growth",
+    summary: "How much unrolling and peeling of every kind may add to one function, even with hints",
+    default: Setting::Number(100_000),
+};
 const UNROTATED: Parameter = Parameter {
     name: "unrotated",
     summary: "Also take a loop whose latch does not exit, which LLVM 5 could not",
@@ -88,9 +93,9 @@ const PARTIAL: Parameter = switch("partial", "Unroll in part if the trip count i
 const RUNTIME: Parameter = switch("runtime", "Unroll in part if the trip count is known only at run time");
 const UPPER_BOUND: Parameter = switch("upperbound", "Unroll fully if only a maximum of up to 8 trips is known");
 
-pub(crate) const FULL_PARAMETERS: &[Parameter] = &[LEVEL, PEELING, MOST_TRIPS];
+pub(crate) const FULL_PARAMETERS: &[Parameter] = &[LEVEL, PEELING, MOST_TRIPS, TOTAL_GROWTH];
 pub(crate) const PARAMETERS: &[Parameter] =
-    &[LEVEL, PARTIAL, RUNTIME, UPPER_BOUND, PEELING, PROFILE_PEELING, MOST_TRIPS, GROWTH, UNROTATED];
+    &[LEVEL, PARTIAL, RUNTIME, UPPER_BOUND, PEELING, PROFILE_PEELING, MOST_TRIPS, GROWTH, TOTAL_GROWTH, UNROTATED];
 
 /// What the parameters and the target allow.
 struct Policy {
@@ -100,6 +105,7 @@ struct Policy {
     threshold: u32,
     most_trips: u32,
     growth: u32,
+    total_growth: u32,
     part: Unrolling,
     /// Whether the target's wish for unrolling ends at a loop that makes calls.
     shuns_calls: bool,
@@ -124,6 +130,7 @@ impl Policy {
             threshold: if settings.choice::<Level>(&LEVEL) == Level::O3 { 300 } else { 150 },
             most_trips: settings.number(&MOST_TRIPS),
             growth: settings.number(&GROWTH),
+            total_growth: settings.number(&TOTAL_GROWTH),
             part: target.unwrap_or(Unrolling { budget: 150, runtime_copies: 8 }),
             shuns_calls: !allows(&PARTIAL, false) && !allows(&RUNTIME, false),
             partial: allows(&PARTIAL, target.is_some()),

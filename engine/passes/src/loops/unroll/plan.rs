@@ -31,6 +31,7 @@ reasons! {
     is_convergent(of: Loop, call: Inst) = "Do not unroll {of} in part", "It holds {call} that is convergent, and a remainder loop would part the threads that reach it together.";
     no_room(of: Loop, size: u32, budget: u32) = "Do not unroll {of} in part", "Two copies would have size {size}, over the budget of {budget}.";
     grown(of: Loop, added: u32, left: u32, growth: u32) = "Do not unroll {of} in part", "It would add {added} to the function, and only {left} of the growth budget of {growth} is left.";
+    outgrown(of: Loop, added: u32, left: u32, growth: u32) = "Do not unroll {of}", "It would add {added} to the function, and only {left} of the total-growth budget of {growth} is left.";
     few_trips(of: Loop, trips: u32) = "Do not unroll {of} in part", "With no more than about {trips} trips, most would run in the remainder loop.";
     no_runtime(of: Loop) = "Do not unroll {of} in part", "Its hint says unroll.runtime.disable.";
     not_rotated(of: Loop) = "Do not unroll {of} in part", "A remainder can be split off only if the latch is the one block that leaves the loop.";
@@ -61,9 +62,31 @@ pub(super) enum Plan {
     Peel(u32),
 }
 
+impl Plan {
+    /// The size that it adds to the function.
+    fn growth(&self, facts: &Facts) -> u32 {
+        let copies = match *self {
+            Self::Full(count) | Self::Partial(count) => count,
+            Self::Runtime { count, .. } | Self::Peel(count) => count + 1,
+        };
+        facts.size_with(copies) - facts.size
+    }
+}
+
 type Verdict = Result<(Plan, Reason), Reason>;
 
+/// The thresholds bound one loop. The copies of a nest are loops again, so without a budget for all, they multiply.
 pub(super) fn choose(simple: &mut SimpleLoop<'_, '_>, facts: &Facts, policy: &Policy) -> Verdict {
+    let (plan, reason) = best(simple, facts, policy)?;
+    let (added, left) = (plan.growth(facts), policy.total_growth.saturating_sub(simple.cx.total_growth));
+    if added > left {
+        return Err(outgrown(facts.of, added, left, policy.total_growth));
+    }
+    simple.cx.total_growth += added;
+    Ok((plan, reason))
+}
+
+fn best(simple: &mut SimpleLoop<'_, '_>, facts: &Facts, policy: &Policy) -> Verdict {
     let (of, request) = (facts.of, facts.request);
     if !policy.unrotated && !simple.cx.loops().is_exiting(simple.cx.body(), of, facts.latch) {
         return Err(unrotated(of).for_want_of(Property::Rotated, of));
@@ -97,11 +120,7 @@ pub(super) fn choose(simple: &mut SimpleLoop<'_, '_>, facts: &Facts, policy: &Po
         return Err(for_size(of));
     }
     let (plan, reason) = in_part(simple, facts, policy).inspect_err(|_| simple.cx.decline(of, refusal))?;
-    let copies = match plan {
-        Plan::Partial(count) | Plan::Full(count) | Plan::Peel(count) => count,
-        Plan::Runtime { count, .. } => count + 1,
-    };
-    let (added, left) = (facts.size_with(copies) - facts.size, policy.growth.saturating_sub(simple.cx.growth));
+    let (added, left) = (plan.growth(facts), policy.growth.saturating_sub(simple.cx.growth));
     if added > left && !request.is_explicit() {
         return Err(grown(of, added, left, policy.growth));
     }
