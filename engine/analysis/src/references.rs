@@ -63,4 +63,26 @@ impl References {
         order.pop();
         order
     }
+
+    /// The functions that lead back to themselves, by Kosaraju's algorithm. `order` is that of [`Self::bottom_up`].
+    pub fn in_cycles(&self, order: &[Global]) -> EntitySet<Global> {
+        let mut callers = SecondaryMap::<_, Vec<_>>::new();
+        for &caller in order {
+            self.0[caller].iter().for_each(|&callee| callers[callee].push(caller));
+        }
+        let (mut roots, mut found) = (SecondaryMap::<_, Option<Global>>::new(), EntitySet::new());
+        for &root in order.iter().rev() {
+            let mut worklist = vec![root];
+            while let Some(function) = worklist.pop() {
+                if roots[function].is_none() {
+                    roots[function] = Some(root);
+                    worklist.extend(&callers[function]);
+                }
+            }
+            if callers[root].iter().any(|&caller| roots[caller] == roots[root]) {
+                found.insert(root);
+            }
+        }
+        found
+    }
 }

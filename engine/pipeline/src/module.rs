@@ -7,7 +7,7 @@ use backedge_analysis::References;
 use backedge_ir::{Body, Context, Global, GlobalKind, MetaData, Module};
 use backedge_passes::{Callees, options_from};
 use backedge_rewrite::{Inspector, Log, PassCx};
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
 use crate::{Pipeline, Stage, run::run_stages};
@@ -24,13 +24,21 @@ pub struct Observers<'a> {
     pub watcher: Option<&'a mut dyn FnMut(&'static str)>,
 }
 
+/// What a bottom-up stage needs to know of the call graph.
+#[derive(Default)]
+struct Calls {
+    /// Callees first.
+    bottom_up: Vec<Global>,
+    recursive: EntitySet<Global>,
+}
+
 impl Pipeline {
     /// Runs every stage on every function. What inlining leaves without a use is then [erased].
     ///
     /// [erased]: backedge_ir::GlobalData::is_erased
     pub fn run(&self, module: &mut Module, observers: &mut Observers<'_>) {
-        let (references, order) = self.survey(&mut module.context, &module.bodies).unzip();
-        self.run_in_order(module, &order.unwrap_or_default(), None, observers);
+        let (references, calls) = self.survey(&mut module.context, &module.bodies).unzip();
+        self.run_in_order(module, &calls.unwrap_or_default(), None, observers);
         if let Some(references) = references {
             erase_unused(module, &references);
         }
@@ -44,19 +52,18 @@ impl Pipeline {
         function: Global,
         observers: &mut Observers<'_>,
     ) -> Body {
-        let (references, order) = self.survey(context, bodies).unzip();
+        let (references, calls) = self.survey(context, bodies).unzip();
         let needed = references.map(|references| references.reached_from(vec![function], |_| Vec::new()));
         let is_needed = |global| needed.as_ref().map_or(global == function, |needed| needed.contains(global));
         let bodies = bodies.iter().filter(|body| is_needed(body.function())).cloned().collect();
         let mut module = Module { context: std::mem::take(context), bodies };
-        self.run_in_order(&mut module, &order.unwrap_or_default(), Some(function), observers);
+        self.run_in_order(&mut module, &calls.unwrap_or_default(), Some(function), observers);
         *context = module.context;
         module.bodies.into_iter().find(|body| body.function() == function).expect("the function has a body")
     }
 
-    /// Notes what the passes need to know of the whole input. If functions depend on each other, gives how they do,
-    /// and an order that has callees first.
-    fn survey(&self, context: &mut Context, bodies: &[Body]) -> Option<(References, Vec<Global>)> {
+    /// Notes what the passes need to know of the whole input. If functions depend on each other, gives how they do.
+    fn survey(&self, context: &mut Context, bodies: &[Body]) -> Option<(References, Calls)> {
         if !self.stages.is_empty() {
             backedge_memory::find_hidden_globals(context, bodies);
         }
@@ -65,14 +72,15 @@ impl Pipeline {
         let references = (depends || unrolls).then(|| References::new(context, bodies))?;
         let counts = references.counts();
         context.globals.iter_mut().for_each(|(global, data)| data.is_named_once = counts[global] == 1);
-        let order = depends.then(|| references.bottom_up(context, bodies))?;
-        Some((references, order))
+        let bottom_up = depends.then(|| references.bottom_up(context, bodies))?;
+        let recursive = references.in_cycles(&bottom_up);
+        Some((references, Calls { bottom_up, recursive }))
     }
 
     fn run_in_order(
         &self,
         module: &mut Module,
-        bottom_up: &[Global],
+        Calls { bottom_up, recursive }: &Calls,
         goal: Option<Global>,
         observers: &mut Observers<'_>,
     ) {
@@ -92,7 +100,7 @@ impl Pipeline {
                 let mut body = std::mem::replace(&mut bodies[position], Body::new(function));
                 observers.observe(context, &mut body, |cx, watcher| {
                     cx.set_options(options_from(&self.options));
-                    run_stages(cx, stages, first_pass, Callees { bodies, positions: &positions }, watcher);
+                    run_stages(cx, stages, first_pass, Callees { bodies, positions: &positions, recursive }, watcher);
                 });
                 (bodies[position], positions[function]) = (body, Some(position));
             }

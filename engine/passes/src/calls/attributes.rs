@@ -23,7 +23,7 @@ const SKIP_NON_RECURSIVE: Parameter = Parameter {
 };
 pub(crate) const PARAMETERS: &[Parameter] = &[SKIP_NON_RECURSIVE];
 
-pub(crate) fn run(cx: &mut PassCx<'_>, _: Callees<'_>, settings: &Settings) {
+pub(crate) fn run(cx: &mut PassCx<'_>, callees: Callees<'_>, settings: &Settings) {
     let (function, entry) = (cx.body().function(), cx.body().entry());
     let linkage = cx.context()[function].linkage;
     if !(linkage.is_local() || linkage == Linkage::External) {
@@ -36,7 +36,8 @@ pub(crate) fn run(cx: &mut PassCx<'_>, _: Callees<'_>, settings: &Settings) {
     let (memory, body) = (cx.memory(), cx.body());
     let insts: Vec<_> = reverse_postorder(body).into_iter().flat_map(|block| body.insts(block)).collect();
     let is_skipped = settings.flag(&SKIP_NON_RECURSIVE) && !insts.iter().any(|&inst| is_own_call(memory, inst));
-    let of_function = if is_skipped { Vec::new() } else { function_attributes(memory, &insts) };
+    let is_recursive = callees.recursive.contains(function);
+    let of_function = if is_skipped { Vec::new() } else { function_attributes(memory, &insts, is_recursive) };
     let of_parameters: Vec<_> = body.args().map(|arg| parameter_attributes(memory, arg.into(), none)).collect();
 
     let mut signature = cx.context()[body.signature(cx.context())].clone();
@@ -80,7 +81,7 @@ fn is_own_call(Memory { context, body, .. }: Memory<'_>, inst: Inst) -> bool {
 }
 
 /// A call of the function itself is taken to have each property that is being shown, except that of ending.
-fn function_attributes(memory: Memory<'_>, insts: &[Inst]) -> Attributes {
+fn function_attributes(memory: Memory<'_>, insts: &[Inst], is_recursive: bool) -> Attributes {
     let Memory { context, body, .. } = memory;
     let calls = || insts.iter().copied().filter(|&inst| body.opcode(inst).is(Traits::CALL));
     let other_calls = || calls().filter(|&call| !is_own_call(memory, call));
@@ -94,7 +95,11 @@ fn function_attributes(memory: Memory<'_>, insts: &[Inst]) -> Attributes {
         Some(&AttrValue::Memory(effects)) => effects,
         _ => MemoryEffects::all(),
     };
-    let effects = insts.iter().fold(MemoryEffects::empty(), |all, &inst| all | visible_effects(memory, inst)) & stated;
+    // A call uses up the memory in which such an argument is passed.
+    let is_consumed = |key| body.args().any(|arg| body.value_attribute(context, arg.into(), key).is_some());
+    let consumes = [sym::INALLOCA, sym::PREALLOCATED].into_iter().any(is_consumed);
+    let least = if consumes { MemoryEffects::ARGUMENT } else { MemoryEffects::empty() };
+    let effects = insts.iter().fold(least, |all, &inst| all | visible_effects(memory, inst)) & stated;
     let may_unwind = has_opcode(&[Opcode::Resume, Opcode::CatchSwitch, Opcode::CleanupRet])
         || other_calls().any(|call| !has(call, sym::NOUNWIND) && !is_always_caught(context, body, call));
     let ends = retreating_edges(body).is_empty()
@@ -118,8 +123,9 @@ fn function_attributes(memory: Memory<'_>, insts: &[Inst]) -> Attributes {
         (
             sym::NORECURSE,
             calls().all(|call| {
-                !is_own_call(memory, call)
-                    && (is_inert(call) || has(call, sym::NORECURSE) || has(call, sym::NOCALLBACK))
+                // That a callee never runs twice at once does not keep it from calling this function back.
+                let stays_away = || has(call, sym::NORECURSE) || has(call, sym::NOCALLBACK);
+                is_inert(call) || !is_recursive && !is_own_call(memory, call) && stays_away()
             }),
         ),
         (sym::NORETURN, !has_opcode(&[Opcode::Ret])),

@@ -131,3 +131,27 @@ fn an_expectation_becomes_weights() {
     );
     assert!(crate::harness::output(&run("lower-expect", ir)).contains(r#"!{!"branch_weights", i32 1, i32 2000}"#));
 }
+
+/// The header that `function-attrs` gives `@f`.
+fn header_of_f(ir: &str) -> String {
+    let recording = run("function-attrs", ir);
+    let mut headers = recording.timelines().map(|it| Printer::new(it.context, it.output()).header());
+    headers.find(|header| header.contains("@f(")).unwrap()
+}
+
+#[test]
+fn a_callee_that_does_not_recurse_may_still_call_back() {
+    let f =
+        "define void @f(i1 %c) {\nbr i1 %c, label %on, label %off\non:\ncall void @g()\nret void\noff:\nret void\n}\n";
+    let g = |body| format!("define void @g() norecurse {{\n{body}\nret void\n}}\n");
+    let calling_back = g("call void @f(i1 false)");
+    assert!(header_of_f(&format!("{f}{}", g(""))).contains("norecurse"));
+    assert!(!header_of_f(&format!("{f}{calling_back}")).contains("norecurse"));
+    assert!(!header_of_f(&format!("{calling_back}{f}")).contains("norecurse"));
+}
+
+#[test]
+fn an_argument_that_the_call_uses_up_counts_as_written() {
+    let header = header_of_f("define void @f(ptr inalloca(i32) %p) {\nret void\n}");
+    assert!(header.contains("memory(argmem: readwrite)"), "{header}");
+}

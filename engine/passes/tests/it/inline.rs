@@ -385,3 +385,86 @@ fn one_function_alone_gets_the_steps_that_it_gets_among_all() {
     }
     assert!(output(&all).contains("ret i32 1"));
 }
+
+#[test]
+fn the_stack_has_a_budget() {
+    let with_buffer = |bytes: usize, callers: &str| {
+        format!(
+            "declare void @use(ptr)
+            define void @g() {{\n%buffer = alloca i8, i32 {bytes}\ncall void @use(ptr %buffer)\nret void\n}}
+            {callers}"
+        )
+    };
+    let cycle = "define void @f() noinline {\ncall void @g()\ncall void @h()\nret void\n}
+        define void @h() noinline {\ncall void @f()\nret void\n}";
+    let twice = "define void @f() {\ncall void @g()\ncall void @g()\nret void\n}";
+    check(
+        "inline",
+        &with_buffer(1024, cycle),
+        expect![[r#"
+        Inline @g: With what the arguments settle left out, its body costs 5, within the budget of 337.
+        ⊘ Keep the call of @h: It is marked noinline.
+        ⊘ Keep the call of @f: It is marked noinline.
+    "#]],
+    );
+    check(
+        "inline",
+        &with_buffer(1025, cycle),
+        expect![[r#"
+        ⊘ Keep the call of @g: The caller is recursive, and every level would hold its 1025 bytes of stack. The most allowed is 1024.
+        ⊘ Keep the call of @h: It is marked noinline.
+        ⊘ Keep the call of @f: It is marked noinline.
+    "#]],
+    );
+    check(
+        "inline",
+        &with_buffer(200_000, twice),
+        expect![[r#"
+        Inline @g: With what the arguments settle left out, its body costs 5, within the budget of 337.
+        ⊘ Keep the call of @g: It needs 200000 bytes of stack, and inlining may add only 62144 more to this function.
+    "#]],
+    );
+}
+
+#[test]
+fn the_caller_promises_the_code_generator_only_what_the_callee_does() {
+    let ir = r#"
+        define void @f() "min-legal-vector-width"="64" "no-infs-fp-math"="true" "no-nans-fp-math"="true" {
+          call void @g()
+          ret void
+        }
+        define void @g() "min-legal-vector-width"="512" "no-infs-fp-math"="true" {
+          ret void
+        }"#;
+    let recording = run("inline", ir);
+    let timeline = recording.timelines().next().unwrap();
+    let header = Printer::new(timeline.context, timeline.output()).header();
+    assert_eq!(header, r#"define void @f() "min-legal-vector-width"="512" "no-infs-fp-math"="true""#);
+}
+
+#[test]
+fn an_intrinsic_that_throws_still_reaches_the_pad() {
+    let ir = "
+        declare i32 @personality(...)
+        declare void @llvm.wasm.throw(i32, ptr)
+        declare void @llvm.debugtrap()
+        define i32 @f() personality ptr @personality {
+        entry:
+          invoke void @g() to label %done unwind label %pad
+        done:
+          ret i32 0
+        pad:
+          %caught = landingpad { ptr, i32 } catch ptr null
+          ret i32 1
+        }
+        define internal void @g() {
+          call void @llvm.debugtrap()
+          call void @llvm.wasm.throw(i32 0, ptr null)
+          unreachable
+        }";
+    let result = output(&run("inline", ir));
+    assert!(
+        result.contains("invoke void @llvm.wasm.throw(") && result.contains("call void @llvm.debugtrap("),
+        "{result}"
+    );
+}

@@ -1,6 +1,6 @@
 //! What a callee would cost at one call, where some of its arguments are known.
 
-use backedge_ir::{Block, Body, Const, ConstKind, Context, Inst, Intrinsic, Opcode, Traits, Value, sym};
+use backedge_ir::{Block, Body, Const, ConstKind, Context, Detail, Inst, Intrinsic, Opcode, Traits, Value, sym};
 use backedge_rewrite::View;
 use backedge_semantics::fold;
 use backedge_targets::Target;
@@ -73,6 +73,16 @@ pub(super) fn estimate(view: &mut View<'_>, call: Inst, callee: &Body, budget: O
     }
     estimate.cost = estimate.cost.saturating_sub(saving);
     (estimate.cost <= estimate.budget).then_some(estimate)
+}
+
+/// The bytes that the slots in the entry of `callee` take.
+pub(super) fn stack(context: &Context, callee: &Body) -> u32 {
+    let bytes = |inst: Inst| {
+        let Detail::Alloca { allocated, .. } = callee[inst].detail else { return None };
+        let count = context.as_int(callee.operand(inst, 0).as_const()?)?.to_u64().unwrap_or(u64::MAX);
+        Some(context.alloc_size(allocated)?.saturating_mul(count).try_into().unwrap_or(u32::MAX))
+    };
+    callee.insts(callee.entry()).filter_map(bytes).fold(0, u32::saturating_add)
 }
 
 fn points_into_slot(body: &Body, pointer: Value) -> bool {

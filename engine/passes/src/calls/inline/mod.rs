@@ -3,11 +3,12 @@
 //! `head: a; call f; b` becomes `head: a; f's entry → f's blocks → f.exit: b`.
 
 mod cost;
+mod merging;
 mod obstacles;
 
-use backedge_analysis::{retreating_edges, reverse_postorder};
-use backedge_ir::{AttrValue, Body, Global, Inst, Opcode, SignatureData, Value, sym};
-use backedge_rewrite::{Editor, PassCx, Reason, View, reasons};
+use backedge_analysis::reverse_postorder;
+use backedge_ir::{Body, Global, Inst, Opcode, Value, sym};
+use backedge_rewrite::{PassCx, Reason, reasons};
 
 use self::cost::Estimate;
 use crate::{Callees, Parameter, Setting, Settings};
@@ -19,6 +20,8 @@ reasons! {
     too_costly(callee: Value, budget: u32) = "Keep the call of {callee}", "Even with what the arguments settle left out, its body costs more than the budget of {budget}.";
     goes_round(callee: Value) = "Keep the call of {callee}", "The call is part of an inlined copy of that same function, so inlining would never end.";
     grown(callee: Value, limit: usize) = "Keep the call of {callee}", "Inlining has used up its budget of {limit} new instructions for this function.";
+    deep_stack(callee: Value, bytes: u32, most: u32) = "Keep the call of {callee}", "The caller is recursive, and every level would hold its {bytes} bytes of stack. The most allowed is {most}.";
+    wide_stack(callee: Value, bytes: u32, left: u32) = "Keep the call of {callee}", "It needs {bytes} bytes of stack, and inlining may add only {left} more to this function.";
 }
 
 const THRESHOLD: Parameter = Parameter {
@@ -37,6 +40,11 @@ pub(crate) const PARAMETERS: &[Parameter] = &[THRESHOLD, ONLY_MANDATORY];
 /// functions that each call the next twice doubles at every link.
 const GROWTH_PER_CALL: usize = 256;
 const SPARE_GROWTH: usize = 20_000;
+
+/// A callee's stack slots are freed as it returns, but those of its copy last as long as the caller. These are the
+/// bytes that one callee may add to a recursive function, and that one run may add to any.
+const RECURSIVE_STACK: u32 = 1024;
+const SPARE_STACK: u32 = 256 * 1024;
 
 /// Splitting a block moves all that follows the call, so many calls in one block are taken from the last.
 const MOST_CALLS_IN_ORDER: usize = 64;
@@ -62,6 +70,8 @@ fn inline_calls(cx: &mut PassCx<'_>, callees: Callees<'_>, threshold: Option<u32
     let mut history: Vec<(Global, Option<usize>)> = Vec::new();
     let first_new = cx.body().inst_id_limit();
     let limit = SPARE_GROWTH + GROWTH_PER_CALL * worklist.len();
+    let is_recursive = callees.recursive.contains(cx.body().function());
+    let mut stack_left = SPARE_STACK;
     while let Some(Site { call, origin }) = worklist.pop() {
         let Some(function) = cx.body().callee(cx.context(), call) else { continue };
         let is_demanded = cx.body().call_has(cx.context(), call, sym::ALWAYSINLINE);
@@ -76,10 +86,18 @@ fn inline_calls(cx: &mut PassCx<'_>, callees: Callees<'_>, threshold: Option<u32
             Some(_) if cx.body().inst_id_limit() - first_new > limit => Err(grown(name, limit)),
             Some(callee) => judge(cx, call, callee, threshold.filter(|_| !is_demanded)).map(|it| (callee, it)),
         };
+        let verdict = verdict.and_then(|(callee, judged)| match cost::stack(cx.context(), callee) {
+            bytes if !is_demanded && is_recursive && bytes > RECURSIVE_STACK => {
+                Err(deep_stack(name, bytes, RECURSIVE_STACK))
+            }
+            bytes if !is_demanded && bytes > stack_left => Err(wide_stack(name, bytes, stack_left)),
+            bytes => Ok((callee, bytes, judged)),
+        });
         match verdict {
-            Ok((callee, (reason, estimate))) => {
+            Ok((callee, bytes, (reason, estimate))) => {
+                stack_left = stack_left.saturating_sub(bytes);
                 let copies = cx.apply(call, reason, |edit| {
-                    merge_attributes(edit, callee);
+                    merging::attributes(edit, callee);
                     edit.inline_call(call, callee)
                 });
                 history.push((function, origin));
@@ -119,31 +137,4 @@ fn judge(cx: &mut PassCx<'_>, call: Inst, callee: &Body, threshold: Option<u32>)
         Some(_) => cheap(name, estimate.cost, estimate.budget),
     };
     Ok((reason, estimate))
-}
-
-/// The caller now holds the callee's code, so it may promise no more, and must be guarded no less.
-fn merge_attributes(edit: &mut Editor<'_, '_>, callee: &Body) {
-    let old = edit.context()[edit.body().signature(edit.context())].clone();
-    let mut function_attrs = old.function_attrs;
-    let callee_has = |view: &View<'_>, key| view.context().function_has(callee.function(), key);
-    let may_spin = || !retreating_edges(callee).is_empty() || !calls(callee).is_empty();
-    if edit.function_has(sym::MUSTPROGRESS)
-        && !callee_has(edit, sym::MUSTPROGRESS)
-        && !callee_has(edit, sym::WILLRETURN)
-        && may_spin()
-    {
-        function_attrs = edit.context_mut().with_attribute(function_attrs, sym::MUSTPROGRESS, None);
-    }
-    let guards = ["sspreq", "sspstrong", "ssp"].map(|guard| edit.context().symbols.find(guard));
-    let mut guards = guards.into_iter().flatten();
-    if let Some(strongest) = guards.find(|&guard| edit.function_has(guard) || callee_has(edit, guard))
-        && !edit.function_has(strongest)
-    {
-        function_attrs =
-            guards.fold(function_attrs, |set, weaker| edit.context_mut().with_attribute(set, weaker, None));
-        function_attrs = edit.context_mut().with_attribute(function_attrs, strongest, Some(AttrValue::None));
-    }
-    if function_attrs != old.function_attrs {
-        edit.set_signature(SignatureData { function_attrs, ..old });
-    }
 }

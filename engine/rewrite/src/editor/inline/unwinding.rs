@@ -5,6 +5,10 @@ use cranelift_entity::SecondaryMap;
 
 use crate::{Derived, Editor};
 
+/// How the names of the intrinsics start that throw or make a call of their own. Few others may be invoked.
+const THROWING_INTRINSICS: [&str; 4] =
+    ["llvm.wasm.throw", "llvm.wasm.rethrow", "llvm.experimental.gc.statepoint", "llvm.experimental.patchpoint"];
+
 /// Where an `invoke` unwound to.
 pub(super) struct Landing {
     block: Block,
@@ -48,7 +52,11 @@ impl Editor<'_, '_> {
         let callee = body.operand(call, 0).as_const().map(|callee| &context[callee].kind);
         match callee {
             Some(backedge_ir::ConstKind::InlineAsm(assembly)) => assembly.unwind,
-            _ => !body.call_has(context, call, sym::NOUNWIND) && !body.calls_any_intrinsic(context, call),
+            _ if body.call_has(context, call, sym::NOUNWIND) => false,
+            _ if !body.calls_any_intrinsic(context, call) => true,
+            _ => body
+                .callee_name(context, call)
+                .is_some_and(|name| THROWING_INTRINSICS.iter().any(|it| name.starts_with(it))),
         }
     }
 
