@@ -181,7 +181,10 @@ pub fn split_address(context: &Context, mut pointer: Const) -> (Const, i64, Flag
     {
         (pointer, total, flags) = (address.operands[0], total.wrapping_add(offset), flags & address.flags);
     }
-    (pointer, total, flags)
+    // Offsets wrap at the width of an index.
+    let space = context.address_space(context[pointer].ty).unwrap_or_default();
+    let spare = 64u32.saturating_sub(context.layout.index_width(space)).min(63);
+    (pointer, total << spare >> spare, flags)
 }
 
 /// The bytes that a `getelementptr` into `source` adds, if its indices are plain integers.

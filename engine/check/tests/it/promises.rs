@@ -178,3 +178,38 @@ fn an_sret_or_byref_pointer_is_valid() {
     agrees(&ir("byref(i64)"), &load);
     is_refuted(&ir(""), &load);
 }
+
+#[test]
+fn what_a_call_promises_of_its_result_or_of_ending_may_be_relied_on() {
+    let ordered = "declare double @g()
+        define i1 @f() {
+          %x = call nnan double @g()
+          %is = fcmp ord double %x, %x
+          ret i1 %is
+        }";
+    is_excused(ordered, &[("ret i1 %is", "ret i1 true")], "promise");
+    is_refuted(&ordered.replace("nnan ", ""), &[("ret i1 %is", "ret i1 true")]);
+
+    let spinning = "define void @f() {
+          call void @spin() willreturn
+          ret void
+        }
+        define void @spin() {
+          br label %loop
+        loop:
+          br label %loop
+        }";
+    is_excused(spinning, &[("call void @spin() willreturn", "")], "promise");
+    is_refuted(&spinning.replace(" willreturn", ""), &[("call void @spin()", "")]);
+}
+
+#[test]
+fn a_lifetime_marker_on_outside_memory_leaves_it_undefined() {
+    let ir = "declare void @llvm.lifetime.start.p0(i64, ptr)
+        define i8 @f(ptr %p) {
+          call void @llvm.lifetime.start.p0(i64 1, ptr %p)
+          %x = load i8, ptr %p
+          ret i8 %x
+        }";
+    is_excused(ir, &[("ret i8 %x", "ret i8 undef")], "promise");
+}

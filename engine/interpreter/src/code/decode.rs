@@ -246,7 +246,10 @@ impl Decoder<'_> {
     fn access(&mut self, inst: Inst, ty: Type) -> Result<Box<Access>, Fault> {
         let data = &self.body[inst];
         let Detail::Access(access) = data.detail else { unreachable!("a memory access has its detail") };
-        if self.has_metadata(inst, &["invariant.load", "invariant.group", "llvm.access.group"]) {
+        // A slot may happen to be better aligned than it says.
+        let slot = self.body.operands(inst).last().and_then(|pointer| pointer.as_inst()).map(|it| self.body[it].detail);
+        let relies_on_luck = matches!(slot, Some(Detail::Alloca { align, .. }) if align < access.align);
+        if relies_on_luck || self.has_metadata(inst, &["invariant.load", "invariant.group", "llvm.access.group"]) {
             self.doubts |= Doubts::UNCHECKED_PROMISE;
         }
         Ok(Box::new(Access {
@@ -273,6 +276,15 @@ impl Decoder<'_> {
             }
             _ => Callee::Indirect,
         };
+        let promises_to_end = body
+            .call_signature(context, inst)
+            .is_some_and(|it| context.has_attribute(it.function_attrs, sym::WILLRETURN));
+        match callee {
+            Callee::Intrinsic(_) => {}
+            _ if body[inst].flags.intersects(Flags::NNAN | Flags::NINF) => contract.doubts |= Doubts::UNCHECKED_PROMISE,
+            Callee::Defined(_) if promises_to_end => contract.doubts |= Doubts::UNCHECKED_PROMISE,
+            _ => {}
+        }
         let declaration = function.filter(|_| !matches!(callee, Callee::Defined(_)));
         contract.result = Promises::both(contract.result, Promises::of_metadata(context, body[inst].attachments));
         contract.never_returns = body.call_has(context, inst, sym::NORETURN);

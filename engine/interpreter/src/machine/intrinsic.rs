@@ -69,6 +69,9 @@ impl Machine<'_> {
             std::rc::Rc::make_mut(bytes).fill(if starts { Byte::UNDEF } else { Byte::POISON });
             self.fuel = self.fuel.saturating_sub(object.size / 64);
             self.note_change();
+        } else {
+            // Older IR may mark any memory, which passes then take to be undefined.
+            self.memory.doubts |= Doubts::UNCHECKED_PROMISE;
         }
     }
 

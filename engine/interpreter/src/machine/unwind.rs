@@ -5,7 +5,7 @@ use backedge_semantics::{Datum, Pointer, Scalar};
 
 use super::Machine;
 use crate::{
-    Ending,
+    Doubts, Ending,
     code::Op,
     input::{mix, mix_text},
     outcome::{Run, undefined},
@@ -75,6 +75,8 @@ impl Machine<'_> {
             }
         }
         let Some(selector) = selector else {
+            // Inlining can bring any exception to a pad, whose code has to be ready for that.
+            self.memory.doubts |= Doubts::UNCHECKED_PROMISE;
             self.leave_by_unwinding()?;
             return self.throw(self.exception);
         };

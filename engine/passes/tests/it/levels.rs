@@ -91,3 +91,15 @@ fn pointers_too_narrow_for_the_interpreter_give_no_counterexample() {
         }"#;
     assert!(output(&run("O2", ir)).contains("ret ptr addrspace(3) @cell"));
 }
+
+#[test]
+fn a_constant_offset_wraps_at_the_width_of_an_index() {
+    let ir = r#"
+        target datalayout = "p:32:32"
+        @table = constant [2 x i32] [i32 7, i32 8]
+        define i32 @f() {
+          %first = load i32, ptr getelementptr (i32, ptr @table, i32 1073741824)
+          ret i32 %first
+        }"#;
+    assert!(output(&run("O2", ir)).contains("ret i32 7"));
+}
