@@ -468,3 +468,16 @@ fn an_intrinsic_that_throws_still_reaches_the_pad() {
         "{result}"
     );
 }
+
+#[test]
+fn a_byval_that_the_callee_does_not_know_of_keeps_the_call() {
+    let ir = "
+        define void @f(ptr %p) {
+          call void @g(ptr byval(i32) %p)
+          ret void
+        }
+        define void @g(ptr %plain) {
+          ret void
+        }";
+    assert!(output(&run("inline", ir)).contains("call void @g"));
+}

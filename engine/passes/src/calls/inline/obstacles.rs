@@ -61,8 +61,16 @@ pub(super) fn at_call(view: &View<'_>, call: Inst, callee: &Body) -> Result<(), 
     let has_argument = |key| (0..site.param_attrs.len()).any(|index| body.argument_has(context, call, index, key));
     let is_invoke = body.opcode(call) == Opcode::Invoke;
     let pad = is_invoke.then(|| body.pad(body.target(Edge { from: body.block_of(call), index: 1 }))).flatten();
-    let what = if site.convention != context[callee.signature(context)].convention {
+    let (own, is_copied) = (&context[callee.signature(context)], |set| context.has_attribute(set, sym::BYVAL));
+    let what = if site.convention != own.convention {
         "has another calling convention than its callee"
+    } else if site
+        .param_attrs
+        .iter()
+        .zip(&own.param_attrs)
+        .any(|(&passed, &taken)| is_copied(passed) && !is_copied(taken))
+    {
+        "passes byval what its callee takes as a plain pointer"
     } else if !site.bundles.is_empty() {
         "has operand bundles"
     } else if body[call].flags.contains(Flags::MUSTTAIL) {
