@@ -2,6 +2,9 @@ import AxeBuilder from "@axe-core/playwright";
 import { expect } from "@playwright/test";
 import { fixture, type Playground, test } from "./playground";
 
+const LOG = fixture("logs/clang-print-changed.txt");
+const LONE = "define void @f() #0 {\n  call void @g()\n  ret void\n}\n";
+
 const states: Record<string, (app: Playground) => Promise<unknown>> = {
   "the graphs": (app) => app.press("Options of loop-rotate"),
   "a card in the graph": async (app) => {
@@ -35,6 +38,18 @@ const states: Record<string, (app: Playground) => Promise<unknown>> = {
   "the sheet of keys": (app) => app.button("Keyboard shortcuts").click(),
   "a shared link": (app) => app.button("Share").click(),
   "a warning": (app) => app.paste(fixture("clang-O0-optnone.ll")),
+  "repairs and a RUN line": (app) => app.paste(`; RUN: opt -licm -odd-flag\n${LONE}`),
+  "a pasted diff": (app) => app.paste(" define i8 @f() {\n-  ret i8 0\n+  ret i8 1\n }\n"),
+  "a log": (app) => app.paste(LOG),
+  "a long log": async (app) => {
+    await app.paste(fixture("logs/rustc-print-changed.txt").repeat(8) + LOG);
+    await expect(app.button("Close the log")).toBeVisible();
+  },
+  "a replay": async (app) => {
+    await app.paste(LOG);
+    await app.press("Replay in Backedge");
+    await expect(app.button("Back to the log")).toBeVisible();
+  },
   "an error": (app) => app.paste("define void @f() {\n  nonsense\n}"),
   "an empty editor": (app) => app.editor.fill(""),
   "a projector": (app) => app.page.setViewportSize({ width: 1280, height: 720 }),

@@ -98,9 +98,13 @@ for (const [name, { shows, repair }] of Object.entries(samples)) {
 }
 
 test("a loop fragment is drawn among the blocks outside it", async ({ app, page }) => {
+  await app.view("Run");
   await app.paste(shared("pastes/lone-loop-fragment.txt"), "simplifycfg");
+  await expect(page.getByRole("tab", { name: "Run" })).toBeHidden();
+  await expect(page.getByRole("tab", { selected: true })).toHaveText("Graph");
   await expect(repairs(page)).toContainText("%0, %2 and %1");
   await expect(app.position).toContainText("0 steps");
+  await expect(page.getByText("no pass runs on them")).toBeVisible();
   await expect(app.after.getByText("outside the fragment")).toHaveCount(2);
   await expect(app.after.locator('[data-role="preheader"]')).toBeAttached();
 });
@@ -110,6 +114,7 @@ test("a diff shows its own change, and then takes passes", async ({ app, page, s
   await app.settled();
   await app.paste(shared("pastes/issue-diff.md"));
   await expect(app.position).toHaveText("Step 1 of 1");
+  await expect(app.button("Continue from here")).toBeHidden();
   await expect(app.before.locator('[data-block="test"]')).toBeAttached();
   await expect(app.after.locator('[data-block="body.lr.ph"]')).toBeAttached();
   await stranger.open(await app.share());
@@ -118,6 +123,7 @@ test("a diff shows its own change, and then takes passes", async ({ app, page, s
   await app.press("Run my passes on the side before");
   await expect(app.pipeline).toHaveValue("loop-rotate");
   await expect(app.stepList).toContainText("Rotate");
+  await expect(app.button("Continue from here")).toBeVisible();
   await app.press("Show the diff");
   await app.press("Keep only the side after");
   await expect(repairs(page)).toBeHidden();

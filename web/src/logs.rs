@@ -108,7 +108,7 @@ impl State {
         }))
     }
 
-    /// The log is examined a slice at a time, whenever nothing else is wanted.
+    /// The log is examined a slice at a time, in the background.
     pub fn missing_survey(&self) -> Option<Request> {
         let log = self.log()?;
         (self.logs.percent < 100 || log.dumps_left > 0).then_some(Request::Log(LogRequest::Survey))

@@ -83,6 +83,8 @@ pub struct State {
     scene_is_current: bool,
     /// Whether the last request was for a slice of the step check.
     asked_check: bool,
+    /// Whether it was for a slice of the loops.
+    asked_loops: bool,
 }
 
 impl State {
@@ -127,6 +129,11 @@ impl State {
     /// Has the next run open on its last step.
     pub fn visit_last_step(&mut self) {
         self.destination = Some(Cursor::at_step(u32::MAX));
+    }
+
+    /// The blocks and values around a fragment are made up, so a run of it would be too.
+    pub fn can_run(&self) -> bool {
+        self.outcome.as_ref().is_none_or(|outcome| !outcome.is_fragment)
     }
 
     pub fn run(&mut self, wish: Run) {
@@ -226,11 +233,14 @@ impl State {
             _ => None,
         };
         self.asked_check = matches!(request, Some(Request::Check(_)));
+        self.asked_loops = matches!(request, Some(Request::Examine(_)));
         request
     }
 
     fn background_work(&self) -> Option<Request> {
         (self.missing_checks().filter(|_| self.checks.step.is_some() && self.checks.verdict.is_none()))
+            // These take turns, since either can be long and each has findings to show.
+            .or_else(|| self.missing_survey().filter(|_| self.asked_loops))
             .or_else(|| self.missing_loops())
             .or_else(|| self.missing_survey())
             .or_else(|| self.missing_checks())
@@ -322,6 +332,9 @@ impl State {
         self.exploring.ran();
         self.looking.leave_run();
         self.outcome = Some(Rc::new(outcome));
+        if self.view == View::Run && !self.can_run() {
+            self.view = View::Graph;
+        }
         self.progress = Progress::Ran;
         (self.asked_scene, self.asked_rows, self.scene_is_current) = (None, None, false);
     }

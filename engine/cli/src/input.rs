@@ -37,7 +37,7 @@ impl Reading {
             return Ok(Paste { module, notes: Vec::new(), sides: None });
         }
         let label = files::label(path);
-        ensure!(!backedge_paste::is_log(text), "{label} is a log of passes; `backedge log` reads those");
+        ensure!(!backedge_protocol::is_log(text), "{label} is a log of passes; `backedge log` reads those");
         let mut paste = backedge_paste::read(text).map_err(|error| refusal(path, error))?;
         if let (Some([_, after]), Some(Side::After)) = (&paste.sides, self.side) {
             paste.module = backedge_paste::read(after).map_err(|error| refusal(path, error))?.module;

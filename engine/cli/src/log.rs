@@ -190,7 +190,7 @@ fn write_report(out: &mut impl Write, file: &str, report: &Report) -> io::Result
     if report.machine_dumps_skipped > 0 {
         write!(out, " ({} of machine IR skipped)", report.machine_dumps_skipped)?;
     }
-    writeln!(out, "; {} lost, stranded or moved", counted(report.hint_findings, "hint"))
+    writeln!(out, "; {} of harm to hints", counted(report.hint_findings, "finding"))
 }
 
 fn finding_in_words(LogFinding { step, pass, or_passes, is_spliced, finding, .. }: &LogFinding) -> String {

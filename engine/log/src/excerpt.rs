@@ -6,9 +6,16 @@ use std::collections::BTreeSet;
 use crate::index::{Form, Log, Sighting};
 use crate::text::node_number;
 
+/// What stands for the pass in the step of [`of_sides`].
+pub const DIFF_PASS: &str = "change";
+
 /// The text of a log with one step, from the function or module `before` to `after`.
 pub fn of_sides(before: &str, after: &str) -> String {
-    format!("*** IR Dump Before change ***\n{}\n*** IR Dump After change ***\n{}\n", before.trim(), after.trim())
+    format!(
+        "*** IR Dump Before {DIFF_PASS} ***\n{}\n*** IR Dump After {DIFF_PASS} ***\n{}\n",
+        before.trim(),
+        after.trim()
+    )
 }
 
 impl Log {

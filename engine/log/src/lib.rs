@@ -11,7 +11,7 @@ mod index;
 mod passes;
 mod text;
 
-pub use excerpt::of_sides;
+pub use excerpt::{DIFF_PASS, of_sides};
 pub use import::{Import, Importer, Sight, Source, Unread};
 pub use index::{Census, Log};
 pub use passes::our_name_for;

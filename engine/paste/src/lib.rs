@@ -45,27 +45,6 @@ pub enum Refusal {
     Foreign(Foreign),
 }
 
-/// Whether `text` is a log of passes. A single dump is not: it is IR to run passes on.
-pub fn is_log(text: &str) -> bool {
-    banners(text).nth(1).is_some()
-}
-
-/// Whether `text` has a banner such as `*** IR Dump After LICMPass ***`. Of a big file's head, one is enough.
-pub fn has_banner(text: &str) -> bool {
-    banners(text).next().is_some()
-}
-
-fn banners(text: &str) -> impl Iterator<Item = usize> {
-    let is_banner = |&at: &usize| {
-        let rest = &text[at + "*** IR ".len()..];
-        let before = text[text.floor_char_boundary(at.saturating_sub(32))..at].rsplit(['\n', '\r']).next();
-        // FileCheck lines quote banners too.
-        let starts_line = clean(before.unwrap_or_default()).trim_matches([' ', '\t', ';']).is_empty();
-        starts_line && ["Dump ", "Pass ", "Deleted "].iter().any(|word| rest.starts_with(word))
-    };
-    memchr::memmem::find_iter(text.as_bytes(), "*** IR ").filter(is_banner)
-}
-
 /// Reads and verifies the IR in `text`.
 pub fn read(text: &str) -> Result<Paste, Refusal> {
     backedge_ir::check_size(text).map_err(Refusal::Error)?;

@@ -53,6 +53,8 @@ pub(crate) fn is_top_level(line: &str) -> bool {
         "target triple" | "target datalayout" | "source_filename" => true,
         name if name.starts_with('%') => value.trim_start().starts_with("type "),
         name if name.starts_with('!') => !name.contains(' ') && value.contains('!'),
+        // A shell's prompt, and an option with a value.
+        name if name.starts_with("$ ") => false,
         name => name.starts_with(['$', '^', '@']) && !name.starts_with("@@") || name.starts_with("attributes #"),
     }
 }

@@ -42,5 +42,5 @@ fn may_be_ir(line: &str) -> bool {
 fn is_prose(line: &str) -> bool {
     let code = code(line);
     let words = code.split_whitespace().filter(|word| word.chars().all(char::is_alphabetic));
-    words.count() >= 3 || code.contains(char::is_alphabetic) && is_sentence(code) || code.starts_with("$ ")
+    words.count() >= 3 || code.contains(char::is_alphabetic) && is_sentence(code) || code.split(' ').next() == Some("$")
 }

@@ -3,6 +3,7 @@
 //! Everything here is ready to draw, so the page needs no part of the optimizer.
 //! JavaScript numbers carry these values: a hash or an IR constant travels as a string.
 
+mod banners;
 mod case;
 mod catalog;
 mod check;
@@ -18,6 +19,7 @@ mod picture;
 pub mod pipeline_text;
 mod step_list;
 
+pub use banners::*;
 pub use case::*;
 pub use catalog::*;
 pub use check::*;

@@ -89,6 +89,8 @@ pub struct Outcome {
     pub paste: Box<crate::PasteReport>,
     /// Whether that function is `optnone`, so that passes skip it.
     pub optnone: bool,
+    /// Whether only some of its blocks are known, so that it cannot be run.
+    pub is_fragment: bool,
     /// The pipeline with every option spelled out.
     pub expanded_pipeline: String,
     /// Likewise the rival's, if there is one and it can be read.
@@ -104,6 +106,13 @@ pub struct Outcome {
     pub found: Option<Found>,
     /// Why the run stopped early, if it reached a limit.
     pub cut_short: Option<String>,
+}
+
+impl Outcome {
+    /// Whether the step is a diff's own change. There is then no module to continue from or to cut down.
+    pub fn shows_diff(&self) -> bool {
+        self.paste.side_after.is_some() && self.expanded_pipeline.is_empty()
+    }
 }
 
 /// A function that can be picked.

@@ -26,7 +26,8 @@ impl App {
         let (side, loops) = (state.case.side(), &state.loops);
         let (preferences, exploring) = (self.preferences, &state.exploring);
         let lookout = Lookout::of(exploring);
-        let can_continue = state.progress == Progress::Ran && state.cursor.step > 0 && !state.shows_log();
+        let has_module = !state.shows_log() && state.outcome.as_ref().is_some_and(|outcome| !outcome.shows_diff());
+        let can_continue = state.progress == Progress::Ran && state.cursor.step > 0 && has_module;
         let logs = &state.logs;
         let (checks, trial) = (&state.checks, state.running.trial.clone());
         html! {
@@ -108,7 +109,7 @@ impl App {
                         }
                         <div class="stage" {inert}>
                             if let (Some(scene), Some(outcome)) = (&state.scene, &state.outcome) {
-                                <Stage {scene} {lookout} {loops} {checks} {trial} {side} function={outcome.function.clone()} view={state.view} {dispatch} />
+                                <Stage {scene} {lookout} {loops} {checks} {trial} {side} function={outcome.function.clone()} view={state.view} can_run={state.can_run()} {dispatch} />
                             } else if is_busy {
                                 <p class="placeholder working" role="status">
                                     { if state.catalog.passes.is_empty() { "Loading the optimizer…" } else if state.shows_log() { "Reading the log…" } else { "Running the passes…" } }

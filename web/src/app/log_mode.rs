@@ -20,7 +20,7 @@ const HEAD: u32 = 1 << 20;
 
 /// The first dump of a long log can be longer than its head.
 fn is_head_of_log(head: &str, is_all: bool) -> bool {
-    if is_all { backedge_paste::is_log(head) } else { backedge_paste::has_banner(head) }
+    if is_all { backedge_protocol::is_log(head) } else { backedge_protocol::has_banner(head) }
 }
 
 /// Opens a long log that is pasted anywhere on the page as a file, before the editor sees it.

@@ -7,7 +7,7 @@ mod log_mode;
 mod opening;
 mod pasting;
 
-use backedge_protocol::{Case, Place, Problem, Reply, Request, Subject};
+use backedge_protocol::{Case, Place, Problem, Reply, Request, Subject, View};
 use gloo::events::EventListener;
 use gloo::file::callbacks::FileReader;
 use gloo::timers::callback::Timeout;
@@ -174,6 +174,7 @@ impl App {
                 }
                 self.state.choose_function(name);
             }
+            Action::ChooseView(View::Run) if !self.state.can_run() => {}
             Action::ChooseView(view) => {
                 self.state.view = view;
                 self.state.exploring.switched_view();

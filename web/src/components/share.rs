@@ -46,7 +46,7 @@ pub fn ShareButton(Props { sharing, outcome, dispatch }: &Props) -> Html {
                     <p>{ format!("Links stop at {MAX_ADDRESS_LENGTH} characters. A saved file opens here on the same step.") }</p>
                 }
                 <div class="actions">
-                    if sharing.url.is_none() && outcome.is_some() {
+                    if sharing.url.is_none() && outcome.as_ref().is_some_and(|outcome| !outcome.shows_diff()) {
                         <button class="button" popovertarget="share" onclick={on(dispatch, shorten)}>
                             { less }
                         </button>

@@ -37,22 +37,24 @@ pub struct Props {
     pub side: Option<Side>,
     pub function: AttrValue,
     pub view: View,
+    pub can_run: bool,
     pub dispatch: Dispatch,
 }
 
 #[component]
-pub fn Stage(Props { scene, lookout, loops, checks, trial, side, function, view, dispatch }: &Props) -> Html {
+pub fn Stage(Props { scene, lookout, loops, checks, trial, side, function, view, can_run, dispatch }: &Props) -> Html {
     let tab = |label, shows| {
         let onclick = on(dispatch, Action::ChooseView(shows));
         html! { <button role="tab" aria-selected={(*view == shows).to_string()} {onclick}>{ label }</button> }
     };
+    let views = VIEWS.into_iter().filter(|&(_, view)| *can_run || view != View::Run);
     let has_agreed = checks.verdict.as_ref().is_some_and(|verdict| verdict.behaviour == Behaviour::Same);
     let checked_step = checks.step.filter(|_| has_agreed);
     html! {
         <>
             <div class="story" aria-live="polite">{ story(scene, loops, checks, *side, dispatch) }</div>
             <div role="tablist" aria-label="View">
-                for (label, view) in VIEWS { { tab(label, view) } }
+                for (label, view) in views { { tab(label, view) } }
                 if side.is_some() { { tab("Compare A/B", View::Comparison) } }
             </div>
             <div class="drawing" role="tabpanel" aria-label="The step">

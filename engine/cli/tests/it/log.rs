@@ -24,7 +24,7 @@ fn jump_threading_is_blamed_before_simplifycfg_drops_the_hint() {
         <stdin>:454: @scan: ✗ SimplifyCFGPass: loop %while.cond: mustprogress lost (step 6)
         <stdin>:454: @scan: ✗ SimplifyCFGPass: loop %while.cond: unroll.count=4 lost (step 6)
         note: What loop passes changed outside their loops is unknown until the next function pass; -print-module-scope or -print-loop-func-scope would print it.
-        22 dumps of 1 function, all read; 4 hints lost, stranded or moved
+        22 dumps of 1 function, all read; 4 findings of harm to hints
     "#]],
     );
 }
@@ -38,7 +38,7 @@ fn hints_are_matched_by_contents_when_their_numbers_change() {
         expect![[r#"
         <stdin>:103: @drain: ✗ SimplifyCFGPass: loop %while.cond: mustprogress stranded: it is left only on non-latches, such as %if.then (step 1)
         <stdin>:103: @drain: ✗ SimplifyCFGPass: loop %while.cond: unroll.count=4 stranded: it is left only on non-latches, such as %if.then (step 1)
-        22 dumps of 1 function, all read; 2 hints lost, stranded or moved
+        22 dumps of 1 function, all read; 2 findings of harm to hints
     "#]],
     );
 }
@@ -58,7 +58,7 @@ fn a_diff_without_a_define_shows_two_loops_becoming_one() {
         <stdin>:142: @pump: ✓ LoopUnrollPass: loop %do.body1: has a single latch (step 6)
         <stdin>:142: @pump: • LoopUnrollPass: loop %do.body1: gained !12 (contents unknown) (step 6)
         note: The contents of some hints are unknown; -print-module-scope would print them.
-        6 dumps of 1 function, all read; 2 hints lost, stranded or moved
+        6 dumps of 1 function, all read; 2 findings of harm to hints
     "#]],
     );
 }
@@ -89,7 +89,7 @@ fn unnamed_blocks_are_followed_and_machine_ir_is_skipped() {
         <stdin>:1375: @sum_to_zero: step 12: codegenprepare, with unprinted changes: −1 block, −2 ~3 instructions
         <stdin>:1375: @sum_to_zero: ✗ codegenprepare: loop %8: exit %20 is not dedicated (step 12; or in what loop-reduce did not print)
         note: What loop passes changed outside their loops is unknown until the next function pass; -print-module-scope or -print-loop-func-scope would print it.
-        26 dumps of 1 function, all read (2 of machine IR skipped); 0 hints lost, stranded or moved
+        26 dumps of 1 function, all read (2 of machine IR skipped); 0 findings of harm to hints
     "#]],
     );
 }
@@ -118,7 +118,7 @@ fn before_is_paired_with_after_and_a_deleted_loop_is_no_loss() {
         <stdin>:569: @thrice: step 4: IndVarSimplifyPass: +1 −1 ~2 instructions
         note: The contents of some hints are unknown; -print-module-scope would print them.
         note: What loop passes changed outside their loops is unknown until the next function pass; -print-module-scope or -print-loop-func-scope would print it.
-        34 dumps of 2 functions, all read; 0 hints lost, stranded or moved
+        34 dumps of 2 functions, all read; 0 findings of harm to hints
     "#]],
     );
 }
@@ -133,7 +133,7 @@ fn a_loop_banner_can_head_the_whole_function() {
         <stdin>:89: @sum_to_zero: step 1: LCSSAPass: +3 ~1 instructions
         <stdin>:136: @sum_to_zero: step 2: LoopRotatePass: +2 −1 blocks, +6 −3 ~9 instructions
         <stdin>:189: @sum_to_zero: step 3: LICMPass: ~1 instruction
-        5 dumps of 1 function, all read; 0 hints lost, stranded or moved
+        5 dumps of 1 function, all read; 0 findings of harm to hints
     "#]],
     );
 }
@@ -150,7 +150,7 @@ fn llvm_14_is_read_under_both_pass_managers() {
         <stdin>:93: @total: step 3: licm: ~1 instruction
         <stdin>:115: @total: step 4: indvars: ~1 instruction
         <stdin>:137: @total: step 5: verify, with unprinted changes: +1 ~2 instructions
-        7 dumps of 1 function, all read; 0 hints lost, stranded or moved
+        7 dumps of 1 function, all read; 0 findings of harm to hints
     "#]],
     );
     check(
@@ -163,7 +163,7 @@ fn llvm_14_is_read_under_both_pass_managers() {
         <stdin>:97: @total: step 3: LICMPass: ~1 instruction
         <stdin>:120: @total: step 4: LoopSimplifyPass, with unprinted changes: +1 ~2 instructions
         <stdin>:178: @total: step 5: IndVarSimplifyPass: ~1 instruction
-        9 dumps of 1 function, all read; 0 hints lost, stranded or moved
+        9 dumps of 1 function, all read; 0 findings of harm to hints
     "#]],
     );
 }
@@ -196,7 +196,7 @@ fn rustc_is_read() {
         <stdin>:592: @_ZN5steps5steps17h95d3bad815aad593E: step 19: LCSSAPass: +1 ~1 instructions
         <stdin>:623: @_ZN5steps5steps17h95d3bad815aad593E: step 20: InstSimplifyPass: −1 ~1 instructions
         <stdin>:650: @_ZN5steps5steps17h95d3bad815aad593E: step 21: SimplifyCFGPass: −2 blocks, −2 ~5 instructions
-        23 dumps of 1 function, all read; 0 hints lost, stranded or moved
+        23 dumps of 1 function, all read; 0 findings of harm to hints
     "#]],
     );
 }

@@ -92,7 +92,7 @@ fn a_fragment_is_drawn_but_not_transformed_or_run() {
 #[test]
 fn a_diff_is_shown_checked_and_transformed() {
     let Some(text) = sample("issue-diff.md") else { return };
-    assert_has(&run(&["trace"], &text).0, &["✓", "rotated"]);
+    assert_has(&run(&["trace"], &text).0, &["The diff: +2 −1 blocks", "From its side before", "✓", "rotated"]);
     assert_has(&run(&["draw"], &text).0, &["BEFORE", "AFTER", "test.done_crit_edge"]);
     assert_has(&run(&["check", "-"], &text).0, &["1 agreed"]);
     assert_has(&run(&["loops"], &text).0, &["✗ Rotated"]);

@@ -4,6 +4,7 @@ use backedge_ir::{Body, Context, Inst};
 use backedge_rewrite::{Mark, Reason, ReasonKind, Word};
 
 use super::{Arrival, Change, Sight, UNNAMED_PASS};
+use crate::DIFF_PASS;
 
 const FOR_WHOLE_FUNCTIONS: &str = "-print-module-scope or -print-loop-func-scope";
 
@@ -31,7 +32,11 @@ pub(super) fn step(
     unseen: &[&str],
 ) -> [String; 2] {
     let (pass, line) = (arrival.pass, arrival.log.dumps[arrival.dump].line);
-    let mut sentence = format!("From the dump at line {line}.");
+    // The dumps of a diff are made up, so their lines are not the user's.
+    let (maker, mut sentence) = match pass {
+        DIFF_PASS => ("The diff", "From its side before to its side after.".into()),
+        _ => (pass, format!("From the dump at line {line}.")),
+    };
     let mut add = |text: &str| sentence.extend([" ", text]);
     match (arrival.is_pass_inferred, pass) {
         (false, _) => {}
@@ -63,7 +68,7 @@ pub(super) fn step(
     }
     let is_shared = change.sight == Sight::Whole && unseen.iter().any(|&other| other != pass);
     let others = if is_shared { ", with unprinted changes" } else { "" };
-    [format!("{pass}{others}: {}", difference(before, after)), sentence]
+    [format!("{maker}{others}: {}", difference(before, after)), sentence]
 }
 
 /// Such as "+1 −2 blocks, +3 instructions".

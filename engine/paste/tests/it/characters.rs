@@ -1,4 +1,4 @@
-use backedge_paste::{clean, is_log};
+use backedge_paste::clean;
 use expect_test::expect;
 
 use crate::{place, printed, story};
@@ -58,11 +58,7 @@ fn what_is_not_ir_gets_the_command_that_makes_ir_of_it() {
 }
 
 #[test]
-fn two_banners_make_a_log() {
+fn a_single_dump_is_read_without_its_banner() {
     let dump = format!("; *** IR Dump After LICMPass on f ***\n{PLAIN}");
-    assert!(!is_log(&dump));
-    assert!(is_log(&dump.repeat(2)));
-    assert!(is_log(&dump.replace("; ***", "\x1b[1m***").repeat(2)));
-    assert!(!is_log(&dump.replace("; ***", "; CHECK: ***").repeat(2)));
     assert_eq!(printed(&dump.replace("; ***", "***")), printed(PLAIN));
 }

@@ -146,3 +146,9 @@ define void @"A::~A()"(ptr %this) {
     "#]].assert_eq(&story(text));
     assert_eq!(place(&text.replace("~A()(ptr %f)", "~A()(ptr %g)")), (8, 26, "%g".into()));
 }
+
+#[test]
+fn the_prompts_of_a_terminal_are_left_out() {
+    let ir = "define void @f() {\n  ret void\n}\n";
+    assert_eq!(crate::printed(&format!("$ opt -S -passes=licm f.ll\n{ir}$ \n")), crate::printed(ir));
+}

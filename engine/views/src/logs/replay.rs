@@ -16,7 +16,10 @@ use crate::session::{function_name, isolate, printed_alone};
 /// The case that gives our pass the input of `step`, and whether it ends as LLVM's did. The error says why not.
 pub fn replay(log: &Log, import: &Import, step: usize) -> Result<Replay, String> {
     let timeline = timeline_of(import);
-    if !(1..=timeline.step_count()).contains(&step) {
+    if step == 0 {
+        return Err("Step 0 is the input, so it has no pass to replay.".into());
+    }
+    if step > timeline.step_count() {
         return Err(format!("There is no step {step}: the last is {}.", timeline.step_count()));
     }
     let (source, theirs) = (&import.sources[step], timeline.runs()[timeline.entry_of_step(step).run].pass);

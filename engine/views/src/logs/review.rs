@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use backedge_check::{Effort, check_modules};
 use backedge_ir::{Context, Module, Repair, RepairKind, read_dump};
-use backedge_log::{Import, Log, Sight};
+use backedge_log::{DIFF_PASS, Import, Log, Sight};
 use backedge_protocol::{Behaviour, StepVerdict};
 
 use super::timeline_of;
@@ -34,11 +34,16 @@ pub(crate) fn reviewer(log: Rc<Log>, import: Rc<Import>) -> Reviewer {
             if source.is_interprocedural {
                 return doubt("the versions differ, but the pass may rely on other functions");
             }
-            let name = timeline_of(&import).context.global_text(timeline_of(&import).function());
+            let timeline = timeline_of(&import);
+            let name = timeline.context.global_text(timeline.function());
             let [Some(before), Some(after)] = source.dumps.map(|dump| complete_module(log.printed_at(dump))) else {
-                return doubt(
-                    "the versions differ, but the pass may rely on what the dump leaves out; -print-module-scope would print it",
-                );
+                return doubt(match timeline.runs()[timeline.entry_of_step(step).run].pass {
+                    DIFF_PASS => "the versions differ, but the change may rely on what the diff leaves undefined",
+                    _ => {
+                        "the versions differ, but the pass may rely on what the dump leaves out; \
+                         -print-module-scope would print it"
+                    }
+                });
             };
             let verdicts = check_modules(&before, &after, Effort::QUICK, |it| before.context.global_text(it) == name);
             verdicts.into_iter().next().map_or(verdict.clone(), |it| in_words(it.verdict))

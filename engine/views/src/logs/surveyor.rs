@@ -1,5 +1,8 @@
 //! Looks through the functions of a log for hints that came to harm, a slice at a time.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 use backedge_log::{Import, Importer, Log};
 use backedge_protocol::{Cursor, LogSurvey, TroubledFunction};
 
@@ -12,13 +15,12 @@ const BYTES_PER_BLOCK: usize = 30;
 const SEARCHING: usize = 32;
 
 /// Every method must be given the same log.
-#[derive(Default)]
 pub(crate) struct Surveyor {
-    /// The first function that has not been examined.
-    next: usize,
+    /// The functions that have not been examined. The smallest is last and goes first, so that findings come early.
+    waiting: Vec<usize>,
     work: Option<Work>,
     bytes_done: usize,
-    troubled: Vec<TroubledFunction>,
+    troubled: BTreeMap<usize, TroubledFunction>,
 }
 
 enum Work {
@@ -27,13 +29,21 @@ enum Work {
 }
 
 impl Surveyor {
+    pub fn new(log: &Log) -> Self {
+        let mut waiting: Vec<_> = (0..log.functions().len()).collect();
+        waiting.sort_by_key(|&function| Reverse(log.size_of(function)));
+        Self { waiting, work: None, bytes_done: 0, troubled: BTreeMap::new() }
+    }
+
     /// Goes on for about as long as reading `fuel` bytes takes.
     pub fn advance(&mut self, log: &Log, mut fuel: usize) {
-        while fuel > 0 && self.next < log.functions().len() {
+        while fuel > 0
+            && let Some(&function) = self.waiting.last()
+        {
             self.work = match self.work.take() {
                 None => {
-                    fuel = fuel.saturating_sub(1 + log.size_of(self.next) / SEARCHING);
-                    log.has_hints(self.next).then(|| Work::Reading(Importer::new(log, self.next).into()))
+                    fuel = fuel.saturating_sub(1 + log.size_of(function) / SEARCHING);
+                    log.has_hints(function).then(|| Work::Reading(Importer::new(log, function).into()))
                 }
                 Some(Work::Reading(mut importer)) if importer.dumps_left(log) > 0 => {
                     fuel = importer.advance(log, fuel);
@@ -49,14 +59,14 @@ impl Surveyor {
                     if chronicle.states_left(timeline_of(import)) > 0 {
                         Some(Work::Examining(both))
                     } else {
-                        self.troubled.extend(troubles(log, import, chronicle));
+                        self.troubled.extend(troubles(log, import, chronicle).map(|found| (function, found)));
                         None
                     }
                 }
             };
             if self.work.is_none() {
-                self.bytes_done += log.size_of(self.next);
-                self.next += 1;
+                self.bytes_done += log.size_of(function);
+                self.waiting.pop();
             }
         }
     }
@@ -65,9 +75,9 @@ impl Surveyor {
         let share = 100 * self.bytes_done as u64 / log.size_of_functions().max(1) as u64;
         LogSurvey {
             dumps: log.census().dumps as u32,
-            percent: if self.next == log.functions().len() { 100 } else { share.min(99) as u32 },
+            percent: if self.waiting.is_empty() { 100 } else { share.min(99) as u32 },
             is_shown_outdated: false,
-            troubled: self.troubled.clone(),
+            troubled: self.troubled.values().cloned().collect(),
         }
     }
 }

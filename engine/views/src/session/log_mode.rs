@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use backedge_log::{Import, Importer, Log};
+use backedge_log::{Import, Importer, Log, Sight};
 use backedge_pipeline::Pipeline;
 use backedge_protocol::{
     Bookmark, Found, FunctionEntry, LogOutcome, LogReply, LogRequest, MAX_LINKED_BYTES, MAX_LOG_BYTES, Outcome,
@@ -102,6 +102,7 @@ impl Session {
         let outcome = Outcome {
             functions,
             function: name,
+            is_fragment: import.sources[0].sight != Sight::Whole,
             steps: run.timeline().step_count() as u32,
             cursor: trouble.filter(|_| found != Some(Found::Same)).unwrap_or(cursor),
             found,
@@ -147,7 +148,7 @@ impl OpenLog {
             label: label_of(name),
             loops: log.has_loop_dumps(position).into(),
         };
-        let (functions, mut surveyor) = (log.functions().enumerate().map(entry).collect(), Surveyor::default());
+        let (functions, mut surveyor) = (log.functions().enumerate().map(entry).collect(), Surveyor::new(&log));
         surveyor.advance(&log, FIRST_SURVEY);
         Self { log: log.into(), source, functions, surveyor, shown: None, reader: None }
     }

@@ -79,7 +79,7 @@ impl Session {
     /// Records the chosen function of `case`, and looks for `bookmark` among its steps.
     pub fn run(&mut self, mut case: Case, bookmark: Option<&Bookmark>) -> Result<Outcome, Problem> {
         self.run = None;
-        if backedge_paste::is_log(&case.ir) {
+        if backedge_protocol::is_log(&case.ir) {
             return self.run_log_text(case.ir, case.function.as_deref(), bookmark);
         }
         self.shelf = Default::default();
@@ -107,6 +107,7 @@ impl Session {
             function: program.functions[chosen].name.clone(),
             paste: paste.into(),
             optnone: program.is_optnone(chosen),
+            is_fragment: !is_whole,
             expanded_pipeline: format!("{pipeline:#}"),
             expanded_rival: self.rivalry.as_ref().and_then(Rivalry::expanded_pipeline),
             skipped: pipeline.skipped().into_iter().map(Into::into).collect(),

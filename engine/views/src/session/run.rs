@@ -181,6 +181,8 @@ fn entry_at(timeline: Timeline<'_>, stop: usize) -> Option<Entry> {
 
 fn input_in_words(timeline: Timeline<'_>) -> (String, String) {
     let sentence = match timeline.step_count() {
+        0 if timeline.is_imported() => "The text shows no change to this function.",
+        0 if timeline.output().is_fragment() => "These blocks are only part of a function, so no pass runs on them.",
         0 if timeline.entries().len() > 0 => {
             "No pass changes this function. The list says what they declined, and why."
         }

@@ -1,7 +1,7 @@
 //! Real LLVM's logs as timelines.
 
 use backedge_ir::Printer;
-use backedge_log::{Importer, Log, Sight, of_sides};
+use backedge_log::{DIFF_PASS, Importer, Log, Sight, of_sides};
 use backedge_protocol::{Behaviour, Case, Cursor, Found, LogReply, LogRequest, Reply, Request};
 use backedge_testing::Tool;
 use backedge_timeline::Mark;
@@ -113,9 +113,10 @@ fn a_change_between_two_dumps_before_is_put_down_to_the_first() {
 
 #[test]
 fn a_difference_counts_only_if_the_dumps_are_complete() {
-    let verdict = |before: &str| {
+    let verdict = |before: &str, pass: &str| {
         let mut session = Session::default();
-        session.run(case(&of_sides(before, &before.replace("ret i32 %3", "ret i32 %4")), None), None).unwrap();
+        let text = of_sides(before, &before.replace("ret i32 %3", "ret i32 %4")).replace(DIFF_PASS, pass);
+        session.run(case(&text, None), None).unwrap();
         loop {
             let Reply::Checked(report) = session.answer(Request::Check(Cursor::at_step(1))) else { panic!() };
             if let Some(verdict) = report.verdict {
@@ -123,9 +124,11 @@ fn a_difference_counts_only_if_the_dumps_are_complete() {
             }
         }
     };
-    assert_eq!(verdict(COUNTDOWN).behaviour, Behaviour::Changed);
-    let doubtful = verdict(&COUNTDOWN.replace("%0) {", "%0) #0 {"));
-    assert!(doubtful.behaviour == Behaviour::Inconclusive && doubtful.text.contains("-print-module-scope"));
+    assert_eq!(verdict(COUNTDOWN, "GVNPass").behaviour, Behaviour::Changed);
+    for (pass, words) in [("GVNPass", "-print-module-scope"), (DIFF_PASS, "what the diff leaves undefined")] {
+        let doubtful = verdict(&COUNTDOWN.replace("%0) {", "%0) #0 {"), pass);
+        assert!(doubtful.behaviour == Behaviour::Inconclusive && doubtful.text.contains(words));
+    }
 }
 
 #[test]
@@ -169,4 +172,21 @@ fn the_blame_does_not_depend_on_how_the_log_was_printed() {
     ] {
         assert_eq!(blame(flags), expected, "{flags}");
     }
+}
+
+#[test]
+fn an_indented_log_is_read() {
+    let text = of_sides(COUNTDOWN, &COUNTDOWN.replace(", !llvm.loop !0", ""));
+    let outcome = Session::default().run(case(&text.replace('\n', "\n    "), None), None).unwrap();
+    assert_eq!((outcome.steps, outcome.log.unwrap().survey.troubled.len()), (1, 1));
+}
+
+#[test]
+fn a_small_function_is_surveyed_before_a_long_one() {
+    let long = COUNTDOWN.replace("@f", "@long").replace("  ret", &format!("  ; {}\n  ret", "-".repeat(1 << 20)));
+    let losing = |ir: &str| of_sides(ir, &ir.replace(", !llvm.loop !0", ""));
+    let mut session = Session::default();
+    let outcome = session.run(case(&(losing(&long) + &losing(COUNTDOWN)), None), None).unwrap();
+    assert_eq!(outcome.function, "f");
+    assert!(outcome.log.unwrap().survey.percent < 100);
 }
