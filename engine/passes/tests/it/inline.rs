@@ -481,3 +481,20 @@ fn a_byval_that_the_callee_does_not_know_of_keeps_the_call() {
         }";
     assert!(output(&run("inline", ir)).contains("call void @g"));
 }
+
+#[test]
+fn a_callee_that_starts_the_life_of_its_argument_keeps_its_call() {
+    let ir = "
+        declare void @llvm.lifetime.start.p0(i64, ptr)
+        define void @f() {
+          %slot = alloca i32
+          store i32 0, ptr %slot
+          call void @g(ptr %slot)
+          ret void
+        }
+        define void @g(ptr %p) {
+          call void @llvm.lifetime.start.p0(i64 4, ptr %p)
+          ret void
+        }";
+    assert!(output(&run("inline", ir)).contains("call void @g"));
+}

@@ -43,21 +43,16 @@ pub fn random_pipeline(seed: u64) -> String {
 
 #[test]
 fn every_step_of_a_random_pipeline_passes_every_check() {
-    let mut kinds = BTreeSet::new();
     for seed in seeds(400) {
-        let (pipeline, ir) = (random_pipeline(seed), random_cfg(seed));
-        let recording =
-            panic::catch_unwind(|| run(&pipeline, &ir)).unwrap_or_else(|_| panic!("seed {seed}: {pipeline}"));
-        kinds.extend(
-            recording.timelines().flat_map(|timeline| timeline.entries().map(move |entry| timeline.remark(entry).kind)),
-        );
+        let pipeline = random_pipeline(seed);
+        panic::catch_unwind(|| run(&pipeline, &random_cfg(seed))).unwrap_or_else(|_| panic!("seed {seed}: {pipeline}"));
     }
-    // A given pipeline need not hold the passes that the kinds below come from.
-    if env::var("PIPELINE").is_ok() {
-        return;
-    }
-    // The graphs have to be awkward enough to reach the hard cases.
-    for kind in [
+}
+
+#[test]
+fn the_random_graphs_are_awkward_enough_to_reach_the_hard_cases() {
+    let pipeline = "mem2reg,loop-rotate,simplifycfg<no-keep-loops>,loop-rotate,fix-irreducible,break-crit-edges";
+    let mut missing = BTreeSet::from([
         "nest",
         "many_back_edges",
         "no_preheader",
@@ -67,9 +62,16 @@ fn every_step_of_a_random_pipeline_passes_every_check() {
         "mixes_hints",
         "unwinds",
         "side_entry",
-    ] {
-        assert!(kinds.contains(kind), "no step or decline was a `{kind}`");
+    ]);
+    for seed in 0..400 {
+        for timeline in run(pipeline, &random_cfg(seed)).timelines() {
+            timeline.entries().for_each(|entry| _ = missing.remove(timeline.remark(entry).kind));
+        }
+        if missing.is_empty() {
+            return;
+        }
     }
+    panic!("no step or decline was one of {missing:?}");
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! What forbids inlining, whatever it would cost.
 
-use backedge_ir::{AttrSet, AttrValue, Body, Context, Edge, Flags, Inst, Opcode, Symbol, Traits, Value, sym};
+use backedge_ir::{
+    AttrSet, AttrValue, Body, Context, Edge, Flags, Inst, Intrinsic, Opcode, Symbol, Traits, Value, sym,
+};
 use backedge_rewrite::{Reason, View, reasons};
 
 reasons! {
@@ -34,6 +36,9 @@ const FRAME_INTRINSICS: &[&str] = &[
     "llvm.coro.",
     "llvm.gcroot",
 ];
+
+/// How far a pointer is followed. In unreachable code it may be an offset from itself.
+const MOST_OFFSETS: usize = 16;
 
 /// What can be seen without reading the callee's body.
 pub(super) fn at_call(view: &View<'_>, call: Inst, callee: &Body) -> Result<(), Reason> {
@@ -134,6 +139,7 @@ pub(super) fn in_callee(view: &View<'_>, call: Inst, callee: &Body) -> Result<()
                 _ if callee[inst].flags.contains(Flags::MUSTTAIL) => "ends in a musttail call",
                 _ if callee.call_has(context, inst, sym::RETURNS_TWICE) => "calls a function that returns twice",
                 _ if callee.call_has(context, inst, sym::NODUPLICATE) => "makes a call that may not be copied",
+                _ if starts_life_of_argument(context, callee, inst) => "starts the life of an argument",
                 _ if callee
                     .callee_name(context, inst)
                     .is_some_and(|it| FRAME_INTRINSICS.iter().any(|start| it.starts_with(start))) =>
@@ -146,4 +152,16 @@ pub(super) fn in_callee(view: &View<'_>, call: Inst, callee: &Body) -> Result<()
         }
     }
     Ok(())
+}
+
+/// Only older IR does. Once the marker stood on the caller's own slot, that would be dead before the call.
+fn starts_life_of_argument(context: &Context, callee: &Body, call: Inst) -> bool {
+    let source = |&pointer: &Value| {
+        let derived =
+            [Opcode::BitCast, Opcode::GetElementPtr].into_iter().find_map(|it| callee.defined_by(pointer, it));
+        derived.map(|inst| callee.operand(inst, 0))
+    };
+    let sources = std::iter::successors(callee.call_arguments(context, call).last().copied(), source);
+    callee.intrinsic(context, call) == Some(Intrinsic::LifetimeStart)
+        && sources.take(MOST_OFFSETS).any(|it| it.as_arg().is_some())
 }
