@@ -10,9 +10,9 @@ use crate::components::{VIEWS, show_help};
 use crate::exploring::Explore;
 use crate::preferences::{Panel, Prefer};
 
-/// Where keys already mean something.
+/// Where keys already mean something. A menu or sheet that has closed keeps the focus until the next frame.
 const TAKES_KEYS: &str =
-    "input:not([type=checkbox]), textarea, select, [contenteditable], [popover], dialog, [role=separator]";
+    "input:not([type=checkbox]), textarea, select, [contenteditable], :popover-open, dialog[open], [role=separator]";
 /// Where the vertical keys scroll.
 const SCROLLS: &str = ".diff, .tree, .loop-form, .result, .visit, .inspector, .text-form";
 /// What the space bar presses.

@@ -17,6 +17,9 @@ pub struct Props {
 #[component]
 pub fn GraphSearch(Props { matches, dispatch }: &Props) -> Html {
     let (input, text, chosen) = (use_node_ref(), use_state(String::new), use_state(|| 0));
+    // The matches may still be those of fewer letters, and Enter must not go to one that no longer fits.
+    let sought = text.trim().trim_matches(['%', ':']).to_lowercase();
+    let matches: Vec<&Match> = matches.iter().filter(|found| found.name.to_lowercase().contains(&sought)).collect();
     use_effect_with((), |()| || highlight("found", Vec::new()));
     let search = Callback::from({
         let (text, chosen, dispatch) = (text.clone(), chosen.clone(), dispatch.clone());
@@ -83,7 +86,7 @@ pub fn GraphSearch(Props { matches, dispatch }: &Props) -> Html {
                 {onkeydown}
             />
             if has_list {
-                <ul id="matches" class="menu" role="listbox" aria-label="Matches">{ for matches.iter().enumerate().map(option) }</ul>
+                <ul id="matches" class="menu" role="listbox" aria-label="Matches">{ for matches.into_iter().enumerate().map(option) }</ul>
             } else if !text.is_empty() {
                 <p class="menu" role="status">{ "No block or value has that name at this step." }</p>
             }
