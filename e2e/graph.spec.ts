@@ -65,6 +65,24 @@ test("of a whole large graph, only what is near the screen has elements", async 
   await expect(app.after.locator(".block")).toHaveCount(0);
   await expect(app.after.locator("canvas.far")).toBeVisible();
   await expect(minimap).toBeHidden();
+
+  await app.press("Just the change");
+  await expect(changed).toBeInViewport();
+});
+
+test("a changed block that is out of view is counted, and a key goes there", async ({ app, page }) => {
+  const ir = chain(30, [])
+    .replace("b0:\n", "b0:\n  %far = add i32 1, 2\n")
+    .replace("ret void", "store i32 %far, ptr %p\n  ret void");
+  await app.paste(ir, "early-cse");
+  const elsewhere = app.button("1 changed block out of view");
+  await expect(elsewhere).toBeVisible();
+  await expect(block(app.after, "b30")).not.toBeInViewport();
+  await app.button("Fit").focus();
+  await page.keyboard.press("n");
+  await expect(block(app.after, "b30")).toBeInViewport();
+  await app.press("Fit");
+  await expect(elsewhere).toBeHidden();
 });
 
 test("search finds a value far from the change", async ({ app, page }) => {

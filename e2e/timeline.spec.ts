@@ -37,5 +37,8 @@ body${n}:
   const table = app.loopForm.getByRole("table").first();
   await expect(table.getByRole("columnheader").filter({ hasText: "1–596" })).toBeVisible();
   await expect(app.lane("Rotated")).toContainText("established by loop-rotate, step 597");
+  await expect(app.loopForm.getByRole("table")).toHaveCount(3);
+  await app.press("Show 13 more loops");
+  await expect(app.loopForm.getByRole("table")).toHaveCount(16);
   await expect(app.loopForm).toContainText("134 more loops not listed");
 });

@@ -51,7 +51,7 @@ function watchNextStep(): { time: Promise<Time> } {
   const time = new Promise<Time>((resolve) => {
     let pressed = 0;
     addEventListener("keydown", (event) => (pressed = event.timeStamp), { capture: true, once: true });
-    // The panes are drawn in the same task as this attribute is set, and before an observer hears of it.
+    // The panes set this attribute when they have drawn, which may be a task later than the rest of the page.
     const observer = new MutationObserver(() => {
       observer.disconnect();
       const drawn = performance.now();
@@ -65,7 +65,7 @@ function watchNextStep(): { time: Promise<Time> } {
         afterPaint.port2.postMessage(null);
       });
     });
-    observer.observe(document.querySelector(".graphs") as Element, { attributeFilter: ["data-step"] });
+    observer.observe(document.querySelector(".viewport") as Element, { attributeFilter: ["data-occasion"] });
   });
   return { time };
 }

@@ -20,6 +20,7 @@ impl App {
         let is_put_off = self.stepping.is_some() && state.loops.states_left > 0;
         let is_working = self.engine.as_ref().is_some_and(|engine| !engine.is_idle()) || is_put_off;
         let is_busy = !state.is_settled() || is_working && !state.is_only_checking();
+        let is_slow = is_busy && self.awaiting_picture.is_none();
         // What is left on screen from an earlier text can be seen, but not used.
         let inert = matches!(state.progress, Progress::Refused(_) | Progress::Failed(_));
         let pipeline_problem = state.problem().filter(|problem| problem.subject == Subject::Pipeline).cloned();
@@ -53,7 +54,7 @@ impl App {
                     <Help />
                     <ShareButton sharing={self.sharing.clone()} outcome={state.outcome.clone()} {dispatch} />
                 </header>
-                <main aria-busy={is_busy.to_string()} style={preferences.style()}>
+                <main class={classes!(is_slow.then_some("slow"))} aria-busy={is_busy.to_string()} style={preferences.style()}>
                     <section class={self.panel_class(Panel::Input)} aria-label="Input">
                         <div class="input-head">
                             <h2 class="caption">{ "Input" }</h2>
@@ -131,11 +132,12 @@ impl App {
         let (state, exploring, dispatch) = (&self.state, &self.state.exploring, &self.dispatch);
         let steps = state.outcome.as_ref().map_or(0, |outcome| outcome.steps);
         let shown = state.scene.as_ref().map_or(Cursor::INPUT, |scene| scene.bookmark.cursor);
+        let cursor = if self.awaiting_picture.is_some() { shown } else { state.cursor };
         html! {
             <div class={self.panel_class(Panel::Steps)} {inert}>
                 <nav aria-label="Steps">
                     <Stepper
-                        cursor={state.cursor}
+                        {cursor}
                         {steps}
                         has_later={state.next_step().is_some()}
                         is_playing={self.playing.is_some()}
@@ -147,7 +149,7 @@ impl App {
                         window={&state.rows}
                         listing={state.scene.as_ref().map(|scene| scene.listing).unwrap_or_default()}
                         miscompiled={state.checks.tally.changed.clone()}
-                        cursor={state.cursor}
+                        {cursor}
                         {dispatch}
                     />
                     <CheckSummary report={&state.checks} {dispatch} />

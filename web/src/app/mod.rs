@@ -16,7 +16,7 @@ use yew::html::Scope;
 use yew::prelude::*;
 
 pub use self::pasting::{DiffState, Pasting};
-use crate::action::{Action, Dispatch};
+use crate::action::{Action, Dispatch, Move};
 use crate::address::Address;
 use crate::components::Sharing;
 use crate::drafts::{self, Version};
@@ -30,6 +30,8 @@ use crate::widgets::{Editor, save_graph};
 const TYPING_PAUSE_MS: u32 = 150;
 /// A pause in stepping after which the worker takes up its checks again.
 const STEPPING_PAUSE_MS: u32 = 500;
+/// How long the stepper and the list wait for the next step's picture. A frame of their own would hold it up.
+const PICTURE_WAIT_MS: u32 = 50;
 /// Safari allows 100 history writes in 30 seconds. So many go at once, and then one in each interval.
 const ADDRESS_BURST: u32 = 20;
 const ADDRESS_INTERVAL_MS: u32 = 400;
@@ -39,6 +41,7 @@ pub enum Message {
     Engine(Answer),
     TypingPaused,
     SteppingPaused,
+    PictureOverdue,
     /// A step has been on screen for long enough.
     Played,
     /// A write to the history no longer counts as recent.
@@ -73,6 +76,7 @@ pub struct App {
     playing: Option<Timeout>,
     typing: Option<Timeout>,
     stepping: Option<Timeout>,
+    awaiting_picture: Option<Timeout>,
     recent_address_writes: u32,
     file_reader: Option<FileReader>,
     _listeners: Vec<EventListener>,
@@ -106,6 +110,7 @@ impl Component for App {
             playing: None,
             typing: None,
             stepping: None,
+            awaiting_picture: None,
             recent_address_writes: 0,
             file_reader: None,
             _listeners: listeners,
@@ -124,12 +129,14 @@ impl Component for App {
     }
 
     fn update(&mut self, _: &Context<Self>, message: Message) -> bool {
+        let is_news = self.is_news(&message);
         match message {
             Message::User(action) => self.act(action),
             Message::Engine(Ok(reply)) => self.receive(reply),
             Message::Engine(Err(reason)) => self.lose_engine(reason),
             Message::TypingPaused => self.typing = None,
             Message::SteppingPaused => self.stepping = None,
+            Message::PictureOverdue => self.awaiting_picture = None,
             Message::Played => self.play_on(),
             Message::AddressRested => self.recent_address_writes -= 1,
             Message::Navigated => self.arrive(),
@@ -143,7 +150,7 @@ impl Component for App {
         if self.state.is_settled() && self.recent_address_writes < ADDRESS_BURST {
             self.write_address();
         }
-        true
+        is_news
     }
 
     fn view(&self, _: &Context<Self>) -> Html {
@@ -152,6 +159,15 @@ impl Component for App {
 }
 
 impl App {
+    /// Whether `message` can change what is on screen. These two come after every step.
+    fn is_news(&self, message: &Message) -> bool {
+        match message {
+            Message::AddressRested => false,
+            Message::User(Action::ScrollRows(rows)) => *rows != self.state.rows_on_screen,
+            _ => true,
+        }
+    }
+
     fn act(&mut self, action: Action) {
         match action {
             Action::EditIr(ir) => {
@@ -181,6 +197,9 @@ impl App {
             }
             Action::Move(to) => {
                 self.stepping = Some(self.after(STEPPING_PAUSE_MS, Message::SteppingPaused));
+                // The slider has to stay under the pointer.
+                self.awaiting_picture =
+                    (!matches!(to, Move::Near(_))).then(|| self.after(PICTURE_WAIT_MS, Message::PictureOverdue));
                 self.playing = None;
                 self.state.go(to);
             }
@@ -317,7 +336,10 @@ impl App {
                 self.playing = None;
                 self.state.ran(outcome);
             }
-            Reply::Shown(scene) => self.state.shown(*scene),
+            Reply::Shown(scene) => {
+                self.awaiting_picture = None;
+                self.state.shown(*scene);
+            }
             Reply::Examined(report) => self.state.examined(report),
             Reply::Checked(report) => self.state.checks = report.into(),
             Reply::Rows(rows) => self.state.rows = rows.into(),

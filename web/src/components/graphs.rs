@@ -65,7 +65,7 @@ pub fn Graphs(Props { scene, names, dispatch }: &Props) -> Html {
     };
     let adjustable = dispatch.as_ref().zip(scene.drawing.picture());
     html! {
-        <div class="graphs" data-step={scene.bookmark.cursor.step.to_string()}>
+        <div class="graphs">
             <div class="zoom">
                 { control("−", "Zoom out", LinkedPanes::zoom_out) }
                 { control("+", "Zoom in", LinkedPanes::zoom_in) }

@@ -31,6 +31,7 @@ const KEYS: [(&str, &[(&str, &str)]); 4] = [
         &[
             ("/", "Find a block or value"),
             ("w", "Whole function, or just the change"),
+            ("n", "Next changed block out of view"),
             ("↑ ↓ j k", "In a pane: follow the edges"),
             ("h l", "In a pane: go to a sibling"),
             ("Enter", "In a pane: select the block"),

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use backedge_protocol::{Cell, Column, Cursor, Lane, LoopReport, LoopTimeline};
+use gloo::timers::callback::Timeout;
 use yew::prelude::*;
 
 use super::findings::mention;
@@ -11,8 +12,12 @@ use crate::action::{Action, Dispatch, Move, on};
 
 /// With more, a column has room for its step's number only.
 const MOST_TITLED_COLUMNS: usize = 5;
+/// The foot has room for fewer, and each table has a hundred cells to draw again at every step.
+const LISTED_AT_FIRST: usize = 3;
+/// Tables are slow to lay out, so they follow a step by this much and let its graphs be painted first.
+const LAG_MS: u32 = 40;
 
-#[derive(PartialEq, Properties)]
+#[derive(Clone, PartialEq, Properties)]
 pub struct Props {
     pub report: Rc<LoopReport>,
     pub step: u32,
@@ -20,31 +25,72 @@ pub struct Props {
 }
 
 #[component]
-pub fn LoopTimelines(Props { report, step, dispatch }: &Props) -> Html {
+pub fn LoopTimelines(props: &Props) -> Html {
+    let due = use_state_eq(|| props.step);
+    use_effect_with(props.step, {
+        let due = due.setter();
+        move |&step| {
+            let lag = Timeout::new(LAG_MS, move || due.set(step));
+            move || drop(lag)
+        }
+    });
+    let drawn = use_mut_ref(|| props.clone());
+    if *due == props.step {
+        drawn.replace(props.clone());
+    }
+    let Props { report, step, dispatch } = drawn.borrow().clone();
+    html! { <Tables {report} {step} {dispatch} /> }
+}
+
+#[component]
+fn Tables(Props { report, step, dispatch }: &Props) -> Html {
+    let lists_all = use_state_eq(|| false);
+    let listed = if *lists_all { report.timelines.len() } else { report.timelines.len().min(LISTED_AT_FIRST) };
+    let put_away = (report.timelines.len() - listed) as u32;
     html! {
         <>
-            { for report.timelines.iter().map(|timeline| table(timeline, *step, dispatch)) }
+            for timeline in &report.timelines[..listed] {
+                <Table
+                    timeline={timeline.clone()}
+                    current={timeline.columns.iter().position(|column| (column.first..=column.last).contains(step))}
+                    {dispatch}
+                />
+            }
+            if report.timelines.len() > LISTED_AT_FIRST {
+                <button class="quiet" onclick={let lists_all = lists_all.clone(); move |_| lists_all.set(!*lists_all)}>
+                    if *lists_all { { "Show fewer loops" } } else { { "Show " }{ count(put_away, "more loop") } }
+                </button>
+            }
             if report.states_left > 0 {
                 <p class="placeholder">{ format!("Examining the loops: {} to go…", count(report.states_left, "step")) }</p>
             } else if report.timelines.is_empty() {
                 <p class="placeholder">{ "This function has no loop, so there is no loop form to check." }</p>
-            } else if report.omitted > 0 {
+            } else if report.omitted > 0 && put_away == 0 {
                 <p class="placeholder">{ count(report.omitted, "more loop") }{ " not listed" }</p>
             }
         </>
     }
 }
 
-fn table(LoopTimeline { header, fate, columns, lanes }: &LoopTimeline, step: u32, dispatch: &Dispatch) -> Html {
+#[derive(PartialEq, Properties)]
+struct TableProps {
+    timeline: LoopTimeline,
+    /// The column that holds the step on screen. Most steps change neither it nor the timeline.
+    current: Option<usize>,
+    dispatch: Dispatch,
+}
+
+#[component]
+fn Table(TableProps { timeline, current, dispatch }: &TableProps) -> Html {
+    let LoopTimeline { header, fate, columns, lanes } = timeline;
+    let current = current.map(|index| columns[index].first);
+    let digits = columns.last().map_or(1, |column| column.last.to_string().len());
     let go_to = |column: &Column| on(dispatch, Action::Move(Move::To(Cursor::at_step(column.first))));
     let kind = |column: &Column| {
-        classes!(
-            (column.first..=column.last).contains(&step).then_some("current"),
-            (column.first < column.last).then_some("span")
-        )
+        classes!((Some(column.first) == current).then_some("current"), (column.first < column.last).then_some("span"))
     };
     html! {
-        <table style={format!("--states: {}", columns.len())}>
+        <table style={format!("--states: {}; --digits: {digits}", columns.len())}>
             <thead>
                 <tr>
                     <th scope="col" class="subject" title={header.clone()}>{ "loop " }<code>{ header }</code></th>

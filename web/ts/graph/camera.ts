@@ -6,6 +6,8 @@ import { GLIDE_MS } from "./motion";
 /** Below this scale instructions cannot be read, so a large graph opens on its change instead of whole. */
 const READABLE_SCALE = 0.6;
 const CLOSE_UP_SCALE = 0.8;
+/** How much of the canvas a close-up needs across: a block and some of its neighbours. */
+const CLOSE_UP_WIDTH = 560;
 const LARGEST_AUTOMATIC_SCALE = 1.1;
 const LARGEST_SCALE = 4;
 /** The scale stays as it is while it is at least this share of the best one, so that the picture holds still. */
@@ -21,6 +23,7 @@ export class Camera {
   private canvas: Rectangle = { x: 0, y: 0, width: 1, height: 1 };
   private userChoseScale = false;
   private flight = 0;
+  private goal?: ZoomTransform;
   private readonly viewports: [Viewport, Viewport];
   private readonly zoom = zoom<HTMLElement, unknown>()
     // A plain wheel scrolls; a pinch arrives as a wheel with Ctrl.
@@ -86,7 +89,7 @@ export class Camera {
     const { k } = this.transform;
     const fitsWhole = !this.userChoseScale && this.wholeScale() >= READABLE_SCALE;
     const best = fitsWhole ? this.wholeScale() : this.closeUpScale(focus);
-    const mayStay = !afresh && k >= best * GOOD_ENOUGH && k <= (fitsWhole ? best : CLOSE_UP_SCALE) + 1e-6;
+    const mayStay = !afresh && k >= best * GOOD_ENOUGH && k <= (fitsWhole ? best : this.closestScale()) + 1e-6;
     const scale = this.userChoseScale || mayStay ? k : best;
     const stays = scale === k && !afresh;
     if (stays && holds(this.view(), fitsWhole ? this.canvas : focus)) return this.transform;
@@ -105,20 +108,32 @@ export class Camera {
 
   glide(to: ZoomTransform): void {
     this.stop();
-    const [from, start] = [this.transform, performance.now()];
+    const from = this.transform;
     if (from === to) return;
+    this.goal = to;
+    let start = 0;
     const frame = (now: number) => {
-      const progress = 1 - (1 - Math.max(0, Math.min(1, (now - start) / GLIDE_MS))) ** 3;
+      const progress = 1 - (1 - Math.min(1, (now - start) / GLIDE_MS)) ** 3;
       const between = (part: "k" | "x" | "y") => from[part] + (to[part] - from[part]) * progress;
       const next = progress < 1 ? new ZoomTransform(between("k"), between("x"), between("y")) : to;
       this.zoom.transform(this.viewports[0], next);
       if (progress < 1) this.flight = requestAnimationFrame(frame);
     };
-    this.flight = requestAnimationFrame(frame);
+    // Like the blocks, the camera is still in the first frame: another scale would have all text laid out again.
+    this.flight = requestAnimationFrame((now) => {
+      start = now;
+      this.flight = requestAnimationFrame(frame);
+    });
   }
 
   stop(): void {
     cancelAnimationFrame(this.flight);
+    this.goal = undefined;
+  }
+
+  /** Where the camera is gliding to, or else where it is. */
+  destination(): ZoomTransform {
+    return this.goal ?? this.transform;
   }
 
   private wholeScale(): number {
@@ -128,7 +143,12 @@ export class Camera {
 
   private closeUpScale(focus: Rectangle): number {
     const { width, height } = this.size;
-    return Math.max(READABLE_SCALE, Math.min(width / focus.width, height / focus.height, CLOSE_UP_SCALE));
+    return Math.max(READABLE_SCALE, Math.min(width / focus.width, height / focus.height, this.closestScale()));
+  }
+
+  /** A wide pane, as on a projector with the panels put away, spends its room on larger text. */
+  private closestScale(): number {
+    return Math.max(CLOSE_UP_SCALE, Math.min(this.size.width / CLOSE_UP_WIDTH, LARGEST_AUTOMATIC_SCALE));
   }
 
   private centredOn({ x, y, width, height }: Rectangle, k: number): ZoomTransform {

@@ -91,11 +91,6 @@ export class Drawing {
     }
   }
 
-  /** Ends what still moves. */
-  settle(): void {
-    for (const animation of this.layer.getAnimations({ subtree: true })) animation.finish();
-  }
-
   /** A piece as an element, which need not be in the page. */
   element(id: string): SVGElement | undefined {
     const piece = this.pieces.get(id);

@@ -16,6 +16,21 @@ export function prefersStillness(): boolean {
   return matchMedia("(prefers-reduced-motion: reduce)").matches;
 }
 
+/** Asking the page for its animations would make it work out all styles first. */
+let playing: Animation[] = [];
+
+/** Ends what still moves. */
+export function settle(): void {
+  for (const animation of playing) animation.finish();
+  playing = [];
+}
+
+function play(element: Element | null, frames: Keyframe[] | PropertyIndexedKeyframes, fill: FillMode = "none") {
+  const animation = element?.animate(frames, { ...TIMING, fill });
+  if (animation) playing.push(animation);
+  return animation;
+}
+
 /** Animates an element that is in its new place. `old` is the one that it replaces, or itself. */
 export function arrive(element: SVGElement, id: string, old: SVGElement | undefined, passage: Passage): void {
   if (element.classList.contains("edge")) arriveEdge(element, id, old, passage);
@@ -34,7 +49,7 @@ export function depart(element: SVGElement, id: string, heir: string | undefined
   element.classList.add("leaving");
   const start = moved(block, shift);
   const frames = { transform: [placed(start), placed(to.block(heir) ?? start)], opacity: [1, 0] };
-  element.animate(frames, { ...TIMING, fill: "forwards" }).finished.finally(() => element.remove());
+  play(element, frames, "forwards")?.finished.finally(() => element.remove());
 }
 
 function arriveBlock(element: SVGElement, id: string, { from, to, shift }: Passage): void {
@@ -42,10 +57,10 @@ function arriveBlock(element: SVGElement, id: string, { from, to, shift }: Passa
   const origin = from.block(block?.kin);
   if (block && was) {
     const transform = [placed(moved(was, shift)), placed(block)];
-    if (transform[0] !== transform[1]) element.animate({ transform }, TIMING);
+    if (transform[0] !== transform[1]) play(element, { transform });
   } else if (block && origin) {
     const transform = [`${placed(moved(origin, shift))} scale(0.5)`, `${placed(block)} scale(1)`];
-    element.animate({ transform, opacity: [0.4, 1] }, TIMING);
+    play(element, { transform, opacity: [0.4, 1] });
   } else {
     fadeIn(element);
   }
@@ -60,7 +75,7 @@ function arriveRegion(element: SVGElement, id: string, { from, to, shift }: Pass
   };
   if (start.x === region.x && start.y === region.y && was.width === region.width && was.height === region.height)
     return;
-  element.querySelector("rect")?.animate([sides(start), sides(region)], TIMING);
+  play(element.querySelector("rect"), [sides(start), sides(region)]);
   slide(element.querySelector(".handle"), { x: start.x - region.x, y: start.y - region.y });
 }
 
@@ -74,7 +89,7 @@ function arriveEdge(element: SVGElement, id: string, old: SVGElement | undefined
     for (const part of [".line", ".tip"]) {
       const [start, end] = [old, element].map((edge) => edge.querySelector(part)?.getAttribute("d"));
       const frames = { d: [`path("${start}")`, `path("${end}")`], transform: [placed(shift), "none"] };
-      element.querySelector(part)?.animate(frames, TIMING);
+      play(element.querySelector(part), frames);
     }
     for (const label of element.querySelectorAll("text, .tag")) slide(label, { x, y });
   } else {
@@ -83,11 +98,11 @@ function arriveEdge(element: SVGElement, id: string, old: SVGElement | undefined
 }
 
 function slide(element: Element | null, from: Point): void {
-  if (from.x || from.y) element?.animate({ transform: [placed(from), "none"] }, TIMING);
+  if (from.x || from.y) play(element, { transform: [placed(from), "none"] });
 }
 
 function fadeIn(element: Element): void {
-  element.animate({ opacity: 0.25, offset: 0 }, TIMING);
+  play(element, { opacity: 0.25, offset: 0 });
 }
 
 function moved({ x, y }: Point, by: Point): Point {

@@ -1,8 +1,9 @@
 import { Camera } from "./camera";
 import { type Block, Chart } from "./chart";
+import { Elsewhere } from "./elsewhere";
 import { centre, clipped, distance, holds, least, meets, type Point, type Rectangle, union, widened } from "./geometry";
 import { Minimap } from "./minimap";
-import { GLIDE_MS, prefersStillness } from "./motion";
+import { GLIDE_MS, prefersStillness, settle } from "./motion";
 import { FAR_SCALE, type Host, Pane, ZOOM_STEP } from "./pane";
 import { type Look, type Picture, spotOf } from "./protocol";
 import { remarked, reveals, takeSought } from "./signals";
@@ -19,6 +20,7 @@ export class LinkedPanes implements Host {
   readonly camera: Camera;
   private readonly panes: [Pane, Pane];
   private readonly minimap: Minimap;
+  private readonly elsewhere: Elsewhere;
   private readonly endings: (() => void)[];
   private picture?: Picture;
   /** What the camera last followed. */
@@ -35,13 +37,14 @@ export class LinkedPanes implements Host {
 
   /** Without `onLook`, the picture cannot be asked to change. */
   constructor(
-    before: HTMLElement,
+    private readonly before: HTMLElement,
     after: HTMLElement,
     private readonly onLook?: (look: Look) => void,
   ) {
     this.camera = new Camera([before, after], () => this.moved());
     this.panes = [new Pane(before, 0, this), new Pane(after, 1, this)];
     this.minimap = new Minimap(after, this.camera);
+    this.elsewhere = new Elsewhere(before, this.camera, (block) => this.visit(block, false));
     this.measure(before);
 
     const resizes = new ResizeObserver(() => this.measure(before));
@@ -70,6 +73,8 @@ export class LinkedPanes implements Host {
     const charts = picture.charts.map((json, side) => {
       return json === this.picture?.charts[side] ? old[side] : new Chart(json);
     }) as [Chart, Chart];
+    // At a scale that fits a whole large function, an excerpt would be a speck.
+    if (isExcerpt(picture) && !isExcerpt(this.picture)) camera.comeClose();
     const shift = this.drift(old, charts, follows ? `b${picture.anchor}` : this.pivot);
     Object.assign(this, {
       picture,
@@ -89,17 +94,19 @@ export class LinkedPanes implements Host {
     else camera.jump(goal);
     this.isShowing = false;
 
+    settle();
     this.mounted = goal.k < FAR_SCALE ? undefined : widened(union(camera.view(), camera.view(goal)), 0.03);
     for (const side of [0, 1] as const) {
       const { drawing } = panes[side];
       const motion = glides ? { passage: { from: old[side], to: charts[side], shift }, heirs: charts[0] } : undefined;
-      drawing.settle();
       drawing.load(side ? picture.after : picture.before, charts[side], picture.width, picture.height);
       drawing.mount(this.mounted, this.mounted && union(this.mounted, this.surroundings()), motion);
       panes[side].hover(undefined);
       panes[side].follow();
     }
+    this.elsewhere.load(charts);
     this.paint();
+    this.before.dataset.occasion = occasion;
     this.shownAt = performance.now();
     this.afterPause(glides ? GLIDE_MS : PAUSE_MS);
     this.seek();
@@ -197,7 +204,7 @@ export class LinkedPanes implements Host {
   private surroundings(): Rectangle {
     const near = widened(this.camera.view(), 0.2);
     const isLarge = this.panes[1].drawing.chart.blocks.length > FEW_BLOCKS;
-    if (!this.picture || isLarge || typeof this.picture.coverage === "object") return near;
+    if (!this.picture || isLarge || isExcerpt(this.picture)) return near;
     return union(near, { x: 0, y: 0, width: this.picture.width, height: this.picture.height });
   }
 
@@ -209,6 +216,7 @@ export class LinkedPanes implements Host {
     const lacksDetail = picture.window !== undefined && !holds(picture.window, view);
     for (const pane of this.panes) pane.paint(isFar || lacksDetail);
     this.minimap.follow(picture.width, picture.height);
+    this.elsewhere.follow();
     if (lacksDetail && !isFar && !(this.askedWindow && holds(this.askedWindow, view))) {
       this.askedWindow = clipped(widened(camera.view(), 1), picture);
       this.onLook?.({ Window: this.askedWindow });
@@ -252,6 +260,10 @@ export class LinkedPanes implements Host {
       this.camera.jump(this.camera.showing(this.picture.focus, false));
     this.ask({ Spot: spot });
   }
+}
+
+function isExcerpt(picture?: Picture): boolean {
+  return typeof picture?.coverage === "object";
 }
 
 /** Presses or enters the control that has the key as its `aria-keyshortcuts`. */

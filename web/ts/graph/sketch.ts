@@ -17,7 +17,7 @@ const COLOURS: Record<string, [variable: string, fallback: string]> = {
   edited: ["moved", "#a16207"],
   hot: ["heat", "#f97316"],
 };
-const CHANGES = new Set(["split", "added", "removed", "edited"]);
+export const CHANGES = new Set(["split", "added", "removed", "edited"]);
 const SIGNS: Record<string, string> = { split: "+", added: "+", removed: "−", edited: "~" };
 /** Font sizes, in screen pixels. */
 const [SMALLEST_NAME, LARGEST_NAME] = [7, 12];
