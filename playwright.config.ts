@@ -8,6 +8,7 @@ export default defineConfig({
   fullyParallel: true,
   workers: 2,
   forbidOnly: Boolean(process.env.CI),
+  retries: process.env.CI ? 1 : 0, // A test that passes only at the second try is listed as flaky.
   reporter: "list",
   // These only end a test that hangs. Speed is the benchmarks' business, and a busy machine must not fail a test.
   timeout: 240_000,

@@ -60,7 +60,8 @@ export class Editor {
       EditorView.contentAttributes.of({ "aria-label": "LLVM IR", tabindex: "0" }),
       // The page opens a dropped file as a new case; CodeMirror would insert it into this one.
       EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
-      EditorView.domEventObservers({ click: (_, view) => void pick(view) }),
+      // There is no click event if the highlighter redraws the word while the button is down.
+      EditorView.domEventObservers({ mouseup: (event, view) => void (event.button === 0 && pick(view)) }),
       EditorView.updateListener.of((update) => update.docChanged && this.changed(update)),
     ];
     this.view = new EditorView({ parent, extensions: this.extensions });
