@@ -44,9 +44,7 @@ pub fn check_modules(
         let is_changed = change.size() > 0 || old != new;
         let effort = Effort { inputs: if is_changed { effort.inputs } else { effort.inputs.div_ceil(16) }, ..effort };
         let verdict = match Check::new(sides, change, effort).finish(sides) {
-            Verdict::Counterexample(difference)
-                if matches!(linkage, Internal | Private) && used.contains(&function) =>
-            {
+            Verdict::Counterexample(difference) if linkage.is_local() && used.contains(&function) => {
                 Verdict::Inconclusive(Cause::Excused {
                     difference,
                     excuse: "the function is internal, and its callers may never call it so",

@@ -6,7 +6,7 @@ use std::{
     rc::Rc,
 };
 
-use backedge_ir::{Body, Const, ConstKind, Context, Global, GlobalKind, Linkage, Module, Name, Opcode, Type, TypeData};
+use backedge_ir::{Body, Const, ConstKind, Context, Global, GlobalKind, Module, Name, Opcode, Type, TypeData};
 use backedge_semantics::{Datum, Fault, Folder, Operation, Pointer, Provenance};
 
 use crate::{
@@ -106,9 +106,7 @@ impl<'a> Program<'a> {
     /// Whether `region` is a global that no other module can name.
     pub fn is_internal(&self, region: &Region) -> bool {
         let mut globals = self.context.globals.values().zip(&self.globals[FIRST_OBJECT as usize..]);
-        globals.any(|(data, object)| {
-            object.region == *region && matches!(data.linkage, Linkage::Internal | Linkage::Private)
-        })
+        globals.any(|(data, object)| object.region == *region && data.linkage.is_local())
     }
 
     /// Whether `pointer` is what a `blockaddress` gives.

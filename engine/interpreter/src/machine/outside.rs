@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use backedge_ir::{AttrSet, GlobalKind, Int, Linkage, MemoryEffects, Type};
+use backedge_ir::{AttrSet, GlobalKind, Int, MemoryEffects, Type};
 use backedge_semantics::{Datum, Environment, Fault, Folder, Pointer, Provenance, Scalar};
 use rustc_hash::FxHashSet;
 
@@ -46,7 +46,7 @@ impl Machine<'_> {
                 let GlobalKind::Variable(variable) = &data.kind else {
                     return Err(unsupported("a read of a function's code"));
                 };
-                let is_internal = matches!(data.linkage, Linkage::Internal | Linkage::Private);
+                let is_internal = data.linkage.is_local();
                 let varies =
                     if is_internal { surroundings.varies_internal_globals } else { surroundings.varies_globals };
                 match variable.initializer.filter(|_| variable.is_constant || !varies) {

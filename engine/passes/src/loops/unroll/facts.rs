@@ -107,8 +107,7 @@ impl Facts {
 /// Whether `inst` becomes a call in machine code.
 pub(super) fn is_real_call(view: &View<'_>, inst: Inst) -> bool {
     let (context, body) = (view.context(), view.body());
-    matches!(body.opcode(inst), Opcode::Call | Opcode::Invoke)
-        && !body.callee_name(context, inst).is_some_and(|name| name.starts_with("llvm."))
+    matches!(body.opcode(inst), Opcode::Call | Opcode::Invoke) && !body.calls_any_intrinsic(context, inst)
 }
 
 /// The only call of an internal function is all but certain to be inlined, so its loop's size is not known yet.
