@@ -16,6 +16,7 @@ export default defineConfig({
   use: {
     baseURL: site,
     viewport: { width: 1440, height: 900 },
+    serviceWorkers: "block", // Each test would copy the whole site. offline.spec.ts allows them.
     launchOptions: { executablePath: process.env.CHROMIUM || undefined },
   },
   webServer: { command: `node --import tsx e2e/serve.ts ${site}`, url: site },

@@ -2,7 +2,8 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { test as base, expect, type Page } from "@playwright/test";
+import { type BrowserContext, test as base, expect, type Page } from "@playwright/test";
+import { Host } from "./host";
 
 export const CANONICALIZE = "mem2reg,loop-simplify,lcssa,loop-rotate";
 
@@ -121,21 +122,57 @@ export class Playground {
 }
 
 interface Fixtures {
+  /** Violations of the policy, and requests to other origins. Any that is left at the end fails the test. */
+  breaches: string[];
+  /** Those that the test serves the site from. */
+  origins: string[];
+  /** A second server, with nothing on it yet. */
+  host: Host;
   /** The page, not opened yet. An uncaught error in it fails the test. */
   app: Playground;
   /** The page in another browser profile, which has seen nothing. */
   stranger: Playground;
 }
 
+/** Adds to `breaches` what the pages of `context` do against their Content-Security-Policy or on another origin. */
+async function police(context: BrowserContext, breaches: string[], origins: string[]): Promise<void> {
+  await context.exposeFunction("reportBreach", (breach: string) => breaches.push(breach));
+  await context.addInitScript(`addEventListener("securitypolicyviolation", (event) =>
+    reportBreach(event.effectiveDirective + " forbids " + event.blockedURI + " at " + event.sourceFile), true)`);
+  context.on("request", (request) => {
+    const { protocol, origin } = new URL(request.url());
+    if (/^http/.test(protocol) && !origins.includes(origin)) breaches.push(`a request for ${request.url()}`);
+  });
+}
+
 export const test = base.extend<Fixtures>({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from the pattern.
+  breaches: async ({}, use) => {
+    const breaches: string[] = [];
+    await use(breaches);
+    expect(breaches).toEqual([]);
+  },
+  origins: ({ baseURL }, use) => use([new URL(`${baseURL}`).origin]),
+  host: async ({ origins }, use) => {
+    const host = new Host();
+    await host.start();
+    origins.push(host.origin);
+    await use(host);
+    host.stop();
+  },
+  context: async ({ context, breaches, origins }, use) => {
+    await police(context, breaches, origins);
+    await use(context);
+  },
   app: async ({ page }, use) => {
     const errors: Error[] = [];
     page.on("pageerror", (error) => errors.push(error));
     await use(new Playground(page));
     expect(errors).toEqual([]);
   },
-  stranger: async ({ browser }, use) => {
+  stranger: async ({ browser, breaches, origins }, use) => {
     const context = await browser.newContext();
+    await police(context, breaches, origins);
     await use(new Playground(await context.newPage()));
     await context.close();
   },

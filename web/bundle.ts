@@ -1,20 +1,43 @@
-// Trunk's post-build hook: bundles the TypeScript, and stamps the page with a hash of the files that Trunk leaves
-// unhashed, so that a browser never pairs a new page with an old worker from its cache.
-import { createHash } from "node:crypto";
-import { readFileSync, writeFileSync } from "node:fs";
+// Trunk's post-build hook: bundles the scripts and styles, and lays the site out as docs/offline.md describes.
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { build } from "esbuild";
+import { build, type Plugin } from "esbuild";
+import { seal } from "./seal";
 
 const site = process.env.TRUNK_STAGING_DIR;
 if (!site) throw new Error("This script is run by Trunk: use ./x build");
 
-const options = { bundle: true, minify: true, outdir: site };
-await build({ ...options, entryPoints: ["web/ts/widgets.ts"], format: "esm" });
-await build({ ...options, entryPoints: ["web/ts/start-worker.ts"], format: "iife" });
+const pageBindings = join(site, "backedge-web.js");
+const workerBindings = join(site, "worker.js");
+const options = { bundle: true, minify: true, outdir: site, logLevel: "warning" } as const;
 
-const hash = createHash("sha256");
-for (const file of ["widgets.js", "start-worker.js", "worker.js", "worker_bg.wasm"]) {
-  hash.update(readFileSync(join(site, file)));
-}
+/** Joins wasm-bindgen's scripts to ours. */
+const bindings: Plugin = {
+  name: "bindings",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^\.\/widgets\.js$/ }, () => ({ path: join(import.meta.dirname, "ts/widgets.ts") }));
+    onResolve({ filter: /^bindings:page$/ }, () => ({ path: pageBindings }));
+    onResolve({ filter: /^bindings:worker$/ }, () => ({ path: workerBindings }));
+    onLoad({ filter: /[\\/]worker\.js$/ }, ({ path }) => ({
+      contents: `${readFileSync(path, "utf8")}\nexport default wasm_bindgen;`,
+    }));
+  },
+};
+
+await Promise.all([
+  build({ ...options, entryPoints: ["web/ts/page.ts"], format: "esm", plugins: [bindings] }),
+  build({ ...options, entryPoints: ["web/ts/start-worker.ts"], format: "iife", plugins: [bindings] }),
+  build({ ...options, entryPoints: ["static/site.css"], external: ["*.woff2"] }),
+]);
+rmSync(pageBindings);
+rmSync(workerBindings);
+
+// Trunk leaves the tag of a program that it does not start, and a blank line for each of its other tags.
 const page = join(site, "index.html");
-writeFileSync(page, readFileSync(page, "utf8").replaceAll("BUILD_HASH", hash.digest("hex").slice(0, 16)));
+writeFileSync(
+  page,
+  readFileSync(page, "utf8")
+    .replace(/<link data-trunk.*/g, "")
+    .replace(/\s+\n/g, "\n"),
+);
+seal(site);

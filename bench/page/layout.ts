@@ -18,7 +18,9 @@ declare const wasm_bindgen: {
 export async function timePicture(page: Page, ir: string): Promise<{ time: number; chart: Chart }> {
   const { time, chart } = await page.evaluate(
     async ({ ir, runs }) => {
-      const worker = new Worker("./start-worker.js");
+      const worker = new Worker(
+        new URL("start-worker.js", document.querySelector<HTMLLinkElement>("[rel=icon]")?.href),
+      );
       const reply = () =>
         new Promise<MessageEvent>((resolve) => worker.addEventListener("message", resolve, { once: true }));
       const ask = async (request: object) => {

@@ -70,7 +70,8 @@ try {
     if (!part) throw new Error(`There is no part "${name}": choose from ${Object.keys(parts).join(", ")}`);
     await part(async () => {
       for (const context of browser.contexts()) await context.close();
-      const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+      // The policy would refuse the scripts that the layout benchmark adds.
+      const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, bypassCSP: true });
       page.setDefaultTimeout(120_000);
       // tsx names functions with a helper of its own, which those that run in the page would miss.
       await page.addInitScript("globalThis.__name = (named) => named");

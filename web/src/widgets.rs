@@ -5,6 +5,9 @@ use web_sys::Element;
 
 #[wasm_bindgen(raw_module = "./widgets.js")]
 extern "C" {
+    /// The address of one of this build's files.
+    #[wasm_bindgen(js_name = siteUrl)]
+    pub fn site_url(path: &str) -> String;
     #[wasm_bindgen(js_name = workerUrl)]
     pub fn worker_url() -> String;
     #[wasm_bindgen(js_name = divertPastes)]

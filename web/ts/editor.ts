@@ -12,6 +12,7 @@ import {
   placeholder,
   type ViewUpdate,
 } from "@codemirror/view";
+import "./editor-styles";
 import { llvm } from "./llvm-language";
 
 /** Past this many characters, copying the text out on every key would make typing lag. */

@@ -1,7 +1,9 @@
-// The worker's entry point. Its own query string is the build's hash; see bundle.ts.
-declare function importScripts(url: string): void;
-declare function wasm_bindgen(options: { module_or_path: string }): Promise<unknown>;
+// The entry point of the optimizer's worker.
+import startRust from "bindings:worker";
+import { fetchAndSetAside } from "./offline/store";
 
-importScripts(`./worker.js${location.search}`);
+/** Set if `workerUrl` could not start this script directly. */
+const { scriptUrl = location.href } = self as { scriptUrl?: string };
+
 // A rejected promise would not reach the page, but a reported error does.
-wasm_bindgen({ module_or_path: `./worker_bg.wasm${location.search}` }).catch(reportError);
+startRust({ module_or_path: fetchAndSetAside(new URL(".", scriptUrl).href, "worker_bg.wasm") }).catch(reportError);

@@ -4,12 +4,8 @@ export { Editor } from "./editor";
 export { highlight, LinkedPanes, reveal, saveGraph } from "./graph";
 export { divertPastes } from "./long-pastes";
 export { GraphWatch } from "./pointing";
+export { siteUrl, workerUrl } from "./site";
 export { chooseTheme, chosenTheme } from "./theme";
-
-/** The address of the worker that belongs to this build. */
-export function workerUrl(): string {
-  return `./start-worker.js${new URL(import.meta.url).search}`;
-}
 
 /** Copies `text`, and tells whether the browser allowed it. */
 export async function copy(text: string): Promise<boolean> {

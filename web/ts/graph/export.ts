@@ -1,5 +1,6 @@
 // Saves what the engine has drawn as a file.
 import { download } from "../download";
+import { siteUrl } from "../site";
 
 const PNG_SCALE = 2;
 /** What every browser's canvas can hold. */
@@ -29,9 +30,9 @@ async function paint(svg: string): Promise<Blob> {
   return canvas.convertToBlob();
 }
 
-/** Offline, the picture makes do with the system's fonts. */
+/** If it cannot be had, the picture makes do with the system's fonts. */
 async function fontFace(family: string, file: string): Promise<string> {
-  const font = await fetch(file).then(
+  const font = await fetch(siteUrl(file)).then(
     (response) => response.blob(),
     () => undefined,
   );
