@@ -5,7 +5,7 @@ use std::{borrow::Cow, fmt::Write, path::PathBuf, rc::Rc};
 use anyhow::{Result, anyhow, ensure};
 use backedge_ir::{Module, sym};
 use backedge_paste::Paste;
-use backedge_pipeline::{Invocation, PASSES, Pipeline, presets};
+use backedge_pipeline::{Invocation, MOVES, PASSES, Pipeline, presets};
 use backedge_targets::TargetChoice;
 use backedge_timeline::Recording;
 use backedge_views::session;
@@ -150,6 +150,10 @@ pub fn pass_help() -> String {
         if !pass.parameters.is_empty() {
             writeln!(help, "  {:<24}defaults: {:#}", "", Invocation::of(pass)).expect("a string takes any text");
         }
+    }
+    help.push_str("\nMoves, which name a place, as in split-edge<@f;%from;%to> or rotate-loop<@f;%header>:\n");
+    for pass in &MOVES {
+        writeln!(help, "  {:<24}{}", pass.name, pass.summary).expect("a string takes any text");
     }
     help.push_str("\nPresets:\n");
     for preset in presets() {

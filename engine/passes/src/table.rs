@@ -3,7 +3,7 @@
 use backedge_analysis::Loop;
 use backedge_rewrite::PassCx;
 
-use crate::{Callees, Parameter, Settings, calls, cfg, combine, loops, memory, scalar};
+use crate::{Callees, MOVES, Move, Parameter, Settings, calls, cfg, combine, loops, memory, scalar};
 
 /// A pass, under LLVM's name.
 #[derive(Debug)]
@@ -22,6 +22,8 @@ pub enum Transform {
     Loop(fn(&mut PassCx<'_>, Loop, &Settings) -> Loop),
     /// Runs on a function after those that it calls.
     BottomUp(fn(&mut PassCx<'_>, Callees<'_>, &Settings)),
+    /// Is made at one place, which the pipeline names. `opt` has no counterpart.
+    Move(Move),
     /// A pass of LLVM that Backedge lacks, and skips.
     Missing,
 }
@@ -292,8 +294,8 @@ pub static PASSES: &[Pass] = &[
 /// Older names, each with the current one.
 const ALIASES: &[(&str, &str)] = &[("loop-unswitch", "simple-loop-unswitch")];
 
-/// The pass that a pipeline calls `name`.
+/// The pass or move that a pipeline calls `name`.
 pub fn pass_named(name: &str) -> Option<&'static Pass> {
     let name = ALIASES.iter().find(|&&(alias, _)| alias == name).map_or(name, |&(_, current)| current);
-    PASSES.iter().find(|pass| pass.name == name)
+    PASSES.iter().chain(&MOVES).find(|pass| pass.name == name)
 }

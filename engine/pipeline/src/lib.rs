@@ -10,7 +10,9 @@ mod run;
 mod syntax;
 
 pub use audit::audit;
-pub use backedge_passes::{HISTORIC_BUGS, OPTIONS, PASSES, Parameter, Pass, Setting, Settings, Transform, pass_named};
+pub use backedge_passes::{
+    HISTORIC_BUGS, MOVES, Move, OPTIONS, PASSES, Parameter, Pass, Place, Setting, Settings, Transform, pass_named,
+};
 pub use module::Observers;
 pub use nearest::nearest;
 pub use pipeline::{Invocation, Pipeline, Stage};

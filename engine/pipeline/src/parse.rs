@@ -1,6 +1,6 @@
 //! From the elements of a pipeline's text to passes and their parameters.
 
-use backedge_passes::{PASSES, Setting, Settings, Transform, missing_pass_named, pass_named};
+use backedge_passes::{MOVES, PASSES, Setting, Settings, Transform, missing_pass_named, pass_named};
 
 use crate::{
     Invocation, Pipeline, PipelineError, Stage, nearest, preset_named, presets,
@@ -126,7 +126,7 @@ impl Parser<'_> {
             let adaptors =
                 ["cgscc", "function", "loop", "module", "repeat"].into_iter().filter(|_| element.inner.is_some());
             let presets = presets().map(|preset| preset.name).filter(|_| name.contains('/'));
-            let names = PASSES.iter().map(|pass| pass.name).chain(adaptors).chain(presets);
+            let names = PASSES.iter().chain(&MOVES).map(|pass| pass.name).chain(adaptors).chain(presets);
             let nearest = nearest(name, names).unwrap_or_default();
             element.name.error(format!("unknown pass `{name}`; the nearest is `{nearest}`"))
         })?;
@@ -134,6 +134,11 @@ impl Parser<'_> {
             return Err(element
                 .name
                 .error(format!("`{name}` takes no passes in parentheses; parameters go in `<...>`")));
+        }
+        if let Transform::Move(kind) = pass.transform {
+            let words: Vec<_> = element.parameters.iter().map(|word| word.text).collect();
+            let place = kind.place(&words).map_err(|message| element.name.error(message))?;
+            return Ok(Some(Invocation::of_move(kind, place)));
         }
         let inherited = self.base.invocations().find(|invocation| invocation.pass.name == pass.name);
         let mut invocation = inherited.cloned().unwrap_or_else(|| Invocation::of(pass));

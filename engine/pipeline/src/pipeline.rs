@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use backedge_passes::{OPTIONS, Pass, Setting, Settings, Transform};
+use backedge_passes::{Move, OPTIONS, Pass, Place, Setting, Settings, Transform};
 
 /// What to run on each function, in order.
 ///
@@ -29,6 +29,8 @@ pub enum Stage {
 pub struct Invocation {
     pub pass: &'static Pass,
     pub settings: Settings,
+    /// Only a move has one.
+    pub place: Option<Place>,
 }
 
 impl Default for Pipeline {
@@ -74,7 +76,12 @@ impl Stage {
 impl Invocation {
     /// `pass` with its default parameters.
     pub fn of(pass: &'static Pass) -> Self {
-        Self { pass, settings: Settings::defaults(pass.parameters) }
+        Self { pass, settings: Settings::defaults(pass.parameters), place: None }
+    }
+
+    /// The move `kind` at `place`.
+    pub fn of_move(kind: Move, place: Place) -> Self {
+        Self { place: Some(place), ..Self::of(kind.pass()) }
     }
 }
 
@@ -100,7 +107,8 @@ impl Display for Stage {
 
 impl Display for Invocation {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
-        write_settings(formatter, self.pass.name, &self.settings, formatter.alternate())
+        write_settings(formatter, self.pass.name, &self.settings, formatter.alternate())?;
+        self.place.iter().try_for_each(|place| place.fmt(formatter))
     }
 }
 

@@ -29,6 +29,7 @@ pub(crate) fn run_stages(
 ) {
     for stage in stages.iter().flat_map(Stage::parts) {
         match stage {
+            Stage::Function(Invocation { place: Some(place), .. }) if place.is_elsewhere(cx.context(), cx.body()) => {}
             _ if cx.function_has(sym::OPTNONE) => skip(cx, stage, position),
             Stage::Function(only) => run_on_function(cx, only, position, false, callees, watcher),
             Stage::Loops(passes) => run_on_loops(cx, passes, position, callees, watcher),
@@ -47,7 +48,7 @@ fn skip(cx: &mut PassCx<'_>, stage: &Stage, first_position: usize) {
 
 fn run_on_function(
     cx: &mut PassCx<'_>,
-    Invocation { pass, settings }: &Invocation,
+    Invocation { pass, settings, place }: &Invocation,
     position: usize,
     is_implied: bool,
     callees: Callees<'_>,
@@ -57,6 +58,7 @@ fn run_on_function(
     match pass.transform {
         Transform::Function(transform) => transform(cx, settings),
         Transform::BottomUp(transform) => transform(cx, callees, settings),
+        Transform::Move(kind) => kind.make(cx, place.as_ref().expect("a move has a place")),
         Transform::Missing => return,
         Transform::Loop(_) => unreachable!("a loop pass runs under an adaptor"),
     }
@@ -77,7 +79,7 @@ fn run_on_loops(
     worklist.reverse();
     let mut fuel = VISITS_PER_LOOP * worklist.len() + SPARE_VISITS;
     while let Some(mut current) = worklist.pop() {
-        for (position, Invocation { pass, settings }) in (first_position..).zip(passes) {
+        for (position, Invocation { pass, settings, .. }) in (first_position..).zip(passes) {
             // An earlier pass may have deleted or unrolled the loop.
             if cx.loops().headed_by(current.header).is_none() {
                 break;

@@ -88,6 +88,11 @@ impl<'a> PassCx<'a> {
         }
     }
 
+    /// Has the editor keep closed, for the rest of this run, each value that leaves its loop through a phi.
+    pub fn keep_lcssa(&mut self) {
+        self.view.keeps_lcssa = true;
+    }
+
     /// Sets the options for all that follows.
     pub fn set_options(&mut self, options: Options) {
         self.view.options = options;

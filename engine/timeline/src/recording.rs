@@ -44,6 +44,11 @@ impl Recording {
         &self.context
     }
 
+    /// Gives the tables back, for another run that would otherwise need a copy of them.
+    pub fn into_context(self) -> Context {
+        self.context
+    }
+
     /// One timeline for each defined function, in the order of the text.
     pub fn timelines(&self) -> impl ExactSizeIterator<Item = Timeline<'_>> {
         self.histories.iter().map(|history| Timeline { context: &self.context, history })

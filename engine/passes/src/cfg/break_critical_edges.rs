@@ -2,8 +2,8 @@
 //!
 //! `a → {b, c}, c → b` becomes `a → {a.b_crit_edge → b, c}, c → b`.
 
-use backedge_ir::{Block, Opcode};
-use backedge_rewrite::{Derived, PassCx, Site, reasons};
+use backedge_ir::{Block, Body, Edge, Opcode};
+use backedge_rewrite::{Derived, PassCx, Reason, Site, reasons};
 
 use crate::Settings;
 
@@ -21,13 +21,26 @@ pub(crate) fn run(cx: &mut PassCx<'_>, _: &Settings) {
     let edges = body.blocks().flat_map(|block| body.edges_from(block)).map(|(edge, _)| edge);
     for edge in edges.filter(|&edge| body.is_critical(edge)).collect::<Vec<_>>() {
         let (from, to) = (edge.from, cx.body().target(edge));
-        if cx.body().opcode(cx.body().terminator(from)) == Opcode::IndirectBr {
-            cx.decline(Site::Edge(from, to), indirect(from, to));
-        } else if cx.body().pad(to).is_some() {
-            cx.decline(Site::Edge(from, to), unwinds(from, to));
-        } else {
-            let name = Derived::CriticalEdge(from.into(), to.into());
-            cx.apply(Site::Edge(from, to), critical(from, to), |edit| edit.split_edge(edge, name));
+        match check_ends(cx.body(), from, to) {
+            Ok(()) => split(cx, edge),
+            Err(reason) => cx.decline(Site::Edge(from, to), reason),
         }
     }
+}
+
+/// Whether any block can be put between the two.
+pub(crate) fn check_ends(body: &Body, from: Block, to: Block) -> Result<(), Reason> {
+    if body.opcode(body.terminator(from)) == Opcode::IndirectBr {
+        Err(indirect(from, to))
+    } else if body.pad(to).is_some() {
+        Err(unwinds(from, to))
+    } else {
+        Ok(())
+    }
+}
+
+pub(crate) fn split(cx: &mut PassCx<'_>, edge: Edge) {
+    let (from, to) = (edge.from, cx.body().target(edge));
+    let name = Derived::CriticalEdge(from.into(), to.into());
+    cx.apply(Site::Edge(from, to), critical(from, to), |edit| edit.split_edge(edge, name));
 }

@@ -15,7 +15,17 @@ reasons! {
 }
 
 pub(crate) fn run(cx: &mut PassCx<'_>, _: &Settings) {
-    let mut open = OpenValues::in_blocks(cx, cx.body().blocks());
+    let open = OpenValues::in_blocks(cx, cx.body().blocks());
+    close_in_steps(cx, open);
+}
+
+/// Closes only the values of `blocks`.
+pub(crate) fn close_blocks(cx: &mut PassCx<'_>, blocks: Vec<Block>) {
+    let open = OpenValues::in_blocks(cx, blocks.into_iter());
+    close_in_steps(cx, open);
+}
+
+fn close_in_steps(cx: &mut PassCx<'_>, mut open: OpenValues) {
     while let Some(escape) = open.next(cx) {
         open.worklist.extend(cx.apply(escape.value, escapes(escape.value, escape.around), |edit| close(edit, &escape)));
     }

@@ -36,6 +36,7 @@ mod loop_simplify;
 mod mem2reg;
 mod memcpyopt;
 mod mldst_motion;
+mod moves;
 mod outcome;
 mod properties;
 mod reassociate;

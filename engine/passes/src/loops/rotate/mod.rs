@@ -21,7 +21,7 @@ reasons! {
         "The header has size {size}, within the budget of {budget}. A copy of it in {preheader} guards the loop, which now starts at {next} and tests at its end.";
     too_big(of: Loop, size: u32, budget: u32) = "Cannot rotate {of}", "The header has size {size}, over the budget of {budget}.";
     copying_forbidden(of: Loop, by: &'static str) = "Cannot rotate {of}", "Rotation copies the header, which {by} forbids.";
-    already_rotated(of: Loop, latch: Block) = "{of} is already rotated", "Its latch {latch} is an exiting block.";
+    pub(crate) already_rotated(of: Loop, latch: Block) = "{of} is already rotated", "Its latch {latch} is an exiting block.";
     no_test(of: Loop) = "Cannot rotate {of}", "The header does not end in a two-way branch that leaves the loop, so it has no exit test to move.";
     lacks_form(of: Loop, what: &'static str) = "Cannot rotate {of}", "The loop has no {what}.";
     always_entered(guard: Block, of: Loop) = "Fold the guard in {guard}", "On the first trip the test is constant: the loop at {of} is always entered.";
@@ -62,8 +62,7 @@ pub(crate) fn run(cx: &mut PassCx<'_>, of: Loop, settings: &Settings) -> Loop {
 
 fn judge(view: &View<'_>, of: Loop, settings: &Settings, has_folded_latch: bool) -> Result<(Rotation, Reason), Reason> {
     let (body, loops, header) = (view.body(), view.loops(), of.header);
-    let lacks = |property: Property| lacks_form(of, property.noun()).for_want_of(property, of);
-    let latch = loops.single_latch(body, of).ok_or_else(|| lacks(Property::SingleLatch))?;
+    let latch = loops.single_latch(body, of).ok_or_else(|| lacks(of, Property::SingleLatch))?;
     let test = exit_test(view, of).filter(|_| latch != header);
     let is_worth_another_turn = |(_, exit)| has_folded_latch || has_phi_only_for_exit(view, header, exit);
     if loops.is_exiting(body, of, latch) && !test.is_some_and(is_worth_another_turn) {
@@ -84,14 +83,18 @@ fn judge(view: &View<'_>, of: Loop, settings: &Settings, has_folded_latch: bool)
     }
     let preheader =
         loops.preheader(body, of).filter(|&block| body.opcode(body.terminator(block)) != Opcode::IndirectBr);
-    let preheader = preheader.ok_or_else(|| lacks(Property::Preheader))?;
+    let preheader = preheader.ok_or_else(|| lacks(of, Property::Preheader))?;
     if !loops.exits(body, of).into_iter().all(|exit| loops.is_dedicated_exit(body, of, exit)) {
-        return Err(lacks(Property::DedicatedExits));
+        return Err(lacks(of, Property::DedicatedExits));
     }
     if body.predecessors(new_header).len() > 1 {
         return Err(lacks_form(of, "block after the header that only the header reaches"));
     }
     Ok((Rotation { preheader, header, latch, new_header, exit }, cheap(of, size, budget, preheader, new_header)))
+}
+
+pub(crate) fn lacks(of: Loop, property: Property) -> Reason {
+    lacks_form(of, property.noun()).for_want_of(property, of)
 }
 
 /// Where the header goes to stay in the loop, and to leave it.

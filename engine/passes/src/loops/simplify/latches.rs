@@ -27,20 +27,28 @@ pub(super) fn unify(cx: &mut PassCx<'_>, of: Loop) -> Option<Loop> {
         cx.decline(of, needs_preheader(of).for_want_of(Property::Preheader, of));
         return None;
     }
-    let edges: Vec<_> = cx.loops().back_edges(cx.body(), of).collect();
-    if edges.len() < TOO_MANY_TO_SEPARATE && !has_convergent_call(cx, of) {
+    if cx.loops().back_edges(cx.body(), of).count() < TOO_MANY_TO_SEPARATE && !has_convergent_call(cx, of) {
         simplify_header_phis(cx, of);
         if let Some((phi, outer_edges)) = outer_edges(cx, of) {
             let header = cx.apply(of, nest(of, phi), |edit| routing::interpose(edit, &outer_edges, ".outer"));
             return Some(Loop { header });
         }
     }
+    merge(cx, of);
+    None
+}
+
+/// Leads the back edges of `of`, which has several, through a new latch.
+pub(crate) fn merge(cx: &mut PassCx<'_>, of: Loop) {
+    let edges: Vec<_> = cx.loops().back_edges(cx.body(), of).collect();
     if let Some((from, obstacle)) = routing::obstacle(cx.body(), &edges) {
         cx.decline(of, no_single_latch(of, from, obstacle));
-        return None;
+    } else if cx.body().pad(of.header).is_some() {
+        // Inserting a preheader takes the landing pad out of the header.
+        cx.decline(of, needs_preheader(of).for_want_of(Property::Preheader, of));
+    } else {
+        cx.apply(of, many_back_edges(of, edges.len()), |edit| edit.merge_back_edges(&edges));
     }
-    cx.apply(of, many_back_edges(of, edges.len()), |edit| edit.merge_back_edges(&edges));
-    None
 }
 
 /// Threads that meet at such a call must go on meeting there, which a new inner loop could change.

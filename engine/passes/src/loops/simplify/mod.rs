@@ -9,7 +9,7 @@
 //! ```
 
 mod exit_tests;
-mod latches;
+pub(crate) mod latches;
 pub(crate) mod routing;
 
 use backedge_analysis::Loop;
@@ -62,7 +62,7 @@ fn cut_side_entries(cx: &mut PassCx<'_>, of: Loop) {
     }
 }
 
-pub(super) fn insert_preheader(cx: &mut PassCx<'_>, of: Loop) {
+pub(crate) fn insert_preheader(cx: &mut PassCx<'_>, of: Loop) {
     if cx.loops().preheader(cx.body(), of).is_some() {
         return;
     }
