@@ -1,6 +1,7 @@
 //! The command line's options as a case, such as the page runs.
 
 use anyhow::{Context, Result};
+use backedge_ir::Module;
 use backedge_paste::Paste;
 use backedge_protocol::{Case, Side, TargetChoice};
 use backedge_views::session;
@@ -31,6 +32,11 @@ impl Rival {
 
 /// Reads the input and the pipelines, so that errors are worded as in the other commands.
 pub fn of(job: &Job, rival: &Rival, function: Option<&str>) -> Result<Case> {
+    Ok(with_module(job, rival, function)?.0)
+}
+
+/// The case, and the module that its IR holds.
+pub fn with_module(job: &Job, rival: &Rival, function: Option<&str>) -> Result<(Case, Module)> {
     let pipeline = job.pipeline()?;
     let pipeline = if job.preset.is_some() { pipeline.to_string() } else { job.passes.clone() };
     let (text, Paste { module, sides, .. }) = job.read()?;
@@ -56,5 +62,5 @@ pub fn of(job: &Job, rival: &Rival, function: Option<&str>) -> Result<Case> {
         crate::job::parse_pipeline(&pipeline, &Default::default())?;
         case.rival = Some(backedge_protocol::Rival { side: Side::B, pipeline, target });
     }
-    Ok(case)
+    Ok((case, module))
 }

@@ -109,7 +109,8 @@ impl Job {
         Ok(Loaded::Change(recordings))
     }
 
-    fn prepare(&self, mut module: Module, pipeline: Pipeline) -> (Module, Pipeline) {
+    /// Sets the target, and says what will not go as the options suggest.
+    pub fn prepare(&self, mut module: Module, pipeline: Pipeline) -> (Module, Pipeline) {
         let pipeline = if input::is_fragment(&module) { Pipeline::default() } else { pipeline };
         let target = self.target();
         target.apply(&mut module.context);

@@ -12,6 +12,7 @@ mod link;
 mod log;
 mod loops;
 mod opt;
+mod reduce;
 mod run;
 mod spelling;
 mod trace;
@@ -48,6 +49,9 @@ enum Command {
     Compare(compare::Arguments),
     /// Read a log of real LLVM's passes, and name each pass that lost, stranded or moved a loop hint
     Log(log::Arguments),
+    /// Shrink the input for as long as a finding holds, under Backedge's passes or your own opt
+    #[command(after_help = reduce::HELP)]
+    Reduce(reduce::Arguments),
     /// Make a permalink to the playground, or print the case inside one
     Link(link::Arguments),
 }
@@ -63,6 +67,7 @@ fn main() -> ExitCode {
             Command::Check(arguments) => check::run(&arguments),
             Command::Compare(arguments) => compare::run(&arguments),
             Command::Log(arguments) => log::run(&arguments),
+            Command::Reduce(arguments) => reduce::run(&arguments),
             Command::Link(arguments) => link::run(&arguments),
         });
     outcome.unwrap_or_else(|error| {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Cursor, Effect, Finding, Picture};
+use crate::{Cursor, Effect, Finding, Picture, Side};
 
 /// Two runs, side by side. In every pair, A comes first.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,6 +43,18 @@ pub struct Section {
 pub struct Measure {
     pub name: String,
     pub readings: [Reading; 2],
+}
+
+impl Measure {
+    /// The side that is worse off, or else the one on which a step did away with the loop. `None` if both are alike.
+    pub fn odd_side(&self) -> Option<Side> {
+        let only = |test: fn(&Reading) -> bool| match self.readings.each_ref().map(test) {
+            [true, false] => Some(Side::A),
+            [false, true] => Some(Side::B),
+            _ => None,
+        };
+        only(|it| it.effect == Effect::Broke).or(only(|it| it.effect == Effect::Noted && it.step.is_some()))
+    }
 }
 
 /// One cell of the table.

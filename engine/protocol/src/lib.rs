@@ -17,6 +17,7 @@ mod message;
 mod paste;
 mod picture;
 pub mod pipeline_text;
+mod repro;
 mod step_list;
 
 pub use banners::*;
@@ -32,4 +33,5 @@ pub use loop_form::*;
 pub use message::*;
 pub use paste::*;
 pub use picture::*;
+pub use repro::*;
 pub use step_list::*;

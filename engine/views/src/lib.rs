@@ -10,6 +10,7 @@ mod form;
 pub mod logs;
 mod picture;
 mod referee;
+pub mod repro;
 pub mod session;
 mod spelling;
 mod survey;

@@ -1,3 +1,4 @@
+mod bury;
 mod command;
 mod compare;
 mod draw;
@@ -6,5 +7,6 @@ mod log;
 mod loops;
 mod opt;
 mod pastes;
+mod reduce;
 mod run;
 mod trace;

@@ -4,8 +4,9 @@ use backedge_check::sample_inputs;
 use backedge_interpreter::{Limits, Program};
 use backedge_ir::{Body, Global};
 use backedge_protocol::Section;
+use backedge_timeline::Timeline;
 
-use super::{Contender, table::less_is_better};
+use super::table::less_is_better;
 use crate::cost::{Cost, has_ended};
 
 const FUEL_FOR_MAIN: u64 = 20_000_000;
@@ -13,10 +14,9 @@ const INPUTS: usize = 32;
 const FUEL_FOR_AN_INPUT: u64 = 200_000;
 const MEMORY: u64 = 64 << 20;
 
-pub(super) fn executed(sides: &[Contender<'_>; 2], module: &[Body]) -> Section {
-    let function = sides[0].timeline.function();
-    let programs =
-        sides.each_ref().map(|side| Program::new(side.timeline.context, module.iter().chain([side.timeline.output()])));
+pub(crate) fn executed(sides: [Timeline<'_>; 2], module: &[Body]) -> Section {
+    let function = sides[0].function();
+    let programs = sides.map(|side| Program::new(side.context, module.iter().chain([side.output()])));
     let heading = "Executed".to_owned();
     match under_main(&programs, function).map_or_else(|| on_inputs(sides, &programs, function), Ok) {
         Ok((costs, how)) => Section {
@@ -44,14 +44,14 @@ fn under_main(programs: &[Program<'_>; 2], function: Global) -> Option<([Cost; 2
 }
 
 fn on_inputs(
-    sides: &[Contender<'_>; 2],
+    sides: [Timeline<'_>; 2],
     programs: &[Program<'_>; 2],
     function: Global,
 ) -> Result<([Cost; 2], String), String> {
     // Inputs are drawn for the function as it came, so that both sides get the same.
-    let original = sides[0].timeline.state(0);
-    let draw = |side: &Contender<'_>| {
-        sample_inputs(&Program::new(side.timeline.context, [&original]), function, INPUTS)
+    let original = sides[0].state(0);
+    let draw = |side: &Timeline<'_>| {
+        sample_inputs(&Program::new(side.context, [&original]), function, INPUTS)
             .map_err(|what| format!("{what} is not supported"))
     };
     let inputs = [draw(&sides[0])?, draw(&sides[1])?];

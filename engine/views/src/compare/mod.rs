@@ -8,6 +8,11 @@ use backedge_ir::Body;
 use backedge_protocol::{Comparison, Picture};
 use backedge_timeline::{Frame, Timeline};
 
+pub(crate) use self::{
+    cost::executed,
+    parting::{cursor_of, parting_entries},
+    table::{all_loops, size},
+};
 use crate::{Chronicle, picture};
 
 /// One side of a comparison.
@@ -23,7 +28,8 @@ pub struct Contender<'a> {
 /// Compares two recordings of the same function. `module` has the bodies that it may call or be called by.
 pub fn compare(sides: [Contender<'_>; 2], module: &[Body]) -> Comparison {
     let (title, sentence, partings) = parting::find(&sides);
-    let mut sections = vec![table::size(&sides), cost::executed(&sides, module)];
+    let timelines = sides.each_ref().map(|side| side.timeline);
+    let mut sections = vec![size(timelines), executed(timelines, module)];
     sections.splice(..0, table::loops(&sides));
     let [a, b] = sides.each_ref().map(|side| final_graph(side.timeline));
     let (width, height) = (a.width.max(b.width), a.height.max(b.height));

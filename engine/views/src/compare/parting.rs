@@ -9,10 +9,9 @@ use super::Contender;
 /// A title, a sentence, and what each side does there.
 pub(super) fn find(sides: &[Contender<'_>; 2]) -> (String, String, [Option<Parting>; 2]) {
     let timelines = [sides[0].timeline, sides[1].timeline];
-    let shared = shared_steps(timelines);
-    let next = timelines.map(|timeline| (shared < timeline.step_count()).then(|| timeline.entry_of_step(shared + 1)));
+    let (shared, entries) = parting_entries(timelines);
     let steps = if shared == 1 { "step".into() } else { format!("{shared} steps") };
-    if next == [None, None] {
+    if entries == [None, None] {
         let sentence = match shared {
             _ if timelines.iter().any(|timeline| timeline.is_cut_short()) => {
                 "They agree as far as they were recorded.".into()
@@ -23,10 +22,6 @@ pub(super) fn find(sides: &[Contender<'_>; 2]) -> (String, String, [Option<Parti
         return ("A and B do not part".into(), sentence, [None, None]);
     }
 
-    let entries = [0, 1].map(|side| {
-        let rival_pass = next[1 - side].map(|entry| pass_of(timelines[1 - side], entry));
-        own_decline(timelines[side], timelines[1 - side], shared, rival_pass).or(next[side])
-    });
     let partings = [0, 1].map(|side| entries[side].map(|entry| describe(&sides[side], entry)));
     let deed = |parting: &Option<Parting>| match parting {
         None => "has finished",
@@ -45,6 +40,17 @@ pub(super) fn find(sides: &[Contender<'_>; 2]) -> (String, String, [Option<Parti
     let sentence =
         if shared == 0 { format!("From the same input, {what}.") } else { format!("After the same {steps}, {what}.") };
     (format!("A and B part at step {}", shared + 1), sentence, partings)
+}
+
+/// How many steps the sides share, and the step or decline of each that follows them.
+pub(crate) fn parting_entries(timelines: [Timeline<'_>; 2]) -> (usize, [Option<Entry>; 2]) {
+    let shared = shared_steps(timelines);
+    let next = timelines.map(|timeline| (shared < timeline.step_count()).then(|| timeline.entry_of_step(shared + 1)));
+    let entries = [0, 1].map(|side| {
+        let rival_pass = next[1 - side].map(|entry| pass_of(timelines[1 - side], entry));
+        own_decline(timelines[side], timelines[1 - side], shared, rival_pass).or(next[side])
+    });
+    (shared, entries)
 }
 
 /// How many steps do the same to the function on both sides. Until they part, both give out the same ids.
@@ -88,14 +94,17 @@ fn own_decline(timeline: Timeline<'_>, rival: Timeline<'_>, shared: usize, pass:
 
 fn describe(side: &Contender<'_>, entry: Entry) -> Parting {
     let remark = side.timeline.remark(entry);
-    let cursor = match entry.step {
-        Some(step) => Cursor::at_step(step as u32),
-        None => {
-            let first =
-                if entry.steps_before == 0 { 0 } else { side.timeline.entry_of_step(entry.steps_before).index + 1 };
-            Cursor { step: entry.steps_before as u32, decline: (entry.index - first + 1) as u32 }
-        }
-    };
+    let cursor = cursor_of(side.timeline, entry);
     let findings = entry.step.map_or(Vec::new(), |step| side.chronicle.findings(step).to_vec());
     Parting { cursor, pass: remark.pass.into(), title: remark.title, sentence: remark.sentence, findings }
+}
+
+pub(crate) fn cursor_of(timeline: Timeline<'_>, entry: Entry) -> Cursor {
+    match entry.step {
+        Some(step) => Cursor::at_step(step as u32),
+        None => {
+            let first = if entry.steps_before == 0 { 0 } else { timeline.entry_of_step(entry.steps_before).index + 1 };
+            Cursor { step: entry.steps_before as u32, decline: (entry.index - first + 1) as u32 }
+        }
+    }
 }

@@ -2,9 +2,10 @@
 
 use std::cmp::Ordering;
 
-use backedge_ir::{Body, Inst};
+use backedge_ir::{Block, Body, Inst};
 use backedge_protocol::{Effect, Measure, Reading, Section};
 use backedge_targets::Target;
+use backedge_timeline::Timeline;
 
 use super::Contender;
 use crate::form::{Epilogue, Verdict};
@@ -12,16 +13,25 @@ use crate::form::{Epilogue, Verdict};
 /// The most loops in the table.
 const MOST_LOOPS: usize = 8;
 
-/// A section for each loop, those that differ first.
-pub(super) fn loops(sides: &[Contender<'_>; 2]) -> Vec<Section> {
-    let [a, b] = sides.each_ref().map(|side| side.chronicle.epilogues(side.timeline));
+/// A section for each loop, with the side that has the loop and its first header there.
+pub(crate) fn all_loops([a, b]: &[Vec<Epilogue>; 2]) -> Vec<(usize, Block, Section)> {
     // A loop of the input is the same loop on both sides. One that a pass made is matched by its header.
     let key = |end: &Epilogue| end.input_position.ok_or_else(|| end.header.clone());
     let mut pairs = std::collections::BTreeMap::<_, [Option<&Epilogue>; 2]>::new();
-    for (side, ends) in [&a, &b].into_iter().enumerate() {
+    for (side, ends) in [a, b].into_iter().enumerate() {
         ends.iter().for_each(|end| pairs.entry(key(end)).or_default()[side] = Some(end));
     }
-    let mut sections: Vec<Section> = pairs.into_values().map(one_loop).collect();
+    let section = |ends: [Option<&Epilogue>; 2]| {
+        let side = usize::from(ends[0].is_none());
+        Some((side, ends[side]?.first_header, one_loop(ends)))
+    };
+    pairs.into_values().filter_map(section).collect()
+}
+
+/// A section for each loop, those that differ first.
+pub(super) fn loops(sides: &[Contender<'_>; 2]) -> Vec<Section> {
+    let ends = sides.each_ref().map(|side| side.chronicle.epilogues(side.timeline));
+    let mut sections: Vec<Section> = all_loops(&ends).into_iter().map(|(.., section)| section).collect();
     sections.sort_by_key(|section| section.rows.iter().all(|row| row.readings[0].text == row.readings[1].text));
     let omitted = sections.len().saturating_sub(MOST_LOOPS);
     sections.truncate(MOST_LOOPS);
@@ -66,9 +76,8 @@ fn one_loop(ends: [Option<&Epilogue>; 2]) -> Section {
     Section { heading: format!("Loop {}", headers.join(" / ")), note: String::new(), rows }
 }
 
-pub(super) fn size(sides: &[Contender<'_>; 2]) -> Section {
+pub(crate) fn size(timelines: [Timeline<'_>; 2]) -> Section {
     let insts = |body: &Body| -> Vec<Inst> { body.blocks().flat_map(|block| body.insts(block)).collect() };
-    let timelines = sides.each_ref().map(|side| side.timeline);
     let on_target = timelines.map(|timeline| {
         let (context, body) = (timeline.context, timeline.output());
         let target = Target::of(context, body.function());

@@ -6,6 +6,7 @@ use backedge_timeline::{Entry, Timeline};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::epilogue::Epilogue;
+use super::harm::Harm;
 use super::lanes::lay_out;
 use super::life::{LifeId, Topic, turn_at};
 use super::properties::lack_of;
@@ -45,6 +46,13 @@ impl Chronicle {
     #[must_use]
     pub fn without_sweeps(mut self) -> Self {
         self.tracker.sweeps = false;
+        self
+    }
+
+    /// Takes every loop for uncountable, which saves most of the time.
+    #[must_use]
+    pub(crate) fn without_counts(mut self) -> Self {
+        self.tracker.counts = false;
         self
     }
 
@@ -102,6 +110,11 @@ impl Chronicle {
     pub(crate) fn epilogues(&self, timeline: Timeline<'_>) -> Vec<Epilogue> {
         let lives = self.tracker.book.lives.values().enumerate();
         lives.filter_map(|(position, life)| Epilogue::of(timeline, position, life)).collect()
+    }
+
+    /// The bad news of the steps that have been examined, in order.
+    pub(crate) fn harms(&self) -> &[Harm] {
+        &self.tracker.book.harms
     }
 
     /// Since when the loop has lacked the property for want of which `decline` was made.

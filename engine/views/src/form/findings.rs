@@ -34,6 +34,7 @@ impl Book {
                     (true, false) => (Effect::Restored, "established", gained(function, property, &new)),
                 };
                 self.report(function, effect, self.lives[id].header, text);
+                self.note_harm(self.first_header(id), topic.clone());
                 Deed { effect, verb: verb.into() }
             });
             self.lives[id].turn(topic, Turn { step: self.step, holds, deed });

@@ -106,7 +106,7 @@ impl Book {
         };
         for word in lost {
             match mishap {
-                Some(mishap) => self.report_mishap(function, mishap, shift.id, format!("{word} {fate}")),
+                Some(mishap) => self.report_mishap(function, mishap, shift.id, &word, &fate),
                 None => self.report(function, Effect::Noted, self.lives[shift.id].header, format!("{word} {fate}")),
             }
             let effect = if mishap.is_some() { Effect::Broke } else { Effect::Noted };
@@ -131,8 +131,8 @@ impl Book {
             let had_it = life.standing.as_ref().is_some_and(|it| it.hint() == LoopHint::Whole(node));
             if had_it && life.end.as_ref().is_some_and(|end| end.0 == self.step) && !self.spent.contains(&node) {
                 for word in hint_words(function.context, node) {
-                    let text = format!("{word} {PARTIAL} of {}, into which the loop was merged", function.name(header));
-                    self.report_mishap(function, Mishap::Partial, owner, text);
+                    let fate = format!("{PARTIAL} of {}, into which the loop was merged", function.name(header));
+                    self.report_mishap(function, Mishap::Partial, owner, &word, &fate);
                 }
             }
         }
@@ -167,7 +167,7 @@ impl Book {
                     let [from, to] = [owner, id].map(|id| function.name(self.lives[id].header));
                     // A loop that lost it in this very step has said where it went.
                     if last_turn(owner).is_some_and(|turn| turn.step < self.step) {
-                        self.report_mishap(function, Mishap::Moved, owner, format!("{word} moved to the loop {to}"));
+                        self.report_mishap(function, Mishap::Moved, owner, &word, &format!("moved to the loop {to}"));
                         self.turn_hint(owner, word.clone(), false, Some((Effect::Broke, format!("moved to {to}"))));
                     }
                     (Effect::Broke, format!("now has {word}, which was meant for {from}"), format!("taken from {from}"))
@@ -178,6 +178,7 @@ impl Book {
                 None => (Effect::Noted, format!("gained {word}"), "added".into()),
             };
             self.report(function, effect, self.lives[id].header, text);
+            self.note_harm(self.first_header(id), Topic::Hint(word.clone()));
             self.turn_hint(id, word, true, Some((effect, verb)));
         }
     }
@@ -189,6 +190,7 @@ impl Book {
         for word in hint_words(function.context, node) {
             let header = home.map_or(block, |id| self.lives[id].header);
             self.report(function, effect, header, format!("{word} stranded on the non-latch {name}"));
+            self.note_harm(home.map_or(block, |id| self.first_header(id)), Topic::Hint(word));
         }
         if let Some(id) = home.filter(|_| !self.is_imported) {
             self.open_lanes(function, id, node, format!("stranded on {name}"));

@@ -5,13 +5,13 @@
 
 use std::collections::BTreeSet;
 
-use backedge_analysis::{IrreducibleCycle, Loop, irreducible_cycles};
+use backedge_analysis::{IrreducibleCycle, Loop, Property, irreducible_cycles};
 use backedge_ir::Block;
 use backedge_protocol::Effect;
 use backedge_timeline::Mark;
 use rustc_hash::FxHashMap;
 
-use super::life::{Life, LifeId};
+use super::life::{Life, LifeId, Topic};
 use super::standing::{Function, Standing};
 use super::tracker::Book;
 
@@ -127,6 +127,7 @@ impl Book {
         let first = cycle.entries[0];
         let id = id.unwrap_or_else(|| {
             self.report(function, Effect::Broke, first, "a new irreducible cycle".into());
+            self.note_harm(first, Topic::Property(Property::Reducible));
             self.lives.push(Life::new(first, self.step, "made".into()))
         });
         let old_header = self.lives[id].header;

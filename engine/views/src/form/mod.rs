@@ -7,6 +7,7 @@
 mod chronicle;
 mod epilogue;
 mod findings;
+mod harm;
 mod hints;
 mod identity;
 mod lanes;
@@ -22,6 +23,8 @@ use backedge_timeline::Frame;
 pub use chronicle::Chronicle;
 pub(crate) use epilogue::{Epilogue, Verdict};
 pub(crate) use hints::BACK_ON_THE_LATCH;
+pub(crate) use life::Topic;
+pub(crate) use properties::lack_of;
 pub use properties::name_of;
 pub use state::{CycleFacts, LoopFacts, LoopState, StrandedHint, cycles};
 use tracker::Tracker;

@@ -30,7 +30,7 @@ pub(super) fn meaning_of(property: Property) -> &'static str {
 }
 
 /// As in "the loop has been *without a preheader*".
-pub(super) fn lack_of(property: Property) -> &'static str {
+pub(crate) fn lack_of(property: Property) -> &'static str {
     match property {
         Property::Preheader => "without a preheader",
         Property::SingleLatch => "without a single latch",

@@ -51,6 +51,12 @@ impl LoopStanding {
         }
     }
 
+    /// Much quicker, for it leaves out the trip count.
+    pub fn uncounted(Function { context, body, dominators, loops }: Function<'_>, of: Loop) -> Self {
+        let trips = TripCount::Unknown { why: String::new(), max: None };
+        Self { form: LoopForm::new(context, body, dominators, loops, of), trips, hardware: None }
+    }
+
     /// `None` where the question does not arise.
     pub fn has(&self, property: Property) -> Option<bool> {
         Some(match property {

@@ -9,7 +9,8 @@ use backedge_timeline::{Mark, Touched};
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 
-use super::life::{Life, LifeId};
+use super::harm::Harm;
+use super::life::{Life, LifeId, Topic};
 use super::standing::{Function, LoopStanding, Standing};
 use crate::survey::in_reading_order;
 
@@ -34,6 +35,8 @@ pub(super) struct Tracker {
     savings: usize,
     /// Whether every loop is examined now and then.
     pub sweeps: bool,
+    /// Whether trips are counted.
+    pub counts: bool,
 }
 
 /// What is known of the loops.
@@ -60,6 +63,8 @@ pub(super) struct Book {
     /// The blocks that this step made headers.
     pub new_headers: Vec<(Block, LifeId)>,
     pub findings: Vec<Finding>,
+    /// The bad news of all steps so far.
+    pub harms: Vec<Harm>,
     /// The hints that this step may rightly have replaced.
     pub spent: Vec<Meta>,
     /// Whether only one loop is known after this step.
@@ -78,7 +83,16 @@ impl Tracker {
         let blocks: Vec<Block> = headers.chain(body.blocks()).collect();
         let examined = book.identify(function, &blocks, &[]).cycles;
         let pending = book.living.keys().rev().copied().collect();
-        Self { shape, book, pending, examined, hint_sites: body.blocks().collect(), savings: 0, sweeps: true }
+        Self {
+            shape,
+            book,
+            pending,
+            examined,
+            hint_sites: body.blocks().collect(),
+            savings: 0,
+            sweeps: true,
+            counts: true,
+        }
     }
 
     /// Goes on to `body`, the state after the next step, and gives the work that this took. Without `touched`, anything
@@ -145,7 +159,8 @@ impl Tracker {
             book.total_work += work;
             book.total_work -= book.living.insert(id, work).unwrap_or_default();
             *fuel = fuel.saturating_sub(work);
-            self.examined.push((id, Standing::Loop(Box::new(LoopStanding::new(function, of)))));
+            let examine = if self.counts { LoopStanding::new } else { LoopStanding::uncounted };
+            self.examined.push((id, Standing::Loop(Box::new(examine(function, of)))));
         }
         if !self.pending.is_empty() {
             return None;
@@ -165,12 +180,18 @@ impl Book {
         self.findings.push(Finding { effect, header: function.name(header), text, mishap: None });
     }
 
-    pub fn report_mishap(&mut self, function: Function<'_>, mishap: Mishap, id: LifeId, text: String) {
+    pub fn report_mishap(&mut self, function: Function<'_>, mishap: Mishap, id: LifeId, hint: &str, fate: &str) {
         let header = function.name(self.lives[id].header);
         // A loop that is new in a log may only seem to come from one that had the hint.
         let is_sure = !self.is_imported || self.lives[id].birth.0 < self.step;
         let effect = if is_sure { Effect::Broke } else { Effect::Noted };
-        self.findings.push(Finding { effect, header, text, mishap: is_sure.then_some(mishap) });
+        self.findings.push(Finding {
+            effect,
+            header,
+            text: format!("{hint} {fate}"),
+            mishap: is_sure.then_some(mishap),
+        });
+        self.note_harm(self.first_header(id), Topic::Hint(hint.into()));
     }
 }
 
