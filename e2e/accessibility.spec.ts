@@ -3,6 +3,7 @@ import { expect } from "@playwright/test";
 import { fixture, type Playground, test } from "./playground";
 
 const LOG = fixture("logs/clang-print-changed.txt");
+const COLOUR_RULES = ["color-contrast", "link-in-text-block"];
 const LONE = "define void @f() #0 {\n  call void @g()\n  ret void\n}\n";
 
 const states: Record<string, (app: Playground) => Promise<unknown>> = {
@@ -64,7 +65,9 @@ for (const [name, reach] of Object.entries(states)) {
     for (const colorScheme of ["light", "dark"] as const) {
       await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
       await expect(page.locator("html")).toHaveAttribute("data-theme", colorScheme);
-      const { violations } = await new AxeBuilder({ page }).analyze();
+      // The legacy mode opens no second page, and differs only over frames. Only colours change with the theme.
+      const axe = new AxeBuilder({ page }).setLegacyMode();
+      const { violations } = await (colorScheme === "dark" ? axe.withRules(COLOUR_RULES) : axe).analyze();
       const found = violations.flatMap(({ id, nodes }) =>
         nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
       );

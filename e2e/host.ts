@@ -29,12 +29,14 @@ export class Host {
   readonly current = buildIn("dist");
 
   private readonly sites = new Map<string, ReturnType<typeof sirv>>();
+  private readonly articles = new Map<string, string>();
   private readonly scratch: string[] = [];
   private readonly server = createServer((request, response) => {
     const path = request.url ?? "";
     if (this.isDown) return request.socket.destroy();
     if (this.stalls(path)) return;
-    if (this.misses(path)) return response.writeHead(200, { "Content-Type": "text/html" }).end("<p>Elsewhere");
+    const article = this.misses(path) ? "<p>Elsewhere" : this.articles.get(path);
+    if (article) return response.writeHead(200, { "Content-Type": "text/html" }).end(article);
     if (this.allowsAnyOrigin) response.setHeader("Access-Control-Allow-Origin", "*");
     const [prefix, files] = [...this.sites].findLast(([prefix]) => path.startsWith(prefix)) ?? [];
     if (!prefix || !files) return response.writeHead(404).end();
@@ -60,6 +62,12 @@ export class Host {
   /** Serves `build` under `path` in place of what was there, and gives its address. */
   deploy(path: string, build = this.current): string {
     this.sites.set(path, sirv(build.site, { dev: true, etag: true }));
+    return this.origin + path;
+  }
+
+  /** Serves a page of somebody else's at `path`, and gives its address. */
+  publish(path: string, html: string): string {
+    this.articles.set(path, html);
     return this.origin + path;
   }
 

@@ -59,6 +59,18 @@ test("an edit does not wait for a hung worker", async ({ app, page }) => {
   await expect(app.alert).toBeHidden();
 });
 
+test("a worker that is killed in mid-run takes no text with it, even through a reload", async ({ app, page }) => {
+  await sabotage(page, "close();");
+  await app.open();
+  const killed = page.workers()[0]?.waitForEvent("close");
+  await app.editor.fill(TROUBLE);
+  await killed;
+  await page.unrouteAll();
+  await page.reload();
+  await expect(app.picker("Function")).toHaveValue("@troubled");
+  await expect(app.editor).toContainText("; trouble");
+});
+
 test("a failed download is reported, and can be tried again", async ({ app, page }) => {
   await page.route("**/worker_bg.wasm*", (route) => route.abort(), { times: 1 });
   await app.open();

@@ -26,6 +26,7 @@ pub enum Action {
     Log(crate::logs::LogAction),
     Explore(Explore),
     Prefer(Prefer),
+    Lectern(crate::app::Lectern),
     /// Start or stop going from step to step unasked.
     TogglePlay,
     Look(Look),

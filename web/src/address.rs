@@ -1,6 +1,6 @@
 //! The address bar and the browser's history.
 
-use backedge_link::{LinkError, MAX_ADDRESS_LENGTH, PackedIr, Permalink};
+use backedge_link::{LinkError, MAX_ADDRESS_LENGTH, Mode, PackedIr, Permalink, with_mode};
 use backedge_protocol::MAX_LINKED_BYTES;
 use gloo::utils::{history, window};
 use serde::{Deserialize, Serialize};
@@ -35,6 +35,7 @@ pub fn arrival() -> Arrival {
     {
         // The draft is saved on every edit, so it may be ahead of the entry; the step then proves nothing.
         link.case = backedge_protocol::Case { function: link.case.function, ..draft.case };
+        link.caption = draft.caption;
         link.expanded_pipeline.clear();
         link.expanded_rival.clear();
         return Arrival::Return(link, Some(draft.version));
@@ -77,24 +78,58 @@ impl Address {
         if self.written.as_ref() == Some(&now) {
             return false;
         }
-        let url = ir.and_then(|ir| self.url(&now.0, ir)).unwrap_or_else(home);
+        // A frame has no draft to fall back on, so it keeps the link that it came with.
+        let bare = if is_embedded() { current } else { home };
+        let link = ir.and_then(|ir| self.url(&now.0, ir));
+        let is_whole = link.is_some();
+        let url = with_mode(&link.unwrap_or_else(bare), mode());
         let entry = Entry { draft: now.1.clone(), settings: now.0.fragment() };
         let entry = serde_wasm_bindgen::to_value(&entry).expect("an entry is two strings");
         // A browser may refuse when writes come too fast; the next change then tries again.
         self.written = history().replace_state_with_url(&entry, "", Some(&url)).ok().map(|()| now);
+        if let Some((_, Some(draft))) = self.written.as_ref().filter(|_| is_whole) {
+            drafts::note_linked(draft);
+        }
         true
     }
 
     /// Starts a new history entry, so that Back returns to the current one.
     pub fn push(&mut self) {
         self.written = None;
-        // If the browser refuses, the new case takes over the current entry.
-        let _ = history().push_state(&history().state().unwrap_or_default(), "");
+        // If the browser refuses, the new case takes over the current entry. A frame's history is its host's.
+        if !is_embedded() {
+            let _ = history().push_state(&history().state().unwrap_or_default(), "");
+        }
     }
 }
 
-/// The page's address without a fragment.
+fn current() -> String {
+    window().location().href().unwrap_or_default()
+}
+
+/// The current address, for the whole playground.
+pub fn without_mode() -> String {
+    with_mode(&current(), None)
+}
+
+/// The page's address without a mode or a fragment.
 pub fn home() -> String {
-    let address = window().location().href().unwrap_or_default();
-    address.split('#').next().unwrap_or_default().into()
+    without_mode().split('#').next().unwrap_or_default().into()
+}
+
+pub fn mode() -> Option<Mode> {
+    Mode::of(&current())
+}
+
+/// Whether the page is the compact one, for a frame.
+pub fn is_embedded() -> bool {
+    mode() == Some(Mode::Embed)
+}
+
+/// Puts `wanted` in the address, so that a reload keeps it.
+pub fn write_mode(wanted: Option<Mode>) {
+    if wanted != mode() {
+        let url = with_mode(&current(), wanted);
+        let _ = history().replace_state_with_url(&history().state().unwrap_or_default(), "", Some(&url));
+    }
 }

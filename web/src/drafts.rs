@@ -1,7 +1,11 @@
 //! The user's own texts, kept in the browser's local storage.
 //!
 //! Each case that is edited gets a draft of its own, so neither a link nor another tab overwrites one.
+//! A draft that storage refuses is kept in memory, for as long as the page is open.
 
+use std::cell::RefCell;
+
+use backedge_link::Caption;
 use backedge_protocol::Case;
 use gloo::storage::{LocalStorage, SessionStorage, Storage};
 use serde::{Deserialize, Serialize};
@@ -9,14 +13,23 @@ use serde::{Deserialize, Serialize};
 const KEY_PREFIX: &str = "backedge.draft.";
 /// Starts the id of a case that was only opened. It is kept for its tab alone, and takes no draft's place.
 const VISITED: &str = "visited.";
+/// Starts the id of a draft that is only in memory.
+const UNSTORED: &str = "unstored.";
 const MOST_DRAFTS: usize = 20;
 /// More than any browser has room for; serializing it on every edit to find that out would stall the page.
 const MOST_BYTES: usize = 10 << 20;
+
+thread_local! {
+    /// Each with whether the address of its history entry holds it too.
+    static IN_MEMORY: RefCell<Vec<(Draft, bool)>> = RefCell::default();
+}
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Draft {
     pub version: Version,
     pub case: Case,
+    #[serde(default)]
+    pub caption: Caption,
 }
 
 /// A draft as it was at one moment.
@@ -27,61 +40,101 @@ pub struct Version {
     pub saved_at: f64,
 }
 
+impl Version {
+    /// Whether it outlives the page.
+    pub fn is_stored(&self) -> bool {
+        !self.id.starts_with(UNSTORED)
+    }
+}
+
 impl Draft {
-    /// The first function's name, or else the first line.
+    /// Its own title, or the first function's name, or else the first line.
     pub fn title(&self) -> &str {
+        if !self.caption.title.trim().is_empty() {
+            return &self.caption.title;
+        }
         let mut lines = self.case.ir.lines().map(str::trim).filter(|line| !line.is_empty());
         let definition = lines.clone().find(|line| line.starts_with("define"));
         definition.and_then(|line| line[line.find('@')?..].split('(').next()).or(lines.next()).unwrap_or_default()
     }
 }
 
-/// Browsers can forbid storage, and gloo takes it for granted.
-fn storage() -> Option<web_sys::Storage> {
-    gloo::utils::window().local_storage().ok()?
+/// Browsers can forbid storage, and gloo takes it for granted. A frame in somebody's page leaves it alone.
+pub fn storage() -> Option<web_sys::Storage> {
+    gloo::utils::window().local_storage().ok()?.filter(|_| !crate::address::is_embedded())
+}
+
+fn key(id: &str) -> String {
+    format!("{KEY_PREFIX}{id}")
 }
 
 pub fn load(id: &str) -> Option<Draft> {
+    if id.starts_with(UNSTORED) {
+        return IN_MEMORY.with_borrow(|all| all.iter().find(|it| it.0.version.id == id).map(|it| it.0.clone()));
+    }
     storage()?;
-    let key = format!("{KEY_PREFIX}{id}");
-    if id.starts_with(VISITED) { SessionStorage::get(key).ok() } else { LocalStorage::get(key).ok() }
+    if id.starts_with(VISITED) { SessionStorage::get(key(id)).ok() } else { LocalStorage::get(key(id)).ok() }
 }
 
 /// Keeps a case that is too long for the address bar, so that it survives a reload. `None` if there is no room.
-pub fn keep_visited(case: &Case) -> Option<Version> {
+pub fn keep_visited(case: &Case, caption: &Caption) -> Option<Version> {
     storage().filter(|_| case.ir.len() <= MOST_BYTES)?;
     let saved_at = js_sys::Date::now();
-    let draft = Draft { version: Version { id: format!("{VISITED}{saved_at}"), saved_at }, case: case.clone() };
-    SessionStorage::set(format!("{KEY_PREFIX}{}", draft.version.id), &draft).ok()?;
+    let version = Version { id: format!("{VISITED}{saved_at}"), saved_at };
+    let draft = Draft { version, case: case.clone(), caption: caption.clone() };
+    SessionStorage::set(key(&draft.version.id), &draft).ok()?;
     Some(draft.version)
 }
 
 /// Every draft, the newest first.
 pub fn all() -> Vec<Draft> {
-    let Some(storage) = storage() else { return Vec::new() };
-    let keys = (0..LocalStorage::length()).filter_map(|index| storage.key(index).ok()?);
-    let mut drafts: Vec<_> = keys.filter_map(|key| load(key.strip_prefix(KEY_PREFIX)?)).collect();
+    let mut drafts: Vec<_> = IN_MEMORY.with_borrow(|all| all.iter().map(|it| it.0.clone()).collect());
+    if let Some(storage) = storage() {
+        let keys = (0..LocalStorage::length()).filter_map(|index| storage.key(index).ok()?);
+        drafts.extend(keys.filter_map(|key| load(key.strip_prefix(KEY_PREFIX)?)));
+    }
     drafts.sort_by(|a, b| b.version.saved_at.total_cmp(&a.version.saved_at));
     drafts
 }
 
 pub fn delete(id: &str) {
-    LocalStorage::delete(format!("{KEY_PREFIX}{id}"));
+    if id.starts_with(UNSTORED) {
+        IN_MEMORY.with_borrow_mut(|all| all.retain(|it| it.0.version.id != id));
+    } else {
+        LocalStorage::delete(key(id));
+    }
 }
 
 /// Saves `case` over the `previous` version, or as a new draft if another tab has changed that one since.
-/// Gives `None` if the browser has no room.
-pub fn save(previous: Option<&Version>, case: &Case) -> Option<Version> {
-    storage().filter(|_| case.ir.len() <= MOST_BYTES)?;
-    let saved_at = js_sys::Date::now();
+pub fn save(previous: Option<&Version>, case: &Case, caption: &Caption, saved_at: f64) -> Version {
     let ours = previous
-        .filter(|version| !version.id.starts_with(VISITED))
+        .filter(|version| version.is_stored() && !version.id.starts_with(VISITED))
         .filter(|&version| load(&version.id).is_some_and(|stored| stored.version == *version));
-    let id = ours.map_or_else(|| (saved_at as u64).to_string(), |version| version.id.clone());
-    let draft = Draft { version: Version { id, saved_at }, case: case.clone() };
-    LocalStorage::set(format!("{KEY_PREFIX}{}", draft.version.id), &draft).ok()?;
-    if ours.is_none() {
-        all().iter().skip(MOST_DRAFTS).for_each(|oldest| delete(&oldest.version.id));
+    let new_id = (js_sys::Date::now() as u64).to_string();
+    let id = ours.map_or(&new_id, |version| &version.id).clone();
+    let mut draft = Draft { version: Version { id, saved_at }, case: case.clone(), caption: caption.clone() };
+    let unstored = previous.filter(|version| !version.is_stored());
+    unstored.iter().for_each(|version| delete(&version.id));
+
+    if storage().is_some() && case.ir.len() <= MOST_BYTES && LocalStorage::set(key(&draft.version.id), &draft).is_ok() {
+        if ours.is_none() {
+            let others = all().into_iter().map(|it| it.version).filter(|it| it.is_stored() && *it != draft.version);
+            others.skip(MOST_DRAFTS - 1).for_each(|oldest| delete(&oldest.id));
+        }
+        return draft.version;
     }
-    Some(draft.version)
+    draft.version.id = unstored.map_or_else(|| format!("{UNSTORED}{new_id}"), |version| version.id.clone());
+    let version = draft.version.clone();
+    IN_MEMORY.with_borrow_mut(|all| all.push((draft, false)));
+    version
+}
+
+/// Notes that the address bar holds all of the draft with this id.
+pub fn note_linked(id: &str) {
+    IN_MEMORY.with_borrow_mut(|all| all.iter_mut().filter(|it| it.0.version.id == id).for_each(|it| it.1 = true));
+}
+
+/// Whether some text is nowhere but in memory.
+pub fn are_at_risk() -> bool {
+    IN_MEMORY.with_borrow(|all| all.iter().any(|&(_, is_linked)| !is_linked))
 }

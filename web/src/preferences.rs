@@ -1,8 +1,11 @@
 //! How the user likes the page. This stays in the browser, and is never part of a link.
 
+use backedge_link::Mode;
 use backedge_protocol::Spelling;
 use gloo::storage::{LocalStorage, Storage};
 use serde::{Deserialize, Serialize};
+
+use crate::{address, drafts};
 
 const KEY: &str = "backedge.preferences";
 
@@ -13,6 +16,9 @@ pub struct Preferences {
     /// In pixels, for each [`Panel`]. `None` leaves it to the styles.
     sizes: [Option<u32>; 4],
     hidden: [bool; 4],
+    /// A mode has its own hidden panels, and leaves the ones above for when it ends.
+    #[serde(skip)]
+    mode: Option<(Mode, [bool; 4])>,
 }
 
 /// A part of the page around the stage.
@@ -45,30 +51,42 @@ pub enum Prefer {
     Spell(Spelling),
     Resize(Panel, Option<u32>),
     Toggle(Panel),
-    /// Put all panels away, or bring them all back.
-    ToggleAll,
 }
 
 impl Preferences {
     pub fn load() -> Self {
-        has_storage().then(|| LocalStorage::get(KEY).ok()).flatten().unwrap_or_default()
+        let mut preferences: Self = drafts::storage().and_then(|_| LocalStorage::get(KEY).ok()).unwrap_or_default();
+        preferences.set_mode(address::mode());
+        preferences
+    }
+
+    pub fn mode(&self) -> Option<Mode> {
+        self.mode.map(|(mode, _)| mode)
+    }
+
+    /// A mode starts with all panels put away.
+    pub fn set_mode(&mut self, mode: Option<Mode>) {
+        self.mode = mode.map(|mode| (mode, [true; 4]));
     }
 
     pub fn apply(&mut self, wish: Prefer) {
         match wish {
             Prefer::Spell(spelling) => self.spelling = spelling,
             Prefer::Resize(panel, size) => self.sizes[panel as usize] = size,
-            Prefer::Toggle(panel) => self.hidden[panel as usize] ^= true,
-            Prefer::ToggleAll => self.hidden = [Panel::AROUND.iter().any(|&panel| self.shows(panel)); 4],
+            Prefer::Toggle(panel) => match &mut self.mode {
+                None => self.hidden[panel as usize] ^= true,
+                Some((Mode::Present, hidden)) => hidden[panel as usize] ^= true,
+                Some((Mode::Embed, _)) => {}
+            },
         }
         // Without room for them, they still hold until the page is closed.
-        if has_storage() {
+        if drafts::storage().is_some() {
             LocalStorage::set(KEY, *self).ok();
         }
     }
 
     pub fn shows(&self, panel: Panel) -> bool {
-        !self.hidden[panel as usize]
+        !self.mode.map_or(self.hidden, |(_, hidden)| hidden)[panel as usize]
     }
 
     pub fn size(&self, panel: Panel) -> Option<u32> {
@@ -80,9 +98,4 @@ impl Preferences {
         let variable = |panel: Panel| Some(format!("--{}-size: {}px;", panel.word(), self.size(panel)?));
         Panel::AROUND.into_iter().chain([Panel::Passes]).filter_map(variable).collect()
     }
-}
-
-/// A browser can be set to refuse storage altogether.
-fn has_storage() -> bool {
-    gloo::utils::window().local_storage().is_ok_and(|storage| storage.is_some())
 }

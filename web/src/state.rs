@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use backedge_link::Permalink;
+use backedge_link::{Caption, Permalink};
 use backedge_protocol::{
     Bookmark, Case, Catalog, CheckReport, Cursor, Drawing, Found, LoopReport, Outcome, Problem, Request, Rival,
     RowWindow, Scene, Side, Sifted, Subject, View,
@@ -52,6 +52,7 @@ pub enum Progress {
 pub struct State {
     pub catalog: Rc<Catalog>,
     pub case: Case,
+    pub caption: Caption,
     pub view: View,
     pub running: Running,
     pub diff: crate::app::DiffState,
@@ -93,6 +94,7 @@ impl State {
             catalog: self.catalog.clone(),
             rows_on_screen: self.rows_on_screen.clone(),
             case: link.case,
+            caption: link.caption,
             view: link.view,
             running: Running { trial: link.trial, moment: 0 },
             bookmark: link.bookmark,
@@ -398,6 +400,7 @@ impl State {
             bookmark: self.bookmark.clone().filter(|_| outcome.is_some() || self.shared_pipeline.is_some()),
             view: self.view,
             trial: self.running.trial.clone(),
+            caption: self.caption.clone(),
         }
     }
 }

@@ -12,6 +12,8 @@ extern "C" {
     pub fn worker_url() -> String;
     #[wasm_bindgen(js_name = divertPastes)]
     pub fn divert_pastes(longest: u32, head: u32, wants: &JsValue, open: &JsValue);
+    #[wasm_bindgen(js_name = fillScreen)]
+    pub fn fill_screen(is_on: bool);
     pub fn download(name: &str, text: &str);
     pub async fn copy(text: &str) -> JsValue;
 

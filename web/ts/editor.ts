@@ -66,11 +66,14 @@ export class Editor {
       EditorView.updateListener.of((update) => update.docChanged && this.changed(update)),
     ];
     this.view = new EditorView({ parent, extensions: this.extensions });
+    // The last keys of a large text must reach its draft before anything takes the text's place.
+    this.view.contentDOM.addEventListener("blur", () => this.pendingReport && this.report());
+    addEventListener("beforeunload", () => this.pendingReport && this.report(), { capture: true });
   }
 
   /** Starts afresh on another text. */
   open(text: string): void {
-    clearTimeout(this.pendingReport);
+    this.cancelReport();
     this.revealed = undefined;
     this.view.setState(EditorState.create({ doc: text, extensions: this.extensions }));
   }
@@ -131,10 +134,19 @@ export class Editor {
       inserted += to - from;
     });
     this.isFreshlyPasted = transactions.some((it) => it.isUserEvent("input.paste")) && inserted > state.doc.length / 2;
-    const report = () => this.onChange(this.view.state.doc.toString());
+    this.cancelReport();
+    if (this.view.state.doc.length < LARGE_TEXT) this.report();
+    else this.pendingReport = window.setTimeout(() => this.report(), LARGE_TEXT_DELAY_MS);
+  }
+
+  private report(): void {
+    this.cancelReport();
+    this.onChange(this.view.state.doc.toString());
+  }
+
+  private cancelReport(): void {
     clearTimeout(this.pendingReport);
-    if (this.view.state.doc.length < LARGE_TEXT) report();
-    else this.pendingReport = window.setTimeout(report, LARGE_TEXT_DELAY_MS);
+    this.pendingReport = undefined;
   }
 
   private offset(line: number, column: number): number {

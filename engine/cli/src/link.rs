@@ -2,9 +2,9 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow};
-use backedge_link::{MAX_ADDRESS_LENGTH, Permalink};
-use backedge_protocol::{Case, Trial, View};
+use anyhow::{Context, Result, anyhow, ensure};
+use backedge_link::{Caption, MAX_ADDRESS_LENGTH, Permalink};
+use backedge_protocol::{Case, View};
 use backedge_views::session::Session;
 
 use crate::{
@@ -29,6 +29,15 @@ pub struct Arguments {
     /// Where the playground is served
     #[arg(long, value_name = "URL", default_value = LOCAL_BASE)]
     base: String,
+    /// A title, shown above the graph and in the browser's tab
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    title: Option<String>,
+    /// A note, shown under the title as plain text
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    note: Option<String>,
+    /// Print an <iframe> that shows the link in another page
+    #[arg(long)]
+    embed: bool,
     /// Print the case inside this link instead; - reads the link from standard input
     #[arg(long, value_name = "URL", exclusive = true)]
     open: Option<String>,
@@ -46,12 +55,27 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn make(Arguments { job, rival, function, step, base, .. }: &Arguments) -> Result<String> {
-    url(case::of(job, rival, function.as_deref())?, *step, base)
+fn make(Arguments { job, rival, function, step, base, title, note, embed, .. }: &Arguments) -> Result<String> {
+    let within = |option, text: &Option<String>, longest| {
+        let text = text.clone().unwrap_or_default();
+        ensure!(text.chars().count() <= longest, "{option} is over the limit of {longest} characters");
+        Ok(text)
+    };
+    let caption = Caption {
+        title: within("--title", title, Caption::LONGEST_TITLE)?,
+        note: within("--note", note, Caption::LONGEST_NOTE)?,
+    };
+    let link = Permalink { caption, ..to_step(case::of(job, rival, function.as_deref())?, *step)? };
+    let url = address(&link, base);
+    Ok(if *embed { backedge_link::iframe(&url, &link.caption.title) } else { url } + "\n")
 }
 
 /// The link to a step of `case`, on a line.
-pub fn url(mut case: Case, step: Option<u32>, base: &str) -> Result<String> {
+pub fn url(case: Case, step: Option<u32>, base: &str) -> Result<String> {
+    Ok(address(&to_step(case, step)?, base) + "\n")
+}
+
+fn to_step(mut case: Case, step: Option<u32>) -> Result<Permalink> {
     let view = if case.rival.is_some() && step.is_none() { View::Comparison } else { View::Graph };
     let mut session = Session::default();
     let outcome = session.run(case.clone(), None).map_err(|problem| anyhow!(problem.message))?;
@@ -61,15 +85,17 @@ pub fn url(mut case: Case, step: Option<u32>, base: &str) -> Result<String> {
         .with_context(|| format!("there is no step {step}: the last of @{} is {}", outcome.function, outcome.steps))?;
 
     let (expanded_pipeline, expanded_rival) = (outcome.expanded_pipeline, outcome.expanded_rival.unwrap_or_default());
-    let link =
-        Permalink { case, expanded_pipeline, expanded_rival, bookmark: Some(bookmark), view, trial: Trial::default() };
+    Ok(Permalink { case, expanded_pipeline, expanded_rival, bookmark: Some(bookmark), view, ..Permalink::default() })
+}
+
+fn address(link: &Permalink, base: &str) -> String {
     let fragment = link.fragment();
     if fragment.len() > MAX_ADDRESS_LENGTH {
         eprintln!(
             "backedge: note: the link is over {MAX_ADDRESS_LENGTH} characters; the page also opens it from a .backedge file"
         );
     }
-    Ok(format!("{}#{fragment}\n", base.split('#').next().unwrap_or_default()))
+    format!("{}#{fragment}", base.split('#').next().unwrap_or_default())
 }
 
 /// The link's IR, under comments that give the rest of it.
@@ -94,7 +120,13 @@ fn describe(link: &Permalink) -> String {
         ("function", function.as_deref().unwrap_or_default()),
         ("step", step.as_deref().unwrap_or_default()),
     ];
-    // A line break would end the comment.
-    let comment = |(name, value): &(&str, &str)| format!("; {name}: {}\n", value.replace(char::is_control, " "));
-    fields.iter().filter(|(_, value)| !value.is_empty()).map(comment).collect::<String>() + ir
+    let note = link.caption.note.lines().map(|line| ("note", line));
+    let fields = [("title", &*link.caption.title)].into_iter().chain(note).chain(fields);
+    let comment = |(name, value): (&str, &str)| format!("; {name}: {}\n", value.replace(is_unprintable, " "));
+    fields.filter(|(_, value)| !value.is_empty()).map(comment).collect::<String>() + ir
+}
+
+/// Whether `character` could end a comment, command the terminal, or change the order in which text is shown.
+fn is_unprintable(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

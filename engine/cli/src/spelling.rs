@@ -5,16 +5,19 @@ use std::ffi::OsString;
 use anyhow::{Result, bail};
 use backedge_pipeline::pass_named;
 
+/// Options whose value may itself start with a dash.
+const TAKE_ANY_TEXT: [&str; 3] = ["--mattr", "--title", "--note"];
+
 /// Gives a second dash to each argument that is a word, so that clap does not read it as a row of letters.
 pub fn with_two_dashes(arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsString>> {
     let (mut respelt, mut is_option) = (Vec::new(), true);
     for argument in arguments {
-        let follows_features = respelt.last().is_some_and(|last| last == "--mattr");
+        let is_free_text = respelt.last().is_some_and(|last| TAKE_ANY_TEXT.iter().any(|option| last == option));
         is_option &= argument != "--";
         let word = argument
             .to_str()
             .and_then(|text| text.strip_prefix('-')?.split('=').next())
-            .filter(|_| is_option && !follows_features);
+            .filter(|_| is_option && !is_free_text);
         match word {
             Some(word) if pass_named(word.trim_start_matches('-')).is_some() => {
                 bail!("passes are given as a pipeline, as in -passes={}", word.trim_start_matches('-'))

@@ -3,10 +3,15 @@
 //! The IR is packed apart from the settings so that moving to another step does not compress it again.
 //! `docs/links.md` describes the format.
 
+mod caption;
+mod mode;
 mod packing;
 mod v1;
 
 use backedge_protocol::{Bookmark, Case, MAX_IR_BYTES, Trial, View};
+
+pub use crate::caption::Caption;
+pub use crate::mode::{Mode, iframe, with_mode};
 
 /// The longest fragment that the page puts in the address bar.
 pub const MAX_ADDRESS_LENGTH: usize = 32_000;
@@ -28,6 +33,7 @@ pub struct Permalink {
     pub view: View,
     /// What the Run view calls the function with.
     pub trial: Trial,
+    pub caption: Caption,
 }
 
 /// Why a link cannot be opened.

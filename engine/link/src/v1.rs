@@ -3,7 +3,7 @@
 use backedge_protocol::{Bookmark, Case, Cursor, InputSource, Rival, Side, TargetChoice, Trial, View};
 use serde::{Deserialize, Serialize};
 
-use crate::Permalink;
+use crate::{Caption, Permalink};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -19,6 +19,8 @@ pub(crate) struct Settings {
     against: Option<Against>,
     #[serde(skip_serializing_if = "Option::is_none")]
     input: Option<Input>,
+    #[serde(flatten)]
+    caption: Caption,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -121,11 +123,12 @@ impl Settings {
             view: view.into(),
             against,
             input: (link.trial != Trial::default()).then(|| Input::new(&link.trial)),
+            caption: link.caption.clone(),
         }
     }
 
     pub(crate) fn with_ir(self, ir: String) -> Permalink {
-        let Self { run, function, at, view, against, input } = self;
+        let Self { run, function, at, view, against, input, caption } = self;
         let (pipeline, expanded_pipeline, target) = run.parts();
         let rival = against.map(|Against { side, run }| {
             let (pipeline, expanded, target) = run.parts();
@@ -153,6 +156,7 @@ impl Settings {
             }),
             view,
             trial: input.unwrap_or_default().trial(),
+            caption: caption.within_limits(),
         }
     }
 }

@@ -1,4 +1,4 @@
-use backedge_link::{LinkError, Permalink};
+use backedge_link::{Caption, LinkError, Mode, Permalink, iframe, with_mode};
 use backedge_protocol::{Bookmark, Case, Cursor, InputSource, MAX_IR_BYTES, Rival, Side, TargetChoice, Trial, View};
 
 /// Links that are out in the world. Lines may be added to this file, never changed.
@@ -24,7 +24,7 @@ fn with_one_side() -> Permalink {
             digest: "0123456789abcdef".into(),
         }),
         view: View::Diff,
-        trial: Trial::default(),
+        ..Permalink::default()
     }
 }
 
@@ -43,8 +43,11 @@ fn links_of_version_1_still_open() {
         ..Permalink::default()
     };
     let opened: Vec<_> = V1_LINKS.lines().map(|url| Permalink::open(url).unwrap()).collect();
+    let caption =
+        Caption { title: "A loop that spins".into(), note: "It has no exit.\nSo it is <never> rotated.".into() };
+    let captioned = Permalink { caption, ..least.clone() };
     // The third has a field and a view that this release does not know.
-    assert_eq!(opened, [with_one_side(), least.clone(), least, with_every_field()]);
+    assert_eq!(opened, [with_one_side(), least.clone(), least, with_every_field(), captioned]);
 }
 
 #[test]
@@ -63,6 +66,7 @@ fn any_text_survives_in_characters_that_urls_leave_alone() {
         let mut link = with_every_field();
         link.case.ir = (0..length).map(|_| random.char(..)).collect();
         link.case.pipeline = (0..length % 7).map(|_| random.char('\0'..='~')).collect();
+        link.caption = Caption { title: link.case.pipeline.clone(), note: link.case.ir.clone() };
         let fragment = link.fragment();
         assert!(fragment.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c)));
         assert_eq!(Permalink::open(&fragment), Ok(link));
@@ -106,4 +110,26 @@ fn inflating_stops_at_the_limit() {
     let mut link = Permalink::default();
     link.case.ir = " ".repeat(MAX_IR_BYTES + 1);
     assert_eq!(Permalink::open(&link.fragment()), Err(LinkError::TooLarge(MAX_IR_BYTES)));
+}
+
+#[test]
+fn a_caption_is_cut_at_its_limits() {
+    let caption = Caption { title: "é".repeat(5000), note: "é".repeat(5000) };
+    let Caption { title, note } =
+        Permalink::open(&Permalink { caption, ..with_one_side() }.fragment()).unwrap().caption;
+    assert_eq!([title, note].map(|text| text.chars().count()), [Caption::LONGEST_TITLE, Caption::LONGEST_NOTE]);
+}
+
+#[test]
+fn a_mode_is_one_word_among_others_in_the_query() {
+    assert_eq!(Mode::of("/?seed=7&embed=1#v1"), Some(Mode::Embed));
+    assert_eq!(Mode::of("/embed?embedded#?embed"), None);
+    assert_eq!(with_mode("/?present&seed=7#a?b", Some(Mode::Embed)), "/?seed=7&embed#a?b");
+    assert_eq!(with_mode("/?present#v1", None), "/#v1");
+}
+
+#[test]
+fn a_title_cannot_leave_its_attribute() {
+    let html = iframe("/?a=\"#v1", "\"><b>&");
+    assert!(html.starts_with(r#"<iframe src="/?a=&quot;&amp;embed#v1" title="&quot;&gt;&lt;b&gt;&amp;" "#), "{html}");
 }

@@ -1,11 +1,14 @@
 //! The keys that work anywhere on the page. `components/help.rs` lists them for the user.
 
+use backedge_link::Mode;
 use backedge_protocol::View;
 use gloo::events::{EventListener, EventListenerOptions};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, KeyboardEvent};
 
+use super::Lectern;
 use crate::action::{Action, Dispatch, Move};
+use crate::address;
 use crate::components::{VIEWS, show_help};
 use crate::exploring::Explore;
 use crate::preferences::{Panel, Prefer};
@@ -13,6 +16,10 @@ use crate::preferences::{Panel, Prefer};
 /// Where keys already mean something. A menu or sheet that has closed keeps the focus until the next frame.
 const TAKES_KEYS: &str =
     "input:not([type=checkbox]), textarea, select, [contenteditable], :popover-open, dialog[open], [role=separator]";
+/// Where even a clicker's keys mean something else.
+const PAGES: &str = "textarea, [contenteditable], :popover-open, dialog[open]";
+/// What Escape closes before it ends a presentation.
+const CLOSES: &str = ".inspector, :popover-open, dialog[open]";
 /// Where the vertical keys scroll.
 const SCROLLS: &str = ".diff, .tree, .loop-form, .result, .visit, .inspector, .text-form";
 /// What the space bar presses.
@@ -29,7 +36,7 @@ pub(super) fn listen(dispatch: Dispatch) -> EventListener {
             show_help();
         } else if let Some(action) = meaning(event, &target) {
             // Escape also closes whatever menu is open.
-            if action != Action::Explore(Explore::Deselect) {
+            if event.key() != "Escape" {
                 event.prevent_default();
             }
             dispatch.emit(action);
@@ -41,7 +48,17 @@ pub(super) fn listen(dispatch: Dispatch) -> EventListener {
 fn free_target(event: &KeyboardEvent) -> Option<Element> {
     let target: Element = event.target()?.dyn_into().ok()?;
     let is_taken = event.alt_key() || event.ctrl_key() || event.meta_key() || event.default_prevented();
-    (!is_taken && !is_inside(&target, TAKES_KEYS)).then_some(target)
+    let keepers = if is_from_clicker(event) { PAGES } else { TAKES_KEYS };
+    (!is_taken && !is_inside(&target, keepers)).then_some(target)
+}
+
+/// A clicker has to go on working after the lecturer has touched the slider or scrolled the diff.
+fn is_from_clicker(event: &KeyboardEvent) -> bool {
+    address::mode() == Some(Mode::Present) && matches!(event.key().as_str(), "PageUp" | "PageDown")
+}
+
+fn is_on_page(selector: &str) -> bool {
+    matches!(gloo::utils::document().query_selector(selector), Ok(Some(_)))
 }
 
 fn is_inside(target: &Element, selector: &str) -> bool {
@@ -56,7 +73,12 @@ fn meaning(event: &KeyboardEvent, target: &Element) -> Option<Action> {
         "i" => toggle(Panel::Input),
         "s" => toggle(Panel::Steps),
         "t" => toggle(Panel::Foot),
-        "z" => Action::Prefer(Prefer::ToggleAll),
+        "z" => Action::Lectern(Lectern::TogglePresenting),
+        "PageUp" if is_from_clicker(event) => Action::Move(Move::PreviousStep),
+        "PageDown" if is_from_clicker(event) => Action::Move(Move::NextStep),
+        "Escape" if address::mode() == Some(Mode::Present) && !is_on_page(CLOSES) => {
+            Action::Lectern(Lectern::StopPresenting)
+        }
         "Escape" => Action::Explore(Explore::Deselect),
         key if let Some(view) = view_of(key) => Action::ChooseView(view),
         _ if event.shift_key() => return None,

@@ -8,7 +8,7 @@ use crate::action::{Action, on};
 use crate::components::{
     Banners, CheckSummary, ComparisonTable, Divider, ExamplesMenu, FunctionPicker, Help, HoverCard, Inspector,
     LogFunctionPicker, LogPanel, Lookout, LoopTimelines, OpenButton, PassPicker, PasteBanners, ReplayBanner, Settings,
-    ShareButton, SideSwitch, Stage, StepFilter, StepList, Stepper, TargetPicker, Walk,
+    ShareButton, SideSwitch, Stage, StepFilter, StepList, Stepper, TargetPicker, Walk, lectern,
 };
 use crate::exploring::Explore;
 use crate::preferences::Panel;
@@ -50,9 +50,12 @@ impl App {
                         />
                         <SideSwitch {side} {dispatch} />
                     }
+                    { lectern::present_button(dispatch) }
                     <Settings {preferences} {dispatch} />
                     <Help />
-                    <ShareButton sharing={self.sharing.clone()} outcome={state.outcome.clone()} {dispatch} />
+                    <ShareButton sharing={self.sharing.clone()} outcome={state.outcome.clone()} {dispatch}>
+                        <lectern::ForAudience caption={state.caption.clone()} sharing={self.sharing.clone()} {dispatch} />
+                    </ShareButton>
                 </header>
                 <main class={classes!(is_slow.then_some("slow"))} aria-busy={is_busy.to_string()} style={preferences.style()}>
                     <section class={self.panel_class(Panel::Input)} aria-label="Input">
@@ -93,6 +96,7 @@ impl App {
                         { self.divider(Panel::Input) }
                     </section>
                     <div class="centre">
+                        { lectern::caption(&state.caption) }
                         <Banners
                             notice={state.notice.clone()}
                             progress={state.progress.clone()}
@@ -120,6 +124,7 @@ impl App {
                     </div>
                     { self.steps(inert) }
                     { self.foot(inert) }
+                    { lectern::way_out(preferences.mode(), dispatch) }
                     if let (Some(hover), Some(card)) = (&exploring.hover, &exploring.glance) {
                         <HoverCard {card} anchor={hover.anchor} />
                     }

@@ -1,8 +1,10 @@
 //! The root component: it owns the state, and ties it to the worker, the editor, the address bar and the drafts.
 
 mod exploring;
+mod keeping;
 mod keys;
 mod layout;
+mod lectern;
 mod log_mode;
 mod opening;
 mod pasting;
@@ -15,15 +17,16 @@ use wasm_bindgen::closure::Closure;
 use yew::html::Scope;
 use yew::prelude::*;
 
+pub use self::lectern::Lectern;
 pub use self::pasting::{DiffState, Pasting};
 use crate::action::{Action, Dispatch, Move};
 use crate::address::Address;
 use crate::components::Sharing;
-use crate::drafts::{self, Version};
+use crate::drafts::Version;
 use crate::engine::{Answer, Engine};
 use crate::exploring::Explore;
 use crate::preferences::Preferences;
-use crate::state::{Notice, Progress, State};
+use crate::state::{Progress, State};
 use crate::widgets::{Editor, save_graph};
 
 /// A pause in typing after which the case is run.
@@ -48,6 +51,8 @@ pub enum Message {
     AddressRested,
     /// The browser moved to another history entry.
     Navigated,
+    /// Another tab has written to local storage.
+    StorageChanged,
     FileRead {
         name: String,
         text: Result<String, String>,
@@ -93,7 +98,9 @@ impl Component for App {
         let mut listeners = vec![
             EventListener::new(&gloo::utils::window(), "popstate", move |_| navigated.emit(())),
             keys::listen(dispatch.clone()),
+            lectern::listen_for_end_of_full_screen(dispatch.clone()),
         ];
+        listeners.extend(keeping::listen(scope.callback(|()| Message::StorageChanged)));
         log_mode::listen_for_pastes(dispatch.clone());
         listeners.extend(opening::listen_for_drops(dispatch.clone()));
         Self {
@@ -139,7 +146,11 @@ impl Component for App {
             Message::PictureOverdue => self.awaiting_picture = None,
             Message::Played => self.play_on(),
             Message::AddressRested => self.recent_address_writes -= 1,
-            Message::Navigated => self.arrive(),
+            Message::Navigated => {
+                self.show_mode();
+                self.arrive();
+            }
+            Message::StorageChanged => self.rescue_draft(),
             Message::FileRead { name, text } => self.open_text(&name, text),
             Message::FileSniffed { file, is_log } => self.open_sniffed(file, is_log),
             Message::Copied(copied) => self.sharing.copied = Some(copied),
@@ -147,7 +158,9 @@ impl Component for App {
         self.state.exploring.outlook.spelling = self.preferences.spelling;
         self.state.looking.lens.spelling = self.preferences.spelling;
         self.feed_engine();
-        if self.state.is_settled() && self.recent_address_writes < ADDRESS_BURST {
+        // Without storage, the address is all that a reload has, so it does not wait for the worker.
+        let is_unstored = self.draft.as_ref().is_some_and(|draft| !draft.is_stored());
+        if (self.state.is_settled() || is_unstored) && self.recent_address_writes < ADDRESS_BURST {
             self.write_address();
         }
         is_news
@@ -205,6 +218,7 @@ impl App {
             }
             Action::Explore(wish) => self.explore(wish),
             Action::Prefer(wish) => self.preferences.apply(wish),
+            Action::Lectern(wish) => self.act_at_lectern(wish),
             Action::TogglePlay => self.toggle_play(),
             Action::Run(wish) => self.state.run(wish),
             Action::Look(wish) => self.state.looking.apply(wish),
@@ -263,19 +277,6 @@ impl App {
     fn after(&self, milliseconds: u32, message: Message) -> Timeout {
         let scope = self.scope.clone();
         Timeout::new(milliseconds, move || scope.send_message(message))
-    }
-
-    fn save_draft(&mut self) {
-        let saved = drafts::save(self.draft.as_ref(), &self.state.case);
-        let has_other_id = saved.as_ref().map(|new| &new.id) != self.draft.as_ref().map(|old| &old.id);
-        self.draft = saved;
-        if self.draft.is_none() {
-            self.state.notice = Some(Notice::DraftNotSaved);
-        }
-        // A reload finds the draft through the history entry, and may come at any moment.
-        if has_other_id {
-            self.write_address();
-        }
     }
 
     fn write_address(&mut self) {

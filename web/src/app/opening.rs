@@ -102,14 +102,14 @@ impl App {
     }
 
     fn resume(&mut self, draft: Draft) {
-        self.open(Permalink { case: draft.case, ..Permalink::default() }, Some(draft.version));
+        self.open(Permalink { case: draft.case, caption: draft.caption, ..Permalink::default() }, Some(draft.version));
     }
 
     /// A case that is too long for the address bar has to be kept elsewhere to survive a reload.
     fn open_from_outside(&mut self, link: Permalink) {
         self.open(link, None);
         if self.url().is_none() {
-            self.draft = drafts::keep_visited(&self.state.case);
+            self.draft = drafts::keep_visited(&self.state.case, &self.state.caption);
             self.write_address();
         }
     }
@@ -118,6 +118,7 @@ impl App {
         self.editor().open(&link.case.ir);
         self.address.forget_ir();
         self.state.open(link);
+        self.show_title();
         self.draft = draft;
     }
 
@@ -126,7 +127,7 @@ impl App {
         self.address.push();
     }
 
-    fn url(&mut self) -> Option<String> {
+    pub(super) fn url(&mut self) -> Option<String> {
         self.address.url(&self.state.link_without_ir(), self.state.linked_text()?)
     }
 

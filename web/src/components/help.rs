@@ -21,8 +21,9 @@ const KEYS: [(&str, &[(&str, &str)]); 4] = [
         &[
             ("1 2 3 4 5", "Graph, Diff, Dominators, Loops, Run"),
             ("i s t", "Show or hide the input, steps, timeline"),
-            ("z", "Nothing but the graphs, and back"),
-            ("Esc", "Deselect"),
+            ("z", "Present, in large type"),
+            ("PgUp PgDn", "While presenting: previous, next"),
+            ("Esc", "Deselect, or stop presenting"),
             ("?", "This sheet"),
         ],
     ),

@@ -13,6 +13,7 @@ mod graph_search;
 mod graphs;
 mod help;
 mod icons;
+pub mod lectern;
 mod log_panel;
 mod lookout;
 mod loop_timeline;

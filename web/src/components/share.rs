@@ -23,10 +23,12 @@ pub struct Props {
     pub sharing: Sharing,
     pub outcome: Option<Rc<Outcome>>,
     pub dispatch: Dispatch,
+    /// What else the menu holds, at its end.
+    pub children: Html,
 }
 
 #[component]
-pub fn ShareButton(Props { sharing, outcome, dispatch }: &Props) -> Html {
+pub fn ShareButton(Props { sharing, outcome, dispatch, children }: &Props) -> Html {
     let onfocus = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
     let log = outcome.as_ref().and_then(|outcome| outcome.log.as_ref());
     let (contents, less, shorten) = match log {
@@ -55,6 +57,7 @@ pub fn ShareButton(Props { sharing, outcome, dispatch }: &Props) -> Html {
                         <button class="button" onclick={on(dispatch, Action::SaveFile)}>{ "Save as a file" }</button>
                     }
                 </div>
+                { children.clone() }
             </div>
         </>
     }

@@ -21,13 +21,15 @@ export class Camera {
   /** The size of a viewport. */
   size = { width: 1, height: 1 };
   private canvas: Rectangle = { x: 0, y: 0, width: 1, height: 1 };
+  /** How much larger than usual the page's type is. The scales that the camera chooses follow it. */
+  magnification = 1;
   private userChoseScale = false;
   private flight = 0;
   private goal?: ZoomTransform;
   private readonly viewports: [Viewport, Viewport];
   private readonly zoom = zoom<HTMLElement, unknown>()
     // A plain wheel scrolls; a pinch arrives as a wheel with Ctrl.
-    .filter((event) => (event.type === "wheel" ? event.ctrlKey || event.metaKey : !event.button))
+    .filter((event) => (event.type === "wheel" ? event.ctrlKey || event.metaKey : !event.button && !scrollsHost(event)))
     .wheelDelta((event) => Math.max(-0.3, Math.min(0.3, -event.deltaY * 0.01)))
     .clickDistance(4)
     .extent(() => [
@@ -55,7 +57,7 @@ export class Camera {
 
   setCanvas(width: number, height: number): void {
     this.canvas = { x: 0, y: 0, width, height };
-    this.zoom.scaleExtent([Math.min(this.wholeScale(), READABLE_SCALE) / 2, LARGEST_SCALE]);
+    this.zoom.scaleExtent([Math.min(this.wholeScale(), this.readableScale()) / 2, LARGEST_SCALE]);
   }
 
   /** Moves with the canvas, so that what has shifted on it stays where it is on screen. */
@@ -71,7 +73,7 @@ export class Camera {
 
   /** Shows the whole graph. */
   fit(): void {
-    this.userChoseScale = this.wholeScale() < READABLE_SCALE;
+    this.userChoseScale = this.wholeScale() < this.readableScale();
     this.jump(this.centredOn(this.canvas, this.wholeScale()));
   }
 
@@ -81,13 +83,13 @@ export class Camera {
 
   /** Leaves the scale to the camera again, unless the user's can be read. */
   comeClose(): void {
-    this.userChoseScale &&= this.transform.k >= READABLE_SCALE;
+    this.userChoseScale &&= this.transform.k >= this.readableScale();
   }
 
   /** Where the camera has to be to show `focus`. Unless it starts `afresh`, it moves no more than that takes. */
   showing(focus: Rectangle, afresh: boolean): ZoomTransform {
     const { k } = this.transform;
-    const fitsWhole = !this.userChoseScale && this.wholeScale() >= READABLE_SCALE;
+    const fitsWhole = !this.userChoseScale && this.wholeScale() >= this.readableScale();
     const best = fitsWhole ? this.wholeScale() : this.closeUpScale(focus);
     const mayStay = !afresh && k >= best * GOOD_ENOUGH && k <= (fitsWhole ? best : this.closestScale()) + 1e-6;
     const scale = this.userChoseScale || mayStay ? k : best;
@@ -136,19 +138,31 @@ export class Camera {
     return this.goal ?? this.transform;
   }
 
+  /** It grows more slowly than the type, as an audience would rather see a small graph whole. */
+  private readableScale(): number {
+    return (READABLE_SCALE * (1 + this.magnification)) / 2;
+  }
+
   private wholeScale(): number {
     const { size, canvas } = this;
-    return Math.min(size.width / canvas.width, size.height / canvas.height, LARGEST_AUTOMATIC_SCALE);
+    return Math.min(
+      size.width / canvas.width,
+      size.height / canvas.height,
+      LARGEST_AUTOMATIC_SCALE * this.magnification,
+    );
   }
 
   private closeUpScale(focus: Rectangle): number {
     const { width, height } = this.size;
-    return Math.max(READABLE_SCALE, Math.min(width / focus.width, height / focus.height, this.closestScale()));
+    return Math.max(this.readableScale(), Math.min(width / focus.width, height / focus.height, this.closestScale()));
   }
 
   /** A wide pane, as on a projector with the panels put away, spends its room on larger text. */
   private closestScale(): number {
-    return Math.max(CLOSE_UP_SCALE, Math.min(this.size.width / CLOSE_UP_WIDTH, LARGEST_AUTOMATIC_SCALE));
+    return Math.max(
+      CLOSE_UP_SCALE * this.magnification,
+      Math.min(this.size.width / CLOSE_UP_WIDTH, LARGEST_AUTOMATIC_SCALE * this.magnification),
+    );
   }
 
   private centredOn({ x, y, width, height }: Rectangle, k: number): ZoomTransform {
@@ -168,7 +182,7 @@ export class Camera {
 
   private scroll(event: WheelEvent): void {
     const [view, before] = [this.view(), this.transform];
-    if (event.ctrlKey || event.metaKey || holds(view, this.canvas)) return;
+    if (event.ctrlKey || event.metaKey || scrollsHost(event) || holds(view, this.canvas)) return;
     const [right, down] = event.shiftKey ? [event.deltaX || event.deltaY, 0] : [event.deltaX, event.deltaY];
     this.stop();
     this.zoom.translateBy(this.viewports[0], view.width < this.canvas.width ? -right / before.k : 0, -down / before.k);
@@ -193,4 +207,10 @@ function startShowing(start: number, size: number, from: number, length: number,
   if (from >= start && from + length <= start + size) return start;
   if (canvas <= size) return (canvas - size) / 2;
   return Math.max(0, Math.min(canvas - size, length > size ? from : from + (length - size) / 2));
+}
+
+/** A reader who scrolls past an embedded graph is not caught in it, until they have clicked or tapped there. */
+function scrollsHost({ type }: Event): boolean {
+  const isScroll = type === "wheel" || type === "touchstart";
+  return isScroll && document.documentElement.dataset.mode === "embed" && !document.hasFocus();
 }

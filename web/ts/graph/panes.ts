@@ -173,6 +173,7 @@ export class LinkedPanes implements Host {
     const isReshaped = size.width !== camera.size.width;
     const hadFocus = picture && meets(camera.view(), picture.focus);
     camera.size = size;
+    camera.magnification = Number(getComputedStyle(viewport).getPropertyValue("--scale")) || 1;
     if (!picture) return;
     camera.setCanvas(picture.width, picture.height);
     if (hadFocus) camera.jump(camera.showing(picture.focus, isReshaped));

@@ -40,3 +40,18 @@ fn what_cannot_be_linked_or_opened_is_refused() {
     let link = succeeds(&["link"], MODULE);
     assert!(is_refused(&["link", "--open", &link[..link.len() - 9]], "").contains("cut off"));
 }
+
+#[test]
+fn a_title_and_a_note_come_back_as_comments_whatever_they_hold() {
+    let link = succeeds(&["link", "--title", "-O2\n\x1b[2Jbreaks it", "--note", "Look:\r\nret\r\u{202e}void"], MODULE);
+    let opened = succeeds(&["link", "--open", &link], "");
+    assert!(opened.starts_with("; title: -O2  [2Jbreaks it\n; note: Look:\n; note: ret  void\n; "), "{opened}");
+    assert!(is_refused(&["link", "--title", &"x".repeat(201)], MODULE).contains("--title is over the limit of 200"));
+}
+
+#[test]
+fn an_embedded_link_is_a_frame_that_holds_the_same_case() {
+    let arguments = ["link", "--title=a<b", "--base=https://x.test/", "--embed"];
+    let link = succeeds(&arguments[..3], MODULE).trim().replace('#', "?embed#");
+    assert!(succeeds(&arguments, MODULE).starts_with(&format!(r#"<iframe src="{link}" title="a&lt;b" "#)));
+}
