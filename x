@@ -3,6 +3,7 @@
 #
 #   ./x serve [TRUNK OPTIONS]   build the playground and serve it
 #   ./x build                   build the playground into dist/
+#   ./x package                 build the site and the binary as one archive, under target/archives
 #   ./x test                    every lint and every test
 #   ./x lint                    the lints alone
 #   ./x e2e [PLAYWRIGHT ARGS]   the browser tests alone
@@ -81,6 +82,11 @@ install_tools
 case "$1" in
   serve) exec trunk serve --release "${@:2}" ;;
   build) build ;;
+  package)
+    build
+    run cargo build --release --locked --bin backedge
+    run node --import tsx package/main.ts dist "${CARGO_TARGET_DIR:-target}/release/backedge" target/archives
+    ;;
   lint) lint ;;
   soak) SEEDS=${2:-1000} exec cargo test --profile quick --package backedge-passes --test it -- --nocapture "soak::${3:-}" ;;
   bench-page)

@@ -3,7 +3,7 @@
 use std::{
     borrow::Cow,
     fs::{self, File},
-    io::{self, Read, Write},
+    io::{self, ErrorKind, Read, Write},
     path::Path,
 };
 
@@ -41,18 +41,39 @@ pub fn read_text(path: &Path) -> Result<Cow<'static, str>> {
 
 /// Writes all of `text` to `path`, or leaves a file that is there as it was.
 pub fn write_text(path: &Path, text: &str) -> Result<()> {
-    if path == "-" {
-        return Ok(io::stdout().lock().write_all(text.as_bytes())?);
+    if path == "-" || path == "/dev/stdout" {
+        let mut out = io::stdout().lock();
+        return Ok(out.write_all(text.as_bytes()).and_then(|()| out.flush())?);
     }
     let write = || match fs::metadata(path) {
-        Ok(old) if old.is_file() => {
-            let real = fs::canonicalize(path)?;
-            let mut new = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real))?;
-            new.write_all(text.as_bytes())?;
-            new.as_file().set_permissions(old.permissions())?;
-            new.persist(real).map(drop).map_err(io::Error::from)
+        // The shell may have opened a file as this stream, and written to it.
+        Ok(_) if ["/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|stream| path.starts_with(stream)) => {
+            File::options().append(true).open(path)?.write_all(text.as_bytes())
         }
-        _ => fs::write(path, text),
+        Ok(old) if old.is_file() => replace(&fs::canonicalize(path)?, &old, text),
+        Ok(_) => fs::write(path, text),
+        Err(_) => File::create(path)?.write_all(text.as_bytes()).inspect_err(|_| {
+            fs::canonicalize(path).and_then(fs::remove_file).ok();
+        }),
     };
     write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn replace(path: &Path, old: &fs::Metadata, text: &str) -> io::Result<()> {
+    // Renaming would get round the file's own protection.
+    File::options().write(true).open(path)?;
+    let mut new = match tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path)) {
+        // The folder takes no new file, so there is no safer way.
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => return fs::write(path, text),
+        new => new?,
+    };
+    new.as_file_mut().write_all(text.as_bytes())?;
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root can give a file away, but its group may still be one of ours.
+        fchown(&new, Some(old.uid()), Some(old.gid())).or_else(|_| fchown(&new, None, Some(old.gid()))).ok();
+    }
+    new.as_file().set_permissions(old.permissions())?;
+    new.persist(path).map(drop).map_err(io::Error::from)
 }

@@ -1,9 +1,6 @@
 //! From a file to a module. What is repaired on the way goes to standard error.
 
-use std::{
-    io::{self, Write},
-    path::Path,
-};
+use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 use backedge_ir::Module;
@@ -78,8 +75,7 @@ pub fn note(path: &Path, line: Option<usize>, text: &str) {
     let line = line.map_or(String::new(), |line| format!(":{line}"));
     // The text quotes the user's, whose control characters would command the terminal.
     let text = text.replace(char::is_control, " ");
-    // A closed standard error is no reason to give up the result.
-    writeln!(io::stderr(), "backedge: {}{line}: note: {text}", files::label(path)).ok();
+    eprintln!("backedge: {}{line}: note: {text}", files::label(path));
 }
 
 fn refusal(path: &Path, refusal: Refusal) -> anyhow::Error {

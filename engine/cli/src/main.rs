@@ -1,9 +1,14 @@
 //! The command line.
 
+// Unlike the standard macro, this one does not panic on a closed pipe.
+#[macro_use(eprintln)]
+extern crate anstream;
+
 mod case;
 mod check;
 mod compare;
 mod draw;
+mod examples;
 mod files;
 mod function;
 mod input;
@@ -19,7 +24,8 @@ mod trace;
 
 use std::{io::ErrorKind, process::ExitCode};
 
-use clap::Parser;
+use anyhow::Result;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 /// With the system's allocator, a third of a short run goes on page faults.
 #[global_allocator]
@@ -29,7 +35,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 ///
 /// Exit status: 0 fine, 1 a finding, 2 bad input or usage, 3 inconclusive.
 #[derive(Parser)]
-#[command(name = "backedge", version)]
+#[command(name = "backedge", version, after_help = "Each command's --help has examples.")]
 enum Command {
     /// Run passes and print the optimised IR, as LLVM's opt does
     #[command(after_help = job::pass_help())]
@@ -54,27 +60,49 @@ enum Command {
     Reduce(reduce::Arguments),
     /// Make a permalink to the playground, or print the case inside one
     Link(link::Arguments),
+    /// Print the script with which a shell completes these commands
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
-    let outcome =
-        spelling::with_two_dashes(std::env::args_os()).and_then(|arguments| match Command::parse_from(arguments) {
-            Command::Opt(arguments) => opt::run(&arguments),
-            Command::Trace(arguments) => trace::run(&arguments),
-            Command::Loops(arguments) => loops::run(&arguments),
-            Command::Draw(arguments) => draw::run(&arguments),
-            Command::Run(arguments) => run::run(&arguments),
-            Command::Check(arguments) => check::run(&arguments),
-            Command::Compare(arguments) => compare::run(&arguments),
-            Command::Log(arguments) => log::run(&arguments),
-            Command::Reduce(arguments) => reduce::run(&arguments),
-            Command::Link(arguments) => link::run(&arguments),
-        });
-    outcome.unwrap_or_else(|error| {
-        if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+    run().unwrap_or_else(|error| {
+        if error.chain().any(is_closed_pipe) {
             return ExitCode::SUCCESS;
         }
         eprintln!("backedge: {error:#}");
         ExitCode::from(2)
     })
+}
+
+fn run() -> Result<ExitCode> {
+    let matches = grammar().get_matches_from(spelling::with_two_dashes(std::env::args_os())?);
+    match Command::from_arg_matches(&matches)? {
+        Command::Opt(arguments) => opt::run(&arguments),
+        Command::Trace(arguments) => trace::run(&arguments),
+        Command::Loops(arguments) => loops::run(&arguments),
+        Command::Draw(arguments) => draw::run(&arguments),
+        Command::Run(arguments) => run::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Compare(arguments) => compare::run(&arguments),
+        Command::Log(arguments) => log::run(&arguments),
+        Command::Reduce(arguments) => reduce::run(&arguments),
+        Command::Link(arguments) => link::run(&arguments),
+        Command::Completions { shell } => print_completions(shell),
+    }
+}
+
+fn grammar() -> clap::Command {
+    Command::command().mut_subcommands(examples::add)
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<ExitCode> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut grammar(), "backedge", &mut script);
+    files::write_text("-".as_ref(), &String::from_utf8(script)?)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {
+    let in_json = || error.downcast_ref::<serde_json::Error>()?.io_error_kind();
+    error.downcast_ref().map(std::io::Error::kind).or_else(in_json) == Some(ErrorKind::BrokenPipe)
 }

@@ -52,16 +52,13 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     };
     io::stdout().write_all(&outcome.output)?;
     io::stdout().flush()?;
-    let mut errors = io::stderr().lock();
-    errors.write_all(&outcome.error_output)?;
+    // A closed standard error is no reason to lose the status.
+    io::stderr().write_all(&outcome.error_output).ok();
     for name in outcome.events.iter().map(|event| &event.name).collect::<BTreeSet<_>>() {
-        writeln!(
-            errors,
-            "backedge: warning: {name} is not known, so its calls did nothing and their results are made up"
-        )?;
+        eprintln!("backedge: warning: {name} is not known, so its calls did nothing and their results are made up");
     }
     for lapse in &outcome.lapses {
-        writeln!(errors, "backedge: warning: the program {}", program.undefined_text(Some(lapse.place), &lapse.cause))?;
+        eprintln!("backedge: warning: the program {}", program.undefined_text(Some(lapse.place), &lapse.cause));
     }
     let story = format!("{} {}", module.context.global_text(body.function()), outcome.ending_text(&program));
     let status = match &outcome.ending {
@@ -70,7 +67,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         Ending::Returned(Datum::Undef) => 0,
         &Ending::Exited(status) => status as u8,
         ending => {
-            writeln!(errors, "backedge: {story}")?;
+            eprintln!("backedge: {story}");
             match ending {
                 Ending::Aborted | Ending::Unwound => ABORTED,
                 Ending::Returned(_) | Ending::Undefined(_) | Ending::Endless { .. } => 1,
@@ -79,7 +76,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         }
     };
     if arguments.count {
-        report_counts(&mut errors, &program, &outcome)?;
+        report_counts(&mut io::stderr().lock(), &program, &outcome)?;
     }
     Ok(ExitCode::from(status))
 }

@@ -2,10 +2,13 @@ mod bury;
 mod command;
 mod compare;
 mod draw;
+mod limits;
 mod link;
 mod log;
 mod loops;
 mod opt;
+#[cfg(unix)]
+mod output;
 mod pastes;
 mod reduce;
 mod run;
