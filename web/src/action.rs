@@ -16,6 +16,8 @@ pub type Dispatch = Callback<Action>;
 pub enum Action {
     EditIr(String),
     EditPipeline(String),
+    /// Add a move to the pipeline, and go to its result.
+    MakeMove(backedge_protocol::MoveResult),
     ChooseTarget(TargetChoice),
     ChooseFunction(String),
     ChooseView(View),

@@ -130,7 +130,12 @@ impl State {
 
     /// Has the next run open on its last step.
     pub fn visit_last_step(&mut self) {
-        self.destination = Some(Cursor::at_step(u32::MAX));
+        self.visit_step(u32::MAX);
+    }
+
+    /// Has the next run open on `step`.
+    pub fn visit_step(&mut self, step: u32) {
+        self.destination = Some(Cursor::at_step(step));
     }
 
     /// The blocks and values around a fragment are made up, so a run of it would be too.

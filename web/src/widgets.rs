@@ -54,6 +54,15 @@ extern "C" {
     #[wasm_bindgen(js_name = saveGraph)]
     pub fn save_graph(name: &str, extension: &str, text: &str);
 
+    #[wasm_bindgen(js_name = showFigure)]
+    pub fn show_figure(parent: &Element, svg: &str, states: &js_sys::Map);
+    #[wasm_bindgen(js_name = partOfFigure)]
+    pub fn part_of_figure(target: &Element) -> Option<String>;
+    #[wasm_bindgen(js_name = queryValue)]
+    pub fn query_value(key: &str) -> Option<String>;
+    #[wasm_bindgen(js_name = writeQuery)]
+    pub fn write_query(keys: Vec<String>, values: Vec<String>, is_new_entry: bool);
+
     pub type LinkedPanes;
     #[wasm_bindgen(constructor)]
     pub fn new(before: &Element, after: &Element, on_look: &JsValue) -> LinkedPanes;

@@ -21,7 +21,7 @@ export class GraphWatch {
     this.stops = [
       () => document.removeEventListener("pointerover", dropNativeTooltip),
       onHover((hit) => hovered(hit && hoverOf(hit))),
-      onPick((hit) => picked(hit?.value ?? hit?.inst ?? hit?.block, hit?.side ?? 1)),
+      onPick((hit) => picked(hit?.value ?? hit?.inst ?? hit?.block ?? hit?.edge, hit?.side ?? 1)),
     ];
   }
 

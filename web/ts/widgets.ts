@@ -1,6 +1,7 @@
 // What the Rust page calls; web/src/widgets.rs declares the other side.
 export { download } from "./download";
 export { Editor } from "./editor";
+export { partOfFigure, queryValue, showFigure, writeQuery } from "./exercise";
 export { fillScreen } from "./full-screen";
 export { highlight, LinkedPanes, reveal, saveGraph } from "./graph";
 export { divertPastes } from "./long-pastes";

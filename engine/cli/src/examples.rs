@@ -21,6 +21,8 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("log clang.log --function main --steps", "List every pass that changed one function"),
     ("reduce in.ll -O2", "List the findings that can be kept"),
     ("reduce in.ll --opt opt-22 -O2 --keep stranded -o small.ll", "Shrink an input on which LLVM strands a hint"),
+    ("exercise latches --level 2 --seed 7 --solution --figures sheet", "Print an exercise, its answer and its graph"),
+    ("exercise critical-edges --answer '%A->%B,%C->%A'", "Mark an answer"),
     ("link in.ll -passes=loop-rotate --step 2 --base https://example.org/backedge/", "Link to a step"),
     ("link in.ll -passes=licm --title 'Hoisting a load' --embed", "Print the HTML for a slide"),
     ("link --open -", "Print the case in a link from standard input"),

@@ -9,6 +9,7 @@ mod check;
 mod compare;
 mod draw;
 mod examples;
+mod exercise;
 mod files;
 mod function;
 mod input;
@@ -58,6 +59,8 @@ enum Command {
     /// Shrink the input for as long as a finding holds, under Backedge's passes or your own opt
     #[command(after_help = reduce::HELP)]
     Reduce(reduce::Arguments),
+    /// Print a random exercise on loop form for a worksheet, or mark an answer to it
+    Exercise(exercise::Arguments),
     /// Make a permalink to the playground, or print the case inside one
     Link(link::Arguments),
     /// Print the script with which a shell completes these commands
@@ -86,6 +89,7 @@ fn run() -> Result<ExitCode> {
         Command::Compare(arguments) => compare::run(&arguments),
         Command::Log(arguments) => log::run(&arguments),
         Command::Reduce(arguments) => reduce::run(&arguments),
+        Command::Exercise(arguments) => exercise::run(&arguments),
         Command::Link(arguments) => link::run(&arguments),
         Command::Completions { shell } => print_completions(shell),
     }

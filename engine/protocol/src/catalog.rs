@@ -9,6 +9,8 @@ use crate::TargetChoice;
 pub struct Catalog {
     /// The last is `options`, which is written as a pass is.
     pub passes: Vec<PassEntry>,
+    /// The moves that are made by hand. They name a place, so the search leaves them out.
+    pub moves: Vec<PassEntry>,
     /// The options that bring back a bug, such as `hints=leave-behind`.
     pub historic_bugs: Vec<String>,
     pub presets: Vec<PresetEntry>,

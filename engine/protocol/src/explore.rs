@@ -18,7 +18,7 @@ pub enum Question {
     DiffRows(Range<u32>),
     /// Say briefly what is under the pointer. `side` is 0 before the step and 1 after it.
     Glance { cursor: Cursor, side: u8, at: Pointee },
-    /// Say all about a value or block, its history included.
+    /// Say all about a value, block or edge, its history included.
     Inspect { cursor: Cursor, side: u8, id: Id },
     /// Name what this line of the user's text defines.
     AtLine(u32),
@@ -98,6 +98,8 @@ pub struct Card {
     pub source_line: Option<u32>,
     /// Its row in the diff that is shown.
     pub diff_row: Option<u32>,
+    /// What can be done to it by hand.
+    pub moves: Option<crate::Moves>,
 }
 
 /// One line of a [`Card`].

@@ -43,6 +43,8 @@ pub enum Request {
     /// List these rows of the step list.
     Rows(Range<u32>),
     Explore(Question),
+    /// Set an exercise and mark an answer. The worker takes this to `backedge_exercises`, not to its session.
+    Exercise(Box<crate::Attempt>),
     /// Give the user's text without its `optnone` attributes.
     RemoveOptnone,
     /// Give the module with the shown function as its only definition.
@@ -61,6 +63,8 @@ pub enum Reply {
     Checked(CheckReport),
     Rows(RowWindow),
     Explored(Box<Answer>),
+    /// The error says why the exercise cannot be set.
+    Exercise(Result<Box<crate::Board>, String>),
     WithoutOptnone(String),
     Isolated(String),
     Exported {

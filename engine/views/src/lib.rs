@@ -8,6 +8,7 @@ mod execution;
 mod explore;
 mod form;
 pub mod logs;
+mod moves;
 mod picture;
 mod referee;
 pub mod repro;
@@ -18,6 +19,8 @@ mod token;
 
 pub use compare::{Contender, compare};
 pub use diff::TextDiff;
+pub use explore::id::{edge_id, id_of};
 pub use form::*;
-pub use picture::{Easel, Sheet, graphs, picture};
+pub use moves::moves_at;
+pub use picture::{Detail, Diagram, Easel, Sheet, graphs, outline, picture};
 pub use referee::Referee;

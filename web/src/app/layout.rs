@@ -129,6 +129,7 @@ impl App {
                         <HoverCard {card} anchor={hover.anchor} />
                     }
                 </main>
+                <crate::components::Practice />
             </>
         }
     }

@@ -195,6 +195,13 @@ impl App {
                 self.edit_settings(|case| case.pipeline = pipeline);
                 self.wait_for_typing();
             }
+            // An offer is made for one run, and would undo a later edit of the pipeline.
+            Action::MakeMove(_) if self.state.progress != Progress::Ran => {}
+            Action::MakeMove(made) => {
+                self.state.diff = DiffState::default();
+                self.edit_settings(|case| case.pipeline = made.pipeline);
+                self.state.visit_step(made.step);
+            }
             Action::ChooseTarget(target) => self.edit_settings(|case| case.target = target),
             Action::ChooseFunction(name) => {
                 // Back would lead to a link, and so away from the file.
@@ -345,6 +352,7 @@ impl App {
             Reply::Checked(report) => self.state.checks = report.into(),
             Reply::Rows(rows) => self.state.rows = rows.into(),
             Reply::Explored(answer) => self.explored(*answer),
+            Reply::Exercise(_) => unreachable!("an exercise has a worker of its own"),
             Reply::Log(reply) => self.receive_about_log(reply),
             Reply::WithoutOptnone(ir) => self.editor().replace(&ir),
             Reply::Isolated(ir) => self.open_isolated(ir),

@@ -19,10 +19,13 @@ pub struct Props {
     /// Without it, the graphs can be moved but not folded, narrowed or searched.
     #[prop_or_default]
     pub dispatch: Option<Dispatch>,
+    /// What lies over the panes.
+    #[prop_or_default]
+    pub children: Html,
 }
 
 #[component]
-pub fn Graphs(Props { scene, names, dispatch }: &Props) -> Html {
+pub fn Graphs(Props { scene, names, dispatch, children }: &Props) -> Html {
     let (before, after) = (use_node_ref(), use_node_ref());
     let panes = use_mut_ref(|| None::<LinkedPanes>);
     use_effect_with((before.clone(), after.clone()), {
@@ -78,6 +81,7 @@ pub fn Graphs(Props { scene, names, dispatch }: &Props) -> Html {
             }
             { pane(0, &before) }
             { pane(1, &after) }
+            { children.clone() }
         </div>
     }
 }

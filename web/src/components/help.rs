@@ -36,6 +36,7 @@ const KEYS: [(&str, &[(&str, &str)]); 4] = [
             ("↑ ↓ j k", "In a pane: follow the edges"),
             ("h l", "In a pane: go to a sibling"),
             ("Enter", "In a pane: select the block"),
+            ("m", "Make a move on what is selected"),
             ("f", "In a pane: fold or unfold the loop"),
             ("+ − 0", "In a pane: zoom in, out, to fit"),
         ],

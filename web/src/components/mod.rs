@@ -7,6 +7,8 @@ mod diff;
 mod divider;
 mod examples_menu;
 mod execution;
+#[allow(dead_code, reason = "the course opens these")]
+mod exercise;
 mod findings;
 mod graph_link;
 mod graph_search;
@@ -17,6 +19,7 @@ pub mod lectern;
 mod log_panel;
 mod lookout;
 mod loop_timeline;
+mod move_menu;
 mod pass_card;
 mod pass_cards;
 mod pass_picker;
@@ -41,6 +44,8 @@ pub use card::{HoverCard, Inspector};
 pub use comparison::{ComparisonTable, SideSwitch};
 pub use divider::Divider;
 pub use examples_menu::ExamplesMenu;
+#[allow(unused_imports, reason = "the course opens these")]
+pub use exercise::{ExerciseCard, Practice, open_practice};
 pub use help::{Help, show_help};
 pub use log_panel::{LogFunctionPicker, LogPanel, ReplayBanner};
 pub use lookout::Lookout;

@@ -47,7 +47,8 @@ pub struct Props {
 pub fn PassCard(props: &Props) -> Html {
     let &Props { ref catalog, ref entry, index, length, depth, ref dragged, ref on_change } = props;
     let name = pipeline_text::name(entry);
-    let pass = catalog.passes.iter().find(|pass| pass.name == name);
+    let made_by_hand = catalog.moves.iter().find(|it| it.name == name);
+    let pass = catalog.passes.iter().find(|pass| pass.name == name).or(made_by_hand);
     let parameters = pass.map_or(&[][..], |pass| &pass.parameters);
     let adaptor = pipeline_text::adaptor(entry).filter(|_| depth < DEEPEST_CARDS);
     let is_open = use_state(|| false);
@@ -77,7 +78,7 @@ pub fn PassCard(props: &Props) -> Html {
             || matches!(pipeline_text::setting(entry, parameter), Setting::Choice(1..))
     };
     html! {
-        <li class={classes!("card", is_options.then_some("historic"), is_skipped.then_some("lacking"))} {ondragover} {ondrop}>
+        <li class={classes!("card", is_options.then_some("historic"), is_skipped.then_some("lacking"), made_by_hand.map(|_| "move"))} {ondragover} {ondrop}>
             <div class="card-head" draggable="true" {ondragstart} {ondragend}>
                 <code title={pass.map_or(entry.to_string(), |pass| format!("{entry}\n{}", pass.summary))}>{ adaptor.map_or(if is_options { name } else { entry }, |(head, _)| head) }</code>
                 <span class="card-tools">

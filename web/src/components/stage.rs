@@ -12,6 +12,7 @@ use super::findings::{chip, mention, tone};
 use super::graph_link::GraphLink;
 use super::graphs::Graphs;
 use super::lookout::Lookout;
+use super::move_menu::MoveMenu;
 use super::prose::prose;
 use super::trees::Trees;
 use super::verdict::{difference, verdict_chip};
@@ -60,7 +61,11 @@ pub fn Stage(Props { scene, lookout, loops, checks, trial, side, function, view,
             <div class="drawing" role="tabpanel" aria-label="The step">
                 { match &scene.drawing {
                     // The key gives each function a camera of its own.
-                    Drawing::Graph(_) => html! { <Graphs key={function.as_str()} {scene} dispatch={dispatch.clone()} /> },
+                    Drawing::Graph(_) => html! {
+                        <Graphs key={function.as_str()} {scene} dispatch={dispatch.clone()}>
+                            if let Some(card) = &lookout.card { <MoveMenu {card} {dispatch} /> }
+                        </Graphs>
+                    },
                     Drawing::Diff(_) => html! { <TextDiff {scene} lookout={lookout.clone()} {dispatch} /> },
                     Drawing::Trees(_) => html! { <Trees {scene} lookout={lookout.clone()} {dispatch} /> },
                     Drawing::Execution(_) => html! { <RunView key={function.as_str()} {scene} trial={trial.clone()} {checked_step} {dispatch} /> },

@@ -11,6 +11,15 @@ export const ZOOM_STEP = 1.25;
 /** Below this scale, blocks show only their names. */
 export const FAR_SCALE = 0.45;
 
+/** How far from an edge a click still selects it, in pixels. */
+const EDGE_REACH = 6;
+const AROUND = [
+  [1, 0],
+  [-1, 0],
+  [0, 1],
+  [0, -1],
+] as const;
+
 const LETTERS: Record<string, Direction> = { j: "down", k: "up", h: "left", l: "right" };
 const ARROWS: Record<string, Direction> = { ArrowDown: "down", ArrowUp: "up" };
 
@@ -107,7 +116,19 @@ export class Pane {
   }
 
   private click(event: MouseEvent): void {
-    if (event.detail <= 1 && !this.operate(event.target as Element)) picks.emit(this.hitAt(event));
+    if (event.detail <= 1 && !this.operate(event.target as Element))
+      picks.emit(this.hitAt(event) ?? this.edgeNear(event));
+  }
+
+  /** A line is too thin to aim at, so a click beside it counts. */
+  private edgeNear({ clientX, clientY }: MouseEvent): Hit | undefined {
+    for (let reach = 1; reach <= EDGE_REACH; reach++) {
+      for (const [right, down] of AROUND) {
+        const edge = document.elementFromPoint(clientX + right * reach, clientY + down * reach)?.closest(".edge");
+        if (edge && this.viewport.contains(edge)) return hitOn(edge, this.side);
+      }
+    }
+    return undefined;
   }
 
   /** Folds, unfolds or opens what an element belongs to, if it is there for that. */

@@ -1,5 +1,6 @@
 //! The worker: hands each request to a [`Session`] and posts its reply.
 
+use backedge_exercises::Tutor;
 use backedge_protocol::{LogRequest, Problem, Reply, Request, Subject};
 use backedge_views::session::{self, Session};
 use gloo::events::EventListener;
@@ -12,10 +13,13 @@ fn main() {
         console_error_panic_hook::hook(panic);
         post(&Reply::Panicked(panic.to_string()));
     }));
-    let mut session = Session::default();
+    let (mut session, mut tutor) = (Session::default(), Tutor::default());
     EventListener::new(&scope(), "message", move |event| {
         let message = event.unchecked_ref::<MessageEvent>().data();
-        post(&request_in(message).map_or_else(Reply::Refused, |request| session.answer(request)));
+        post(&request_in(message).map_or_else(Reply::Refused, |request| match request {
+            Request::Exercise(attempt) => Reply::Exercise(tutor.answer(&attempt).map(Box::new)),
+            request => session.answer(request),
+        }));
     })
     .forget();
     post(&Reply::Ready(session::catalog()));

@@ -2,6 +2,7 @@ mod bury;
 mod command;
 mod compare;
 mod draw;
+mod exercise;
 mod limits;
 mod link;
 mod log;

@@ -49,6 +49,7 @@ fn a_closed_pipe_ends_every_command_quietly() {
         "draw in.ll",
         "run in.ll --function countdown 3",
         "check in.ll in.ll",
+        "exercise latches --solution",
         "compare in.ll --against=lcssa",
         "compare in.ll --against=lcssa --json",
         "log in.log",

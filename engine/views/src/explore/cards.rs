@@ -58,6 +58,19 @@ impl<'a> Inspector<'a> {
         marks
     }
 
+    /// The card of the edges from `from` to `to`.
+    pub fn edge_card(&self, from: Block, to: Block) -> Card {
+        let is_critical = self.body.edges_from(from).any(|(edge, it)| it == to && self.body.is_critical(edge));
+        let is_back_edge = self.dominators.is_reachable(from) && self.dominators.is_back_edge(from, to);
+        let kind = [(is_critical, "critical "), (is_back_edge, "back "), (true, "edge")];
+        Card {
+            name: format!("{} → {}", self.printer().value(from), self.printer().value(to)),
+            kind: kind.into_iter().filter_map(|(holds, word)| holds.then_some(word)).collect(),
+            facts: vec![self.list("From", [from], ""), self.list("To", [to], "")],
+            ..Card::default()
+        }
+    }
+
     /// The card of the value that `phi` takes from `from`, and what lights up with it.
     pub fn incoming(&self, phi: Inst, from: Block) -> Option<(Card, Marks)> {
         let value = (self.body.opcode(phi) == Opcode::Phi).then(|| self.body.incoming_from(phi, from))??;

@@ -4,8 +4,8 @@ use backedge_ir::{Arg, Block, Body, Inst, Value};
 use backedge_protocol::Id;
 use cranelift_entity::EntityRef;
 
-/// A constant has none.
-pub(crate) fn id_of(value: impl Into<Value>) -> Option<Id> {
+/// The `data-id` of a value or block. A constant has none.
+pub fn id_of(value: impl Into<Value>) -> Option<Id> {
     match value.into() {
         Value::Inst(inst) => Some(format!("i{}", inst.index())),
         Value::Arg(arg) => Some(format!("a{}", arg.index())),
@@ -14,8 +14,16 @@ pub(crate) fn id_of(value: impl Into<Value>) -> Option<Id> {
     }
 }
 
-pub(crate) fn edge_id(from: Block, to: Block) -> Id {
+/// The `data-id` of an edge.
+pub fn edge_id(from: Block, to: Block) -> Id {
     format!("b{}-b{}", from.index(), to.index())
+}
+
+/// The ends of the edge `id`, if `body` has it now. Further arrows between the same blocks have a `+` each.
+pub(crate) fn edge_of(body: &Body, id: &str) -> Option<(Block, Block)> {
+    let (from, to) = id.trim_end_matches('+').split_once('-')?;
+    let (from, to) = (value_of(body, from)?.as_block()?, value_of(body, to)?.as_block()?);
+    (body.has_block(from) && body.successors(from).any(|it| it == to)).then_some((from, to))
 }
 
 /// What `id` stands for, if `body` has or has had it.

@@ -7,6 +7,7 @@
 mod arrows;
 mod chart;
 mod compose;
+mod diagram;
 mod dot;
 mod excerpt;
 mod fit;
@@ -30,6 +31,7 @@ use backedge_layout::{Graph, Planner};
 use backedge_protocol::{Lens, Picture, Scope};
 use backedge_timeline::Frame;
 use compose::Composer;
+pub use diagram::{Detail, Diagram, outline};
 pub(crate) use heat::Trail;
 use scene::Scene;
 pub use sheet::Sheet;

@@ -136,6 +136,7 @@ pub(super) enum Change {
 }
 
 /// An instruction, or a note that stands for some that are left out.
+#[derive(Clone)]
 pub(super) struct Row {
     pub change: Option<Change>,
     /// More than one where a long instruction is wrapped.

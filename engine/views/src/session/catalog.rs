@@ -1,6 +1,6 @@
 //! The tables of passes, presets and targets, as plain data.
 
-use backedge_pipeline::{HISTORIC_BUGS, OPTIONS, PASSES, Parameter, Pass, Preset, presets};
+use backedge_pipeline::{HISTORIC_BUGS, MOVES, OPTIONS, PASSES, Parameter, Pass, Preset, presets};
 use backedge_protocol::{Catalog, ParameterEntry, PassEntry, PresetEntry, Setting, TargetChoice, TargetEntry};
 use backedge_targets::{NamedTarget, TARGETS};
 
@@ -13,6 +13,7 @@ pub fn catalog() -> Catalog {
     };
     Catalog {
         passes: PASSES.iter().map(pass).chain([options]).collect(),
+        moves: MOVES.iter().map(pass).collect(),
         historic_bugs: HISTORIC_BUGS.iter().map(|&bug| bug.into()).collect(),
         presets: presets().map(preset).collect(),
         targets: TARGETS.iter().map(target).collect(),

@@ -6,14 +6,14 @@ use std::ops::Range;
 
 use backedge_ir::{Body, Module, Value};
 use backedge_protocol::{
-    Answer, Card, Cursor, Effect, Finding, Outlook, Pointee, Question, Row, RowWindow, Sieve, Sifted,
+    Answer, Card, Cursor, Effect, Finding, Layer, Outlook, Pointee, Question, Row, RowWindow, Sieve, Sifted,
 };
 use backedge_timeline::{Entry, Frame, Remark};
 
 use super::run::{Run, only_timeline};
 use super::step_list::Line;
 use crate::TextDiff;
-use crate::explore::id::{id_of, is_present, value_of};
+use crate::explore::id::{edge_of, id_of, is_present, value_of};
 use crate::explore::{Inspector, Ledger, name_of, source_lines};
 use crate::picture::role_meaning;
 
@@ -27,6 +27,7 @@ pub(super) struct Exploring {
     pub outlook: Outlook,
     /// The one on screen.
     pub diff: Option<TextDiff>,
+    pub workbench: Option<super::offers::Workbench>,
     ledger: OnceCell<Ledger>,
     source: OnceCell<Vec<(u32, Value)>>,
 }
@@ -162,6 +163,9 @@ impl Run {
 
     fn inspect(&self, text: &str, cursor: Cursor, side: usize, id: &str) -> Option<Card> {
         let (timeline, frame) = (self.timeline(), self.frame(cursor));
+        if id.contains('-') {
+            return self.inspect_edge(&frame, cursor, side, id);
+        }
         let value = value_of(timeline.output(), id)?;
         let inspectors = [&frame.before, &frame.after].map(|body| {
             (value_of(body, id).is_some() && is_present(body, value))
@@ -175,12 +179,25 @@ impl Run {
                 Card { name, kind: kind.into(), sentence, ..Card::default() }
             }
         };
+        let side = if inspectors[side].is_some() { side } else { 1 - side };
+        card.moves = self.offers(cursor, side, [&frame.before, &frame.after][side], id);
         card.marks = inspectors.map(|it| it.map(|inspector| inspector.marks(value, false)).unwrap_or_default());
         let ledger = self.exploring.ledger.get_or_init(|| Ledger::new(timeline));
         (card.history, card.history_omitted) = ledger.history(timeline, value, cursor.step as usize);
         card.source_line = self.source(text).iter().find(|place| place.1 == value).map(|place| place.0);
         card.diff_row = self.exploring.diff.as_ref().and_then(|diff| diff.row_of(value));
         Some(card)
+    }
+
+    /// An edge has no history, so its card goes with it.
+    fn inspect_edge(&self, frame: &Frame<'_>, cursor: Cursor, side: usize, id: &str) -> Option<Card> {
+        let bodies = [&frame.before, &frame.after];
+        let (side, (from, to)) = [side, 1 - side].into_iter().find_map(|it| Some((it, edge_of(bodies[it], id)?)))?;
+        Some(Card {
+            marks: [(); 2].map(|()| vec![(Layer::Definition, vec![id.to_owned()])]),
+            moves: self.offers(cursor, side, bodies[side], id),
+            ..Inspector::new(frame.context, bodies[side], self.exploring.outlook.spelling).edge_card(from, to)
+        })
     }
 
     fn source(&self, text: &str) -> &[(u32, Value)] {

@@ -11,6 +11,7 @@ mod exploring_tests;
 mod export;
 mod isolate;
 mod log_mode;
+mod offers;
 mod outline;
 mod pasting;
 mod problems;
@@ -100,6 +101,7 @@ impl Session {
         self.rivalry = Rivalry::of(&case, &pipeline, chosen).filter(|_| is_whole);
         let run = self.run.insert(Run::new(program, chosen, case.target, if is_whole { &pipeline } else { &none }));
         paste.wants_x86 = lacks_x86(&pipeline, run.timeline().context, run.timeline().function());
+        run.exploring.workbench = is_whole.then(|| offers::Workbench::new(case.pipeline, pipeline.clone()));
         let (cursor, found) = run.find(bookmark);
         Ok(Outcome {
             log: None,
