@@ -27,6 +27,7 @@ pub enum Action {
     Run(Run),
     Log(crate::logs::LogAction),
     Explore(Explore),
+    Learn(crate::course::Learn),
     Prefer(Prefer),
     Lectern(crate::app::Lectern),
     /// Start or stop going from step to step unasked.

@@ -4,6 +4,7 @@ mod action;
 mod address;
 mod app;
 mod components;
+mod course;
 mod drafts;
 mod engine;
 mod examples;

@@ -89,6 +89,11 @@ impl Preferences {
         !self.mode.map_or(self.hidden, |(_, hidden)| hidden)[panel as usize]
     }
 
+    /// Unlike a wish, this is not stored.
+    pub fn show(&mut self, panel: Panel, is_shown: bool) {
+        self.mode.as_mut().map_or(&mut self.hidden, |(_, hidden)| hidden)[panel as usize] = !is_shown;
+    }
+
     pub fn size(&self, panel: Panel) -> Option<u32> {
         self.sizes[panel as usize]
     }

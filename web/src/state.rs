@@ -178,16 +178,6 @@ impl State {
         }
     }
 
-    /// Writes out each side that is no more than the name of a preset, so that it can be edited.
-    fn expand_presets(&mut self) {
-        let rival = self.case.rival.as_mut().map(|rival| &mut rival.pipeline);
-        for pipeline in rival.into_iter().chain([&mut self.case.pipeline]) {
-            if let Some(preset) = self.catalog.preset(pipeline) {
-                *pipeline = preset.pipeline.clone();
-            }
-        }
-    }
-
     /// Runs the same case again, as a new worker has to.
     pub fn retry(&mut self) {
         self.progress = Progress::Edited;
@@ -226,7 +216,7 @@ impl State {
             Progress::Edited => {
                 self.progress = Progress::Running;
                 if self.outcome.is_none() {
-                    self.expand_presets();
+                    self.catalog.expand_presets(&mut self.case);
                 }
                 let bookmark = self.bookmark.clone().map(Box::new);
                 self.file_request(&bookmark).or_else(|| Some(Request::Run { case: self.case.clone().into(), bookmark }))

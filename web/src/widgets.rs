@@ -17,6 +17,11 @@ extern "C" {
     pub fn download(name: &str, text: &str);
     pub async fn copy(text: &str) -> JsValue;
 
+    #[wasm_bindgen(js_name = fetchText, catch)]
+    pub async fn fetch_text(path: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(js_name = showPassage)]
+    pub fn show_passage(text: &Element);
+
     #[wasm_bindgen(js_name = chosenTheme)]
     pub fn chosen_theme() -> String;
     #[wasm_bindgen(js_name = chooseTheme)]

@@ -1,4 +1,5 @@
 // What the Rust page calls; web/src/widgets.rs declares the other side.
+export { fetchText, showPassage } from "./course";
 export { download } from "./download";
 export { Editor } from "./editor";
 export { partOfFigure, queryValue, showFigure, writeQuery } from "./exercise";

@@ -17,6 +17,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("check before.ll after.ll", "Look for an input on which the two differ"),
     ("compare in.ll -passes=licm --against=loop-rotate,licm", "Compare two pipelines"),
     ("compare in.ll -passes=simplifycfg -mtriple=x86_64 --against-mcpu=haswell", "Compare two processors"),
+    ("lesson week3/hoisting.md week3/rotation.md", "Check two lessons before handing them out"),
     ("log clang.log", "Find the harmed hints in the output of clang -O2 -mllvm -print-changed"),
     ("log clang.log --function main --steps", "List every pass that changed one function"),
     ("reduce in.ll -O2", "List the findings that can be kept"),

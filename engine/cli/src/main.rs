@@ -14,6 +14,7 @@ mod files;
 mod function;
 mod input;
 mod job;
+mod lesson;
 mod link;
 mod log;
 mod loops;
@@ -54,6 +55,8 @@ enum Command {
     Check(check::Arguments),
     /// Compare two pipelines or targets: where they part, loop form, size and executed cost
     Compare(compare::Arguments),
+    /// Check what a lesson claims, and that each paragraph finds its step
+    Lesson(lesson::Arguments),
     /// Read a log of real LLVM's passes, and name each pass that lost, stranded or moved a loop hint
     Log(log::Arguments),
     /// Shrink the input for as long as a finding holds, under Backedge's passes or your own opt
@@ -87,6 +90,7 @@ fn run() -> Result<ExitCode> {
         Command::Run(arguments) => run::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
+        Command::Lesson(arguments) => lesson::run(&arguments),
         Command::Log(arguments) => log::run(&arguments),
         Command::Reduce(arguments) => reduce::run(&arguments),
         Command::Exercise(arguments) => exercise::run(&arguments),

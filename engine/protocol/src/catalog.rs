@@ -71,6 +71,16 @@ impl Catalog {
         self.presets.iter().find(|preset| preset.name == level.unwrap_or(name.trim()))
     }
 
+    /// Writes out each side of `case` that is no more than the name of a preset, so that it can be edited.
+    pub fn expand_presets(&self, case: &mut crate::Case) {
+        let rival = case.rival.as_mut().map(|rival| &mut rival.pipeline);
+        for pipeline in rival.into_iter().chain([&mut case.pipeline]) {
+            if let Some(preset) = self.preset(pipeline) {
+                *pipeline = preset.pipeline.clone();
+            }
+        }
+    }
+
     /// The passes whose name or summary has every word of `query`, matches by name first.
     pub fn search(&self, query: &str) -> Vec<&PassEntry> {
         let query = query.trim().to_ascii_lowercase();

@@ -45,6 +45,8 @@ pub enum Request {
     Explore(Question),
     /// Set an exercise and mark an answer. The worker takes this to `backedge_exercises`, not to its session.
     Exercise(Box<crate::Attempt>),
+    /// The worker takes this to `backedge_lesson`.
+    Course(crate::CourseRequest),
     /// Give the user's text without its `optnone` attributes.
     RemoveOptnone,
     /// Give the module with the shown function as its only definition.
@@ -65,6 +67,7 @@ pub enum Reply {
     Explored(Box<Answer>),
     /// The error says why the exercise cannot be set.
     Exercise(Result<Box<crate::Board>, String>),
+    Course(crate::CourseReply),
     WithoutOptnone(String),
     Isolated(String),
     Exported {

@@ -9,7 +9,9 @@ use crate::{address, drafts};
 
 impl App {
     pub(super) fn save_draft(&mut self) {
-        self.save_draft_as_of(js_sys::Date::now());
+        if !self.keep_lesson_edit() {
+            self.save_draft_as_of(js_sys::Date::now());
+        }
     }
 
     /// If another tab has written over this one's text, gives that a draft of its own, and not the newest.

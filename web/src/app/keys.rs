@@ -10,6 +10,7 @@ use super::Lectern;
 use crate::action::{Action, Dispatch, Move};
 use crate::address;
 use crate::components::{VIEWS, show_help};
+use crate::course::Learn;
 use crate::exploring::Explore;
 use crate::preferences::{Panel, Prefer};
 
@@ -69,6 +70,8 @@ fn meaning(event: &KeyboardEvent, target: &Element) -> Option<Action> {
     let toggle = |panel| Action::Prefer(Prefer::Toggle(panel));
     Some(match event.key().as_str() {
         " " if !is_inside(target, PRESSES) => Action::TogglePlay,
+        "[" | "PageUp" if is_on_page(".passage") => Action::Learn(Learn::Previous),
+        "]" | "PageDown" if is_on_page(".passage") => Action::Learn(Learn::Next),
         "p" => Action::Explore(Explore::ToggleWholePasses),
         "i" => toggle(Panel::Input),
         "s" => toggle(Panel::Steps),

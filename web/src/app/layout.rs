@@ -8,7 +8,7 @@ use crate::action::{Action, on};
 use crate::components::{
     Banners, CheckSummary, ComparisonTable, Divider, ExamplesMenu, FunctionPicker, Help, HoverCard, Inspector,
     LogFunctionPicker, LogPanel, Lookout, LoopTimelines, OpenButton, PassPicker, PasteBanners, ReplayBanner, Settings,
-    ShareButton, SideSwitch, Stage, StepFilter, StepList, Stepper, TargetPicker, Walk, lectern,
+    ShareButton, SideSwitch, Stage, StepFilter, StepList, Stepper, TargetPicker, TermCard, Walk, learn_button, lectern,
 };
 use crate::exploring::Explore;
 use crate::preferences::Panel;
@@ -19,13 +19,13 @@ impl App {
         let (state, dispatch) = (&self.state, &self.dispatch);
         let is_put_off = self.stepping.is_some() && state.loops.states_left > 0;
         let is_working = self.engine.as_ref().is_some_and(|engine| !engine.is_idle()) || is_put_off;
-        let is_busy = !state.is_settled() || is_working && !state.is_only_checking();
+        let is_busy = !state.is_settled() || self.course.is_busy(state) || is_working && !state.is_only_checking();
         let is_slow = is_busy && self.awaiting_picture.is_none();
         // What is left on screen from an earlier text can be seen, but not used.
         let inert = matches!(state.progress, Progress::Refused(_) | Progress::Failed(_));
         let pipeline_problem = state.problem().filter(|problem| problem.subject == Subject::Pipeline).cloned();
         let (side, loops) = (state.case.side(), &state.loops);
-        let (preferences, exploring) = (self.preferences, &state.exploring);
+        let (preferences, exploring) = (self.preferences_in_force(), &state.exploring);
         let lookout = Lookout::of(exploring);
         let has_module = !state.shows_log() && state.outcome.as_ref().is_some_and(|outcome| !outcome.shows_diff());
         let can_continue = state.progress == Progress::Ran && state.cursor.step > 0 && has_module;
@@ -36,6 +36,7 @@ impl App {
                 <header class="toolbar">
                     <h1>{ "Backedge" }</h1>
                     <ExamplesMenu {dispatch} />
+                    { learn_button(dispatch) }
                     <OpenButton {dispatch} />
                     <span class="spacer" />
                     if state.shows_log() {
@@ -57,7 +58,8 @@ impl App {
                         <lectern::ForAudience caption={state.caption.clone()} sharing={self.sharing.clone()} {dispatch} />
                     </ShareButton>
                 </header>
-                <main class={classes!(is_slow.then_some("slow"))} aria-busy={is_busy.to_string()} style={preferences.style()}>
+                <main class={classes!(is_slow.then_some("slow"), self.course_classes())} aria-busy={is_busy.to_string()} style={preferences.style()}>
+                    { self.course_panel() }
                     <section class={self.panel_class(Panel::Input)} aria-label="Input">
                         <div class="input-head">
                             <h2 class="caption">{ "Input" }</h2>
@@ -128,6 +130,7 @@ impl App {
                     if let (Some(hover), Some(card)) = (&exploring.hover, &exploring.glance) {
                         <HoverCard {card} anchor={hover.anchor} />
                     }
+                    <TermCard />
                 </main>
                 <crate::components::Practice />
             </>
@@ -188,7 +191,11 @@ impl App {
 
     fn panel_class(&self, panel: Panel) -> Classes {
         let is_sized = self.preferences.size(panel).is_some();
-        classes!(panel.word(), (!self.preferences.shows(panel)).then_some("away"), is_sized.then_some("sized"))
+        classes!(
+            panel.word(),
+            (!self.preferences_in_force().shows(panel)).then_some("away"),
+            is_sized.then_some("sized")
+        )
     }
 
     fn divider(&self, panel: Panel) -> Html {

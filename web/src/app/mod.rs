@@ -1,5 +1,6 @@
 //! The root component: it owns the state, and ties it to the worker, the editor, the address bar and the drafts.
 
+mod course;
 mod exploring;
 mod keeping;
 mod keys;
@@ -69,6 +70,7 @@ pub struct App {
     scope: Scope<Self>,
     dispatch: Dispatch,
     state: State,
+    course: crate::course::Course,
     engine: Option<Engine>,
     editor_parent: NodeRef,
     editor: Option<Editor>,
@@ -107,6 +109,7 @@ impl Component for App {
             scope,
             dispatch,
             state: State::default(),
+            course: Default::default(),
             engine: None,
             editor_parent: NodeRef::default(),
             editor: None,
@@ -148,7 +151,9 @@ impl Component for App {
             Message::AddressRested => self.recent_address_writes -= 1,
             Message::Navigated => {
                 self.show_mode();
-                self.arrive();
+                if !self.arrive_in_course() {
+                    self.arrive();
+                }
             }
             Message::StorageChanged => self.rescue_draft(),
             Message::FileRead { name, text } => self.open_text(&name, text),
@@ -221,10 +226,12 @@ impl App {
                 self.awaiting_picture =
                     (!matches!(to, Move::Near(_))).then(|| self.after(PICTURE_WAIT_MS, Message::PictureOverdue));
                 self.playing = None;
+                self.course.reading.iter_mut().for_each(|reading| reading.follows = false);
                 self.state.go(to);
             }
             Action::Explore(wish) => self.explore(wish),
-            Action::Prefer(wish) => self.preferences.apply(wish),
+            Action::Learn(wish) => self.learn(wish),
+            Action::Prefer(wish) => self.prefer(wish),
             Action::Lectern(wish) => self.act_at_lectern(wish),
             Action::TogglePlay => self.toggle_play(),
             Action::Run(wish) => self.state.run(wish),
@@ -287,7 +294,10 @@ impl App {
     }
 
     fn write_address(&mut self) {
-        if self.address.write(self.state.link_without_ir(), self.state.linked_text(), self.draft.as_ref()) {
+        let in_course = self.write_course_address();
+        if in_course.unwrap_or_else(|| {
+            self.address.write(self.state.link_without_ir(), self.state.linked_text(), self.draft.as_ref())
+        }) {
             self.recent_address_writes += 1;
             self.after(self.recent_address_writes * ADDRESS_INTERVAL_MS, Message::AddressRested).forget();
         }
@@ -303,7 +313,8 @@ impl App {
             },
             Some(engine) if engine.is_idle() => {
                 if self.typing.is_none()
-                    && let Some(request) = self.state.next_request(self.stepping.is_some())
+                    && let Some(request) = self.next_request()
+                    && let Some(engine) = &mut self.engine
                 {
                     let is_feed = matches!(request, Request::Log(backedge_protocol::LogRequest::Feed { .. }));
                     engine.send(&request, self.state.logs.file.as_mut().filter(|_| is_feed).map(|it| it.next_slices()));
@@ -353,6 +364,7 @@ impl App {
             Reply::Rows(rows) => self.state.rows = rows.into(),
             Reply::Explored(answer) => self.explored(*answer),
             Reply::Exercise(_) => unreachable!("an exercise has a worker of its own"),
+            Reply::Course(reply) => self.receive_about_course(reply),
             Reply::Log(reply) => self.receive_about_log(reply),
             Reply::WithoutOptnone(ir) => self.editor().replace(&ir),
             Reply::Isolated(ir) => self.open_isolated(ir),

@@ -80,6 +80,9 @@ impl App {
     }
 
     pub(super) fn open_text(&mut self, name: &str, text: Result<String, String>) {
+        if let (true, Ok(text)) = (name.ends_with(crate::course::ENDING), &text) {
+            return self.open_lesson(text.clone());
+        }
         let link = text.and_then(|text| {
             if name.ends_with(CASE_FILE_ENDING) {
                 return Permalink::open(&text).map_err(|error| error.to_string());
@@ -115,6 +118,7 @@ impl App {
     }
 
     pub(super) fn open(&mut self, link: Permalink, draft: Option<Version>) {
+        self.course.close();
         self.editor().open(&link.case.ir);
         self.address.forget_ir();
         self.state.open(link);

@@ -5,6 +5,7 @@ use yew::prelude::*;
 
 use super::prose::count;
 use crate::action::{Action, Dispatch, on};
+use crate::course::{Learn, Route};
 use crate::drafts::{self, Draft};
 use crate::examples::EXAMPLES;
 
@@ -48,6 +49,8 @@ pub fn ExamplesMenu(Props { dispatch }: &Props) -> Html {
         <>
             <button class="button opens" popovertarget="examples" onclick={&refresh}>{ "Examples" }</button>
             <div id="examples" class="menu" popover="auto">
+                { item("Learn loop form, lesson by lesson", "A short course on the live graph, with exercises and a glossary.", Action::Learn(Learn::Open(Route::Contents))) }
+                <h2 class="caption">{ "Examples" }</h2>
                 <ul aria-label="Examples">{ examples(false) }</ul>
                 <h2 class="caption">{ "LLVM reviews: bug against fix" }</h2>
                 <ul aria-label="LLVM reviews">{ examples(true) }</ul>

@@ -23,6 +23,7 @@ const KEYS: [(&str, &[(&str, &str)]); 4] = [
             ("i s t", "Show or hide the input, steps, timeline"),
             ("z", "Present, in large type"),
             ("PgUp PgDn", "While presenting: previous, next"),
+            ("[ ]", "In a lesson: previous or next paragraph"),
             ("Esc", "Deselect, or stop presenting"),
             ("?", "This sheet"),
         ],

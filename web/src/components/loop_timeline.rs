@@ -6,6 +6,7 @@ use backedge_protocol::{Cell, Column, Cursor, Lane, LoopReport, LoopTimeline};
 use gloo::timers::callback::Timeout;
 use yew::prelude::*;
 
+use super::course::term;
 use super::findings::mention;
 use super::prose::count;
 use crate::action::{Action, Dispatch, Move, on};
@@ -110,7 +111,7 @@ fn Table(TableProps { timeline, current, dispatch }: &TableProps) -> Html {
             <tbody>
                 for lane in lanes {
                     <tr class={is_steady(lane).then_some("steady")}>
-                        <th scope="row" title={format!("{}. {}", lane.name, lane.meaning)}>{ &lane.name }</th>
+                        <th scope="row">{ lane_name(lane) }</th>
                         for (index, column) in columns.iter().enumerate() {
                             { cell(lane, index, kind(column), go_to(column)) }
                         }
@@ -123,6 +124,10 @@ fn Table(TableProps { timeline, current, dispatch }: &TableProps) -> Html {
     }
 }
 
+fn lane_name(lane: &Lane) -> Html {
+    term(&lane.name, &lane.meaning, (&lane.name).into())
+}
+
 /// Whether a lane is the same at every step at which there is such a loop.
 fn is_steady(lane: &Lane) -> bool {
     let has = |cell| lane.cells.contains(&cell);
@@ -133,7 +138,7 @@ fn is_steady(lane: &Lane) -> bool {
 fn steady_summary(lanes: &[Lane], columns: usize) -> Html {
     let word = |lane: &Lane| {
         let (class, sign) = if lane.cells.contains(&Cell::Holds) { ("always", "✓ ") } else { ("never", "✕ ") };
-        html! { <span {class} title={lane.meaning.clone()}>{ sign }{ &lane.name }</span> }
+        html! { <span {class}>{ sign }{ lane_name(lane) }</span> }
     };
     html! {
         if lanes.iter().any(is_steady) {

@@ -3,11 +3,11 @@
 mod banners;
 mod card;
 mod comparison;
+mod course;
 mod diff;
 mod divider;
 mod examples_menu;
 mod execution;
-#[allow(dead_code, reason = "the course opens these")]
 mod exercise;
 mod findings;
 mod graph_link;
@@ -42,9 +42,9 @@ mod window;
 pub use banners::Banners;
 pub use card::{HoverCard, Inspector};
 pub use comparison::{ComparisonTable, SideSwitch};
+pub use course::{ContentsPanel, LessonPanel, TermCard, learn_button};
 pub use divider::Divider;
 pub use examples_menu::ExamplesMenu;
-#[allow(unused_imports, reason = "the course opens these")]
 pub use exercise::{ExerciseCard, Practice, open_practice};
 pub use help::{Help, show_help};
 pub use log_panel::{LogFunctionPicker, LogPanel, ReplayBanner};

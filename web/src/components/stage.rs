@@ -6,6 +6,7 @@ use backedge_protocol::{Behaviour, CheckReport, Drawing, LoopReport, Scene, Side
 use yew::prelude::*;
 
 use super::comparison::Rivals;
+use super::course::with_terms;
 use super::diff::TextDiff;
 use super::execution::RunView;
 use super::findings::{chip, mention, tone};
@@ -90,7 +91,7 @@ fn story(scene: &Scene, loops: &LoopReport, checks: &CheckReport, side: Option<S
                 <h2>{ prose(&scene.title) }</h2>
                 if !tag.is_empty() { <code class="pass-tag">{ tag.join(" · ") }</code> }
             </div>
-            <p>{ prose(&scene.sentence) }</p>
+            <p>{ with_terms(&scene.sentence) }</p>
             <ul class="findings">
                 { for loops.findings.iter().map(|finding| chip(finding, loops.timelines.len() > 1)) }
                 if let Some(cause) = &loops.cause { <li class={tone(cause.effect)}>{ "← " }{ mention(cause, dispatch) }</li> }

@@ -17,6 +17,7 @@ fn main() {
     EventListener::new(&scope(), "message", move |event| {
         let message = event.unchecked_ref::<MessageEvent>().data();
         post(&request_in(message).map_or_else(Reply::Refused, |request| match request {
+            Request::Course(request) => Reply::Course(backedge_lesson::answer(request)),
             Request::Exercise(attempt) => Reply::Exercise(tutor.answer(&attempt).map(Box::new)),
             request => session.answer(request),
         }));

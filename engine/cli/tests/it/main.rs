@@ -3,6 +3,7 @@ mod command;
 mod compare;
 mod draw;
 mod exercise;
+mod lesson;
 mod limits;
 mod link;
 mod log;

@@ -52,6 +52,7 @@ fn a_closed_pipe_ends_every_command_quietly() {
         "exercise latches --solution",
         "compare in.ll --against=lcssa",
         "compare in.ll --against=lcssa --json",
+        concat!("lesson '", env!("CARGO_MANIFEST_DIR"), "/../../web/lessons/blocks.md'"),
         "log in.log",
         "log in.log --steps --json",
         "reduce in.ll -passes=break-crit-edges",

@@ -4,7 +4,7 @@ use backedge_analysis::Property;
 use backedge_ir::Block;
 use backedge_protocol::Effect;
 
-use super::properties::{meaning_of, name_of};
+use super::properties::name_of;
 use super::standing::Standing;
 
 /// A loop, whatever its header is at the moment. Those of the input are numbered in reading order.
@@ -29,12 +29,10 @@ impl Topic {
     }
 
     pub fn meaning(&self) -> &'static str {
-        match *self {
-            Self::Property(property) => meaning_of(property),
-            Self::Hint(_) => {
-                "Every latch carries this hint in the same !llvm.loop node; otherwise passes do not see it."
-            }
-        }
+        backedge_protocol::meaning_of(match *self {
+            Self::Property(property) => name_of(property),
+            Self::Hint(_) => "hint",
+        })
     }
 }
 

@@ -16,19 +16,6 @@ pub fn name_of(property: Property) -> &'static str {
     }
 }
 
-pub(super) fn meaning_of(property: Property) -> &'static str {
-    match property {
-        Property::Preheader => "One block enters the loop and leads nowhere else, so code can be hoisted into it.",
-        Property::SingleLatch => "Exactly one edge leads back to the header.",
-        Property::DedicatedExits => "Only the loop branches to its exit blocks, so code can be sunk into them.",
-        Property::Lcssa => "The loop's values are used outside it only through phis in its exit blocks.",
-        Property::Rotated => "The single latch also exits the loop, as in a do-while.",
-        Property::Countable => "The number of trips is known on entering the loop.",
-        Property::Reducible => "The header is the only way in. Loop passes ignore a cycle with several.",
-        Property::HardwareLoop => "The target could count the trips itself, in place of a compare and a branch.",
-    }
-}
-
 /// As in "the loop has been *without a preheader*".
 pub(crate) fn lack_of(property: Property) -> &'static str {
     match property {

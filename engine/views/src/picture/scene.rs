@@ -103,18 +103,11 @@ impl Role {
 
     pub fn meaning(self) -> &'static str {
         match self {
-            Role::Split => "This step put the block on an edge",
-            Role::New => "This step made the block",
-            Role::Removed => "This step removes the block",
-            Role::Header => "The only way into its loop",
-            Role::CycleEntry => "One of several ways into an irreducible cycle",
-            Role::Preheader => "The only block that enters the loop, and it leads nowhere else",
-            Role::Latch => "Branches back to the header",
-            Role::Exiting => "In a loop, with an edge out of it",
-            Role::Exit => "Outside a loop, with an edge from it",
-            Role::StrandedHint => "Carries !llvm.loop but is no latch, so no pass reads the hint",
-            Role::Unreachable => "No path leads here from the entry",
-            Role::Folded => "Stands for several blocks; a click unfolds them",
+            Role::Split => "This step put the block on an edge.",
+            Role::New => "This step made the block.",
+            Role::Removed => "This step removes the block.",
+            Role::Folded => "Stands for several blocks; a click unfolds them.",
+            _ => backedge_protocol::meaning_of(self.word()),
         }
     }
 }

@@ -147,7 +147,7 @@ impl Run {
         let (mut card, marks) = match at {
             Pointee::Role(role) => {
                 let (name, meaning) = role_meaning(role)?;
-                (Card { name: name.into(), sentence: format!("{meaning}."), ..Card::default() }, Vec::new())
+                (Card { name: name.into(), sentence: meaning.into(), ..Card::default() }, Vec::new())
             }
             Pointee::Incoming { phi, from } => {
                 inspector().incoming(present(phi)?.as_inst()?, present(from)?.as_block()?)?

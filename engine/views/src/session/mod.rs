@@ -121,6 +121,11 @@ impl Session {
         })
     }
 
+    /// The last run, with its loops examined to the end.
+    pub fn recorded(&mut self) -> Option<crate::Contender<'_>> {
+        Some(self.run.as_mut()?.contender(String::new()))
+    }
+
     /// The last run beside its rival, or why there is no such comparison.
     pub fn comparison(&mut self) -> Result<Comparison, String> {
         let (program, run) = self.program.as_ref().zip(self.run.as_mut()).ok_or("No case has run.")?;
