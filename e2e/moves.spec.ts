@@ -61,4 +61,7 @@ test("moves are made on the graph, by pointer and by key, and their link opens o
   await expect(stranger.title).toHaveText(`${await app.title.textContent()}`);
   await stranger.press("Remove insert-preheader");
   await expect(stranger.stepList).toContainText("Cannot rotate");
+
+  await app.press("Continue from here");
+  await expect(app.pipeline).toHaveValue("");
 });

@@ -5,7 +5,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use backedge_protocol::{Card, Cursor, Diff, Id, Outlook, Pointee, Question, Sieve, Sifted};
+use backedge_protocol::{Card, Cursor, Diff, Id, Moves, Outlook, Pointee, Question, Sieve, Sifted};
 use serde::Deserialize;
 
 /// Rows of the diff fetched on either side of those on screen.
@@ -24,6 +24,8 @@ pub enum Explore {
     /// Select what this line of the editor defines.
     SelectLine(u32),
     Deselect,
+    /// List the moves on what is selected.
+    ListMoves,
     /// Put the IR of this step in the editor.
     Continue,
 }
@@ -73,6 +75,8 @@ pub struct Exploring {
     pub selection: Option<Selection>,
     /// The card of `selection`; it stays while the next is on its way.
     pub card: Option<Rc<Card>>,
+    /// The moves on `selection`, once they have been asked for. They go with its card.
+    pub moves: Option<Rc<Moves>>,
     /// Goes up when the stage is to scroll to the selection.
     pub reveals: u32,
     pub diff: Rc<Diff>,
@@ -99,9 +103,14 @@ impl Exploring {
             Explore::Hover(hover) => (self.hover, self.glance, self.asked_glance) = (hover, None, None),
             Explore::Select(selection) => {
                 (self.selection, self.asked_card, self.is_newly_selected) = (Some(selection), None, true);
+                self.moves = None;
             }
             Explore::SelectLine(line) => self.errand = Some(Question::AtLine(line)),
             Explore::Deselect => (self.selection, self.card, self.hover, self.glance) = Default::default(),
+            Explore::ListMoves => {
+                self.errand =
+                    self.selection.clone().map(|Selection { id, side, .. }| Question::Moves { cursor, side, id });
+            }
             Explore::Continue => self.errand = Some(Question::Continue(cursor)),
         }
     }
@@ -206,7 +215,7 @@ impl Exploring {
     /// Gives where the selection was made, if this is its first card.
     pub fn inspected(&mut self, card: Option<Card>) -> Option<Origin> {
         let origin = self.selection.as_ref().filter(|_| self.asked_card.is_some())?.origin;
-        self.card = card.map(Rc::new);
+        (self.card, self.moves) = (card.map(Rc::new), None);
         let is_new = std::mem::take(&mut self.is_newly_selected);
         self.reveals += u32::from(is_new && origin != Origin::Stage);
         is_new.then_some(origin)

@@ -20,6 +20,8 @@ pub enum Question {
     Glance { cursor: Cursor, side: u8, at: Pointee },
     /// Say all about a value, block or edge, its history included.
     Inspect { cursor: Cursor, side: u8, id: Id },
+    /// List the moves that can be made by hand on a block, instruction or edge.
+    Moves { cursor: Cursor, side: u8, id: Id },
     /// Name what this line of the user's text defines.
     AtLine(u32),
     /// Give the module with the function as it is here.
@@ -33,6 +35,7 @@ pub enum Answer {
     DiffRows(Diff),
     Glanced(Option<Card>),
     Inspected(Option<Card>),
+    Moves(crate::Moves),
     AtLine(Option<Id>),
     Continued(String),
 }
@@ -98,8 +101,8 @@ pub struct Card {
     pub source_line: Option<u32>,
     /// Its row in the diff that is shown.
     pub diff_row: Option<u32>,
-    /// What can be done to it by hand.
-    pub moves: Option<crate::Moves>,
+    /// Whether to ask for [`Question::Moves`]. Each move has to be tried, so they are listed only when wanted.
+    pub has_moves: bool,
 }
 
 /// One line of a [`Card`].

@@ -1,7 +1,7 @@
 //! The page's part in looking around: answers that reach the editor, and playing the steps.
 
 use backedge_link::Permalink;
-use backedge_protocol::{Answer, Case};
+use backedge_protocol::{Answer, Case, pipeline_text};
 
 use super::{App, Message};
 use crate::action::Move;
@@ -30,6 +30,7 @@ impl App {
                     self.editor().mark_line(line, origin != Origin::Editor);
                 }
             }
+            Answer::Moves(moves) => self.state.exploring.moves = Some(moves.into()),
             Answer::AtLine(Some(id)) => {
                 self.explore(Explore::Select(Selection { id, side: 1, origin: Origin::Editor }))
             }
@@ -41,8 +42,12 @@ impl App {
     /// The IR becomes a draft of its own, so the text that it came from is one Back away.
     fn continue_with(&mut self, ir: String) {
         let (Permalink { case, view, .. }, step) = (self.state.link_without_ir(), self.state.cursor.step);
+        // Moves name blocks of the old text, in which an unnamed one may have had another number.
+        let is_move = |entry: &&str| self.state.catalog.moves.iter().any(|it| it.name == pipeline_text::name(entry));
+        let (moves, passes): (Vec<_>, Vec<_>) = pipeline_text::entries(&case.pipeline).into_iter().partition(is_move);
+        let pipeline = if moves.is_empty() { case.pipeline.clone() } else { passes.join(",") };
         self.push_history();
-        self.open(Permalink { case: Case { ir, ..case }, view, ..Permalink::default() }, None);
+        self.open(Permalink { case: Case { ir, pipeline, ..case }, view, ..Permalink::default() }, None);
         self.state.notice = Some(Notice::Continued(step));
         self.save_draft();
     }

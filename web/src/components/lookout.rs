@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use backedge_protocol::{Card, Diff, Layer, Pointee};
+use backedge_protocol::{Card, Diff, Layer, Moves, Pointee};
 use web_sys::Element;
 use yew::prelude::*;
 
@@ -15,6 +15,7 @@ pub struct Lookout {
     pub glance: Option<Rc<Card>>,
     /// Of what is selected.
     pub card: Option<Rc<Card>>,
+    pub moves: Option<Rc<Moves>>,
     /// Changes when the view is to scroll to the selection.
     pub reveals: u32,
     pub diff: Rc<Diff>,
@@ -22,10 +23,11 @@ pub struct Lookout {
 }
 
 impl Lookout {
-    pub fn of(Exploring { glance, card, reveals, diff, outlook, .. }: &Exploring) -> Self {
+    pub fn of(Exploring { glance, card, moves, reveals, diff, outlook, .. }: &Exploring) -> Self {
         Self {
             glance: glance.clone(),
             card: card.clone(),
+            moves: moves.clone(),
             reveals: *reveals,
             diff: diff.clone(),
             whole_diff: outlook.whole_diff,

@@ -10,6 +10,7 @@ mod examples_menu;
 mod execution;
 mod exercise;
 mod findings;
+mod focus;
 mod graph_link;
 mod graph_search;
 mod graphs;

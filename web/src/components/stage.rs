@@ -64,7 +64,7 @@ pub fn Stage(Props { scene, lookout, loops, checks, trial, side, function, view,
                     // The key gives each function a camera of its own.
                     Drawing::Graph(_) => html! {
                         <Graphs key={function.as_str()} {scene} dispatch={dispatch.clone()}>
-                            if let Some(card) = &lookout.card { <MoveMenu {card} {dispatch} /> }
+                            if lookout.card.as_ref().is_some_and(|card| card.has_moves) { <MoveMenu moves={lookout.moves.clone()} {dispatch} /> }
                         </Graphs>
                     },
                     Drawing::Diff(_) => html! { <TextDiff {scene} lookout={lookout.clone()} {dispatch} /> },

@@ -112,3 +112,15 @@ fn draw(scenes: [Scene; 2]) -> [String; 2] {
     let layout = Planner::default().lay_out(&before, &after);
     [0, 1].map(|side| svg::Pane { scenes: &scenes, layout: &layout, side, window: Window::new(None) }.to_string())
 }
+
+/// The layout is made for loops that have regions, and a diagram's have none.
+#[test]
+fn a_diagram_keeps_the_promises_of_the_layout() {
+    for seed in 0..100 {
+        let module = backedge_ir::read(&backedge_testing::random_cfg(seed)).unwrap();
+        let diagram = Diagram::of(&module.context, &module.bodies[0]);
+        let graph = measure::graph(&diagram.scene(&diagram));
+        let layout = backedge_layout::lay_out(&graph, &graph);
+        backedge_layout::audit::check([&graph, &graph], &layout).unwrap_or_else(|fault| panic!("seed {seed}: {fault}"));
+    }
+}

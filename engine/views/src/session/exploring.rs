@@ -45,6 +45,9 @@ impl Run {
             Question::Inspect { cursor, side, id } => {
                 Answer::Inspected(self.inspect(text, cursor, usize::from(side > 0), &id))
             }
+            Question::Moves { cursor, side, id } => {
+                Answer::Moves(self.offers(cursor, usize::from(side > 0), &id).unwrap_or_default())
+            }
             Question::AtLine(line) => {
                 Answer::AtLine(self.source(text).iter().find(|place| place.0 == line).and_then(|place| id_of(place.1)))
             }
@@ -164,7 +167,7 @@ impl Run {
     fn inspect(&self, text: &str, cursor: Cursor, side: usize, id: &str) -> Option<Card> {
         let (timeline, frame) = (self.timeline(), self.frame(cursor));
         if id.contains('-') {
-            return self.inspect_edge(&frame, cursor, side, id);
+            return self.inspect_edge(&frame, side, id);
         }
         let value = value_of(timeline.output(), id)?;
         let inspectors = [&frame.before, &frame.after].map(|body| {
@@ -179,8 +182,8 @@ impl Run {
                 Card { name, kind: kind.into(), sentence, ..Card::default() }
             }
         };
-        let side = if inspectors[side].is_some() { side } else { 1 - side };
-        card.moves = self.offers(cursor, side, [&frame.before, &frame.after][side], id);
+        let is_in_graph = inspectors.iter().any(Option::is_some) && !matches!(value, Value::Arg(_));
+        card.has_moves = is_in_graph && self.exploring.workbench.is_some();
         card.marks = inspectors.map(|it| it.map(|inspector| inspector.marks(value, false)).unwrap_or_default());
         let ledger = self.exploring.ledger.get_or_init(|| Ledger::new(timeline));
         (card.history, card.history_omitted) = ledger.history(timeline, value, cursor.step as usize);
@@ -190,12 +193,12 @@ impl Run {
     }
 
     /// An edge has no history, so its card goes with it.
-    fn inspect_edge(&self, frame: &Frame<'_>, cursor: Cursor, side: usize, id: &str) -> Option<Card> {
+    fn inspect_edge(&self, frame: &Frame<'_>, side: usize, id: &str) -> Option<Card> {
         let bodies = [&frame.before, &frame.after];
         let (side, (from, to)) = [side, 1 - side].into_iter().find_map(|it| Some((it, edge_of(bodies[it], id)?)))?;
         Some(Card {
             marks: [(); 2].map(|()| vec![(Layer::Definition, vec![id.to_owned()])]),
-            moves: self.offers(cursor, side, bodies[side], id),
+            has_moves: self.exploring.workbench.is_some(),
             ..Inspector::new(frame.context, bodies[side], self.exploring.outlook.spelling).edge_card(from, to)
         })
     }

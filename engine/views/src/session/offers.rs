@@ -5,7 +5,7 @@ use std::cell::Cell;
 use backedge_ir::{Body, Context};
 use backedge_pipeline::{Invocation, Pipeline, Stage};
 use backedge_protocol::{Cursor, MoveOffer, MoveResult, Moves};
-use backedge_timeline::{Recording, Timeline};
+use backedge_timeline::{Frame, Recording, Timeline};
 
 use super::run::Run;
 use crate::moves::{moves_at, with_move};
@@ -64,10 +64,12 @@ impl Workbench {
 }
 
 impl Run {
-    /// The moves on `id`, as it is on `side` of the step at `cursor`. `seen` is that state of the function.
-    pub(super) fn offers(&self, cursor: Cursor, side: usize, seen: &Body, id: &str) -> Option<Moves> {
+    /// The moves on `id`, as it is on `side` of the step at `cursor`, or on the other side if only that has any.
+    pub(super) fn offers(&self, cursor: Cursor, side: usize, id: &str) -> Option<Moves> {
         let (bench, timeline) = (self.exploring.workbench.as_ref()?, self.timeline());
-        let candidates = Some(moves_at(timeline.context, seen, id)).filter(|moves| !moves.is_empty())?;
+        let Frame { context, before, after, .. } = self.frame(cursor);
+        let mut sides = [side, 1 - side].into_iter().map(|it| (it, moves_at(context, [&before, &after][it], id)));
+        let (side, candidates) = sides.find(|(_, moves)| !moves.is_empty())?;
         let (stop, cursor) = self.resolve(cursor);
         let step = match cursor.step as usize {
             step if side == 1 || cursor.is_decline() => step,
@@ -98,7 +100,7 @@ fn note(Gap { step: last, entry, .. }: &Gap, seen: usize) -> String {
 
 #[cfg(test)]
 mod tests {
-    use backedge_protocol::{Answer, Card, Case, Question, Reply, Request};
+    use backedge_protocol::{Answer, Case, Question, Reply, Request};
 
     use super::*;
     use crate::session::Session;
@@ -120,17 +122,21 @@ mod tests {
     /// Blocks are numbered as the reader meets them.
     const HEAD: &str = "b2";
 
-    fn card(pipeline: &str, step: u32, side: u8, id: &str) -> Card {
+    fn ask(pipeline: &str, question: Question) -> Answer {
         let mut session = Session::default();
         session.run(Case { ir: IR.into(), pipeline: pipeline.into(), ..Case::default() }, None).unwrap();
-        let question = Question::Inspect { cursor: Cursor::at_step(step), side, id: id.into() };
         let Reply::Explored(answer) = session.answer(Request::Explore(question)) else { panic!() };
-        let Answer::Inspected(Some(card)) = *answer else { panic!() };
-        card
+        *answer
+    }
+
+    fn moves(pipeline: &str, step: u32, side: u8, id: &str) -> Moves {
+        let question = Question::Moves { cursor: Cursor::at_step(step), side, id: id.into() };
+        let Answer::Moves(moves) = ask(pipeline, question) else { panic!() };
+        moves
     }
 
     fn split(pipeline: &str, step: u32, side: u8) -> MoveResult {
-        let offers = card(pipeline, step, side, HEAD).moves.unwrap().offers;
+        let offers = moves(pipeline, step, side, HEAD).offers;
         offers.into_iter().find(|offer| offer.title == "Split the edge %head → %body").unwrap().result.unwrap()
     }
 
@@ -138,7 +144,7 @@ mod tests {
     fn each_move_on_a_block_is_offered_or_explained() {
         let line =
             |MoveOffer { title, result }| format!("{title}: {}\n", result.map_or_else(|why| why, |it| it.pipeline));
-        let offers = card("", 0, 1, HEAD).moves.unwrap().offers;
+        let offers = moves("", 0, 1, HEAD).offers;
         expect_test::expect![[r#"
             Insert a preheader for %head: insert-preheader<@f;%head>
             Merge the latches of %head: The only back edge comes from %body.
@@ -152,9 +158,11 @@ mod tests {
 
     #[test]
     fn an_edge_has_a_card_with_its_split() {
-        let card = card("", 0, 1, "b0-b2");
+        let question = Question::Inspect { cursor: Cursor::INPUT, side: 1, id: "b0-b2".into() };
+        let Answer::Inspected(Some(card)) = ask("", question) else { panic!() };
+        assert!(card.has_moves);
         assert_eq!((&*card.name, &*card.kind), ("%entry → %head", "critical edge"));
-        assert_eq!(card.moves.unwrap().offers[0].result.as_ref().unwrap().pipeline, "split-edge<@f;%entry;%head>");
+        assert_eq!(moves("", 0, 1, "b0-b2").offers[0].result.as_ref().unwrap().pipeline, "split-edge<@f;%entry;%head>");
     }
 
     #[test]
@@ -165,7 +173,7 @@ mod tests {
             [split(pipeline, 1, 1), split(pipeline, 2, 0), split(pipeline, 2, 1)],
             [(); 3].map(|()| expected.clone())
         );
-        assert!(card(pipeline, 1, 1, HEAD).moves.unwrap().note.contains("still at work"));
+        assert!(moves(pipeline, 1, 1, HEAD).note.contains("still at work"));
         assert_eq!(
             split(pipeline, 1, 0),
             MoveResult { pipeline: format!("split-edge<@f;%head;%body>,{pipeline}"), step: 1 }

@@ -5,6 +5,7 @@ use yew::prelude::*;
 
 use super::work::{Deed, Manner, Work, told};
 use crate::action::when;
+use crate::components::focus::focus;
 use crate::components::prose::prose;
 
 /// A handler that does `deed`, whatever the event.
@@ -73,7 +74,7 @@ fn order(answer: &[String], on_deed: &Callback<Deed>) -> Html {
         let button = |arrow, direction, to: Option<usize>| {
             let to = to.filter(|&to| to < answer.len());
             let onclick = when(on_deed, move |_| {
-                super::dialog::focus(&format!(".order li:nth-child({}) .{direction}", to? + 1));
+                focus(&format!(".exercise .order li:nth-child({}) .{direction}", to? + 1));
                 Some(Deed::Reorder { from: index, to: to? })
             });
             let (label, disabled) = (format!("Move {entry} {direction}"), to.is_none().to_string());

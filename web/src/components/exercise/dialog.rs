@@ -5,13 +5,13 @@ use std::rc::Rc;
 use backedge_link::Permalink;
 use backedge_protocol::{Board, Case, Choice, Reply, Request, Wish};
 use gloo::utils::{body, document, window};
-use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlDialogElement, HtmlElement};
+use web_sys::{Element, HtmlDialogElement};
 use yew::prelude::*;
 
 use super::answer::{controls, does, verdict};
 use super::figure::ExerciseFigure;
 use super::work::{Deed, Manner, Work};
+use crate::components::focus::focus;
 use crate::components::prose::prose;
 use crate::engine::{Answer, Engine};
 
@@ -100,7 +100,7 @@ impl Component for ExerciseDialog {
         // The control that had the focus may have gone with the last board.
         let is_lost = document().active_element().is_none_or(|active| active == *body() || active == **dialog);
         if (is_first_board || is_lost) && dialog.open() && has_focus {
-            focus(".question");
+            focus(".exercise .question");
         }
     }
 
@@ -214,11 +214,4 @@ impl ExerciseDialog {
 fn link_to(case: &Case) -> String {
     let link = Permalink { case: case.clone(), ..Permalink::default() };
     format!("{}#{}", window().location().pathname().unwrap_or_default(), link.fragment())
-}
-
-/// Gives the focus to what `selector` finds in the open exercise.
-pub fn focus(selector: &str) {
-    if let Ok(Some(element)) = document().query_selector(&format!(".exercise {selector}")) {
-        element.unchecked_into::<HtmlElement>().focus().ok();
-    }
 }
