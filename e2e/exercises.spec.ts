@@ -136,3 +136,16 @@ test("a loop is put into form by moves, and a load is hoisted by ordering passes
   await app.open(`${await practice.dialog.getByRole("link").getAttribute("href")}`);
   await expect(app.stepList).toContainText("Hoist %x");
 });
+
+test("an exercise in a frame leaves its host the focus, and hides the playground", async ({ page, host }) => {
+  const address = `${host.deploy("/site/")}?practice=latches&level=1&seed=1&embed`;
+  const frame = `<iframe title="Exercise" width="760" height="480" src="${address}">`;
+  await page.goto(host.publish("/slide", `<input autofocus><div style="height: 2000px"></div>${frame}</iframe>`));
+  const inside = page.frameLocator("iframe");
+  await expect(inside.getByRole("heading", { name: "Choose all the latches." })).toBeVisible();
+  expect(await page.evaluate(() => [scrollY, document.activeElement?.tagName])).toEqual([0, "INPUT"]);
+  await expect(inside.getByRole("main")).toBeHidden();
+  await page.locator("iframe").scrollIntoViewIfNeeded();
+  await inside.getByRole("button", { name: "Show the answer" }).click();
+  await expect(inside.getByRole("dialog")).toContainText("is a latch");
+});

@@ -63,6 +63,8 @@ extern "C" {
     pub fn show_figure(parent: &Element, svg: &str, states: &js_sys::Map);
     #[wasm_bindgen(js_name = partOfFigure)]
     pub fn part_of_figure(target: &Element) -> Option<String>;
+    #[wasm_bindgen(js_name = revealVerdict)]
+    pub fn reveal_verdict();
     #[wasm_bindgen(js_name = queryValue)]
     pub fn query_value(key: &str) -> Option<String>;
     #[wasm_bindgen(js_name = writeQuery)]

@@ -40,6 +40,11 @@ function idOf(part: SVGElement): string {
   return part.dataset.id?.replaceAll("+", "") ?? "";
 }
 
+/** A long list of steps or moves can push the verdict out of sight. */
+export function revealVerdict(): void {
+  document.querySelector(".exercise .verdict")?.scrollIntoView({ block: "nearest" });
+}
+
 export function queryValue(key: string): string | undefined {
   return new URLSearchParams(location.search).get(key) ?? undefined;
 }

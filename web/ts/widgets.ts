@@ -2,7 +2,7 @@
 export { fetchText, showPassage } from "./course";
 export { download } from "./download";
 export { Editor } from "./editor";
-export { partOfFigure, queryValue, showFigure, writeQuery } from "./exercise";
+export { partOfFigure, queryValue, revealVerdict, showFigure, writeQuery } from "./exercise";
 export { fillScreen } from "./full-screen";
 export { highlight, LinkedPanes, reveal, saveGraph } from "./graph";
 export { divertPastes } from "./long-pastes";

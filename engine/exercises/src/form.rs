@@ -187,10 +187,12 @@ impl Task for Form {
         let last_steps = moves.iter().flatten().last().map_or(0, Vec::len);
         let before = timeline.state(timeline.step_count() - last_steps);
         let frame = Frame { context, before, after: after.clone(), marks: &[], remark: None };
-        let [_, figure] = figures(&frame, if attempt.shows_code { Detail::Code } else { Detail::Names });
+        // LCSSA form does not show in the shape of the graph.
+        board.has_code = self.goal != [Property::Lcssa];
+        let [_, figure] =
+            figures(&frame, if attempt.shows_code || !board.has_code { Detail::Code } else { Detail::Names });
         let caption = if last_steps == 0 { "The function" } else { "After the last move" };
         board.figures.push(Figure { caption: caption.into(), ..figure });
-        board.has_code = true;
 
         let facts = Facts::new(context, after);
         let place =

@@ -44,6 +44,8 @@ pub struct ExerciseDialog {
     host: Element,
     dialog: NodeRef,
     has_had_board: bool,
+    /// Whether a marking has been asked for, and has yet to be brought into view.
+    awaits_verdict: bool,
 }
 
 impl Component for ExerciseDialog {
@@ -54,7 +56,8 @@ impl Component for ExerciseDialog {
         let host = document().create_element("div").expect("div is a valid name");
         body().append_child(&host).expect("the body takes a div");
         let work = Work::new(&context.props().description, &context.props().case);
-        let mut this = Self { work, engine: None, host, dialog: NodeRef::default(), has_had_board: false };
+        let mut this =
+            Self { work, engine: None, host, dialog: NodeRef::default(), has_had_board: false, awaits_verdict: false };
         this.feed_engine(context);
         this
     }
@@ -70,7 +73,10 @@ impl Component for ExerciseDialog {
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         match message {
-            Message::Learner(deed) => self.work.apply(deed),
+            Message::Learner(deed) => {
+                self.awaits_verdict = matches!(deed, Deed::Wish(_));
+                self.work.apply(deed);
+            }
             Message::Retry => self.work = Work::new(&context.props().description, &context.props().case),
             Message::Engine(Err(reason)) => self.lose_engine(&reason),
             Message::Engine(Ok(Reply::Panicked(message))) => self.lose_engine(&format!("It crashed: {message}")),
@@ -97,6 +103,9 @@ impl Component for ExerciseDialog {
             dialog.show_modal().ok();
         }
         let is_first_board = self.work.board.is_some() && !std::mem::replace(&mut self.has_had_board, true);
+        if !self.work.is_busy() && std::mem::take(&mut self.awaits_verdict) {
+            crate::widgets::reveal_verdict();
+        }
         // The control that had the focus may have gone with the last board.
         let is_lost = document().active_element().is_none_or(|active| active == *body() || active == **dialog);
         if (is_first_board || is_lost) && dialog.open() && has_focus {
