@@ -49,7 +49,7 @@ test("every paragraph of every lesson shows its step, and its claims hold in the
           paragraph: `${index + 1}`,
           isBusy: false,
           fault: "",
-          pass: pass === "last" ? expect.any(String) : (pass ?? ""),
+          pass: expect.stringMatching(pass === "last" ? "." : `^(side A · )?${pass ?? ""}$`),
           position: expect.stringMatching({ step: /^Step/, decline: /^Declined/ }[`${kind}`] ?? /^Input/),
           checked: claims ? expect.stringMatching(`^${claims} claim`) : "",
         });
@@ -85,7 +85,7 @@ test("a lesson's exercise is about its own IR, and the lesson is still there aft
   await current(page).getByRole("button", { name: "Start" }).click();
   const exercise = page.getByRole("dialog", { name: "Exercise" });
   await exercise.getByRole("button", { name: "Show the answer" }).click();
-  await expect(exercise).toContainText("half.lcssa");
+  await expect(exercise).toContainText("Close %half at the loop's exits");
   await exercise.getByRole("button", { name: "Close", exact: true }).click();
   await expect(current(page)).toContainText("Close the first loop by hand");
   await page.getByRole("link", { name: "Contents" }).click();
@@ -114,6 +114,14 @@ test("an edit marks the claims that it breaks, and is never lost", async ({ app,
   await expect(panel(page)).toHaveCount(0);
 });
 
+test("looking at side B leaves the claims about side A true", async ({ app, page }) => {
+  await app.open("./#/learn/d89479/9");
+  await app.press("Side B");
+  await expect(app.button("Show this paragraph’s step again")).toBeVisible();
+  await expect(current(page)).toContainText("2 claims checked");
+  await expect(broken(page)).toHaveCount(0);
+});
+
 test("a lecturer's file opens, travels in a link, and cannot run anything", async ({ app, page, stranger }) => {
   await app.open();
   await openFile(
@@ -133,6 +141,10 @@ test("a lecturer's file opens, travels in a link, and cannot run anything", asyn
 
   await openFile(app, OWN.replace("passes: licm", "passes: lcim"));
   await expect(app.alert).toContainText("Line 14: in the pipeline: unknown pass lcim");
+
+  await openFile(app, `A bug report.\n\n${OWN.slice(OWN.indexOf("```llvm")).replace(" tiles", "")}`);
+  await expect(app.editor).toContainText("A bug report.");
+  await expect(page.getByRole("complementary")).toHaveCount(0);
 });
 
 test.describe("without the offline copy", () => {
@@ -170,7 +182,8 @@ test("a term shows one definition in a lesson, the timeline, the graph and the g
 
 test("on a phone the graph and the paragraph are both on screen", async ({ app, page }) => {
   await page.setViewportSize({ width: 390, height: 800 });
-  await app.open("./#/learn/loops/2");
+  await app.open("./#/learn/trip-counts/2");
+  await expect(app.selection).toContainText("{0,+,6}");
   await expect(current(page)).toBeInViewport({ ratio: 0.9 });
   await expect(app.before).toBeInViewport({ ratio: 0.9 });
   const [graph, sheet] = [await app.before.boundingBox(), await panel(page).boundingBox()];

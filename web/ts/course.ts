@@ -11,10 +11,12 @@ export async function fetchText(path: string): Promise<string> {
   return response.text();
 }
 
-/** Scrolls the lesson, and nothing around it, so that the current paragraph is in view with the next below it. */
+/** Scrolls the lesson so that the current paragraph is in view with the next below it. */
 export function showPassage(text: HTMLElement): void {
   const passage = text.querySelector<HTMLElement>(".passage.current");
   const room = Math.max(0, text.clientHeight - (passage?.offsetHeight ?? 0));
   const top = passage?.previousElementSibling?.matches(".passage") ? passage.offsetTop - Math.min(room / 4, 90) : 0;
   text.scrollTo({ top });
+  // On a phone the graph may have been scrolled away.
+  window.scrollTo({ top: 0 });
 }

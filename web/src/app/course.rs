@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use backedge_link::Permalink;
-use backedge_protocol::{Case, CourseReply, Cursor, LessonError, Request, Staging, View};
+use backedge_protocol::{Case, CourseReply, Cursor, LessonError, Request, Side, Staging, View};
 use gloo::utils::{history, window};
 use wasm_bindgen::JsValue;
 use yew::prelude::*;
@@ -165,9 +165,10 @@ impl App {
         let (cursor, select) = (staging.cursor, staging.select.clone());
         reading.staged = Some((outcome, staging.into()));
         if reading.follows {
-            self.state.cursor = cursor.unwrap_or(Cursor::INPUT);
+            self.state.cursor = cursor.unwrap_or(self.state.cursor);
             if let Some(id) = select {
-                self.explore(Explore::Select(Selection { id, side: 1, origin: Origin::Card }));
+                // From any other origin the editor would scroll to it, and on a phone the page with it.
+                self.explore(Explore::Select(Selection { id, side: 1, origin: Origin::Editor }));
             }
         }
     }
@@ -201,10 +202,7 @@ impl App {
     pub(super) fn preferences_in_force(&self) -> Preferences {
         let mut preferences = self.preferences;
         for panel in Panel::AROUND {
-            self.course
-                .shows(panel, self.state.view)
-                .into_iter()
-                .for_each(|is_shown| preferences.show(panel, is_shown));
+            self.course.shows(panel, &self.state).into_iter().for_each(|is_shown| preferences.show(panel, is_shown));
         }
         preferences
     }
@@ -239,8 +237,8 @@ impl App {
             (_, Some(reading)) => {
                 let has_run = !matches!(self.state.progress, Progress::Refused(_) | Progress::Failed(_));
                 let staging = reading.staged.as_ref().filter(|_| has_run).map(|staged| staged.1.clone());
-                let has_strayed =
-                    !reading.follows && staging.as_ref().is_some_and(|it| it.cursor != Some(self.state.cursor));
+                let is_elsewhere = staging.as_ref().is_some_and(|it| it.cursor != Some(self.state.cursor));
+                let has_strayed = !reading.follows && (is_elsewhere || self.state.case.side() == Some(Side::B));
                 html! {
                     <LessonPanel
                         source={reading.source.clone()}

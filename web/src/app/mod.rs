@@ -187,6 +187,7 @@ impl App {
     }
 
     fn act(&mut self, action: Action) {
+        self.course.heed(&action);
         match action {
             Action::EditIr(ir) => {
                 self.address.forget_ir();
@@ -226,7 +227,6 @@ impl App {
                 self.awaiting_picture =
                     (!matches!(to, Move::Near(_))).then(|| self.after(PICTURE_WAIT_MS, Message::PictureOverdue));
                 self.playing = None;
-                self.course.reading.iter_mut().for_each(|reading| reading.follows = false);
                 self.state.go(to);
             }
             Action::Explore(wish) => self.explore(wish),

@@ -80,7 +80,9 @@ impl App {
     }
 
     pub(super) fn open_text(&mut self, name: &str, text: Result<String, String>) {
-        if let (true, Ok(text)) = (name.ends_with(crate::course::ENDING), &text) {
+        if let Ok(text) = &text
+            && crate::course::is_lesson(name, text)
+        {
             return self.open_lesson(text.clone());
         }
         let link = text.and_then(|text| {

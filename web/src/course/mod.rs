@@ -5,9 +5,10 @@ mod route;
 
 use std::rc::Rc;
 
-use backedge_protocol::{Chapter, CourseRequest, Lesson, Outcome, Passage, Staging, View};
-pub use route::{ENDING, Route, Source, Whereabouts, shipped_url};
+use backedge_protocol::{Chapter, CourseRequest, Lesson, Outcome, Passage, Side, Staging, View};
+pub use route::{Route, Source, Whereabouts, is_lesson, shipped_url};
 
+use crate::action::Action;
 use crate::preferences::Panel;
 use crate::state::{Progress, State};
 
@@ -108,19 +109,38 @@ impl Course {
 
     /// It stays wanted until its reply has been taken, so a worker that is lost on the way loses nothing.
     pub fn wanted(&self, state: &State) -> Option<CourseRequest> {
-        let unstaged = self.unstaged(state);
+        let stage = |reading: &Reading| {
+            let mut case = state.case.clone();
+            // A passage speaks of side A, whichever the learner is looking at.
+            if case.side() == Some(Side::B) {
+                case.switch_sides();
+            }
+            CourseRequest::Stage((case, reading.passage().cue.clone()).into())
+        };
         (self.unread_lesson.clone().map(CourseRequest::Read))
-            .or_else(|| unstaged.map(|it| CourseRequest::Stage((state.case.clone(), it.passage().cue.clone()).into())))
+            .or_else(|| self.unstaged(state).map(stage))
             .or_else(|| self.unread_contents.clone().map(CourseRequest::ReadContents))
     }
 
     /// Whether `panel` is open, if that is for the course to say. It gives their room to the graph.
-    pub fn shows(&self, panel: Panel, view: View) -> Option<bool> {
+    pub fn shows(&self, panel: Panel, state: &State) -> Option<bool> {
         self.route.as_ref()?;
         let word = ["ir", "steps", "timeline"].get(panel as usize)?;
         let is_asked_for = self.reading.as_ref().is_some_and(|it| it.passage().panels.iter().any(|it| it == word));
-        let is_part_of_view = panel == Panel::Foot && view == View::Run;
-        Some(self.panels[panel as usize].unwrap_or(is_asked_for || is_part_of_view))
+        let is_needed = match panel {
+            Panel::Input => state.problem().is_some(),
+            _ => panel == Panel::Foot && state.view == View::Run,
+        };
+        Some(self.panels[panel as usize].unwrap_or(is_asked_for || is_needed))
+    }
+
+    /// Notes whether the learner goes off to another step.
+    pub fn heed(&mut self, action: &Action) {
+        if let (Some(reading), Action::Move(_) | Action::MakeMove(_) | Action::Compare(_) | Action::TogglePlay) =
+            (&mut self.reading, action)
+        {
+            reading.follows = false;
+        }
     }
 
     pub fn close(&mut self) {

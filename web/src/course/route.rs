@@ -4,7 +4,7 @@ use backedge_link::Permalink;
 use backedge_protocol::Case;
 
 const PREFIX: &str = "#/learn";
-pub const ENDING: &str = ".md";
+const ENDING: &str = ".md";
 
 #[derive(Clone, PartialEq)]
 pub enum Route {
@@ -85,6 +85,13 @@ impl Source {
     fn is_packed(&self) -> bool {
         !self.is_path() && self.0.contains('.')
     }
+}
+
+/// Whether a file is meant as a lesson. Other Markdown, such as a bug report, is searched for IR like any paste.
+pub fn is_lesson(name: &str, text: &str) -> bool {
+    let opens_block =
+        |line: &str| line.starts_with(['`', '~']) && matches!(line.trim_matches(['`', '~', ' ']), "show" | "exercise");
+    name.ends_with(ENDING) && text.lines().any(opens_block)
 }
 
 pub fn shipped_url(name: &str) -> String {
