@@ -10,11 +10,15 @@ test("B starts as a copy, is edited apart from A, and travels in the link", asyn
   await app.pipeline.fill("break-crit-edges");
   await app.picker("Target").selectOption("Hexagon");
   await expect(app.parting("B")).toContainText("break-crit-edges on Hexagon");
-  await expect(app.lane("Rotated").getByRole("cell")).toHaveText(["✓", "✕ broken by break-crit-edges, step 1"]);
+  await expect(app.lane("Rotated").getByRole("cell")).toHaveText([
+    "✓",
+    "✕ broken by break-crit-edges, step 1",
+    "Reduce",
+  ]);
   await app.settled();
 
   await stranger.open(await app.share());
-  await expect(stranger.lane("Rotated").getByRole("cell")).toHaveText(["✓", /broken by/]);
+  await expect(stranger.lane("Rotated").getByRole("cell")).toHaveText(["✓", /broken by/, "Reduce"]);
   await stranger.press("Side A");
   await expect(stranger.pipeline).toHaveValue(original);
   await stranger.press("Stop comparing");

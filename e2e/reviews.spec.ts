@@ -19,7 +19,7 @@ async function openReview(app: Playground, review: string, bug: string, fix: str
 }
 
 async function goToBlamedStep(app: Playground, lane: string): Promise<void> {
-  await app.lane(lane).getByRole("button").click();
+  await app.lane(lane).getByRole("button", { name: "step" }).click();
   await app.settled();
 }
 
@@ -81,7 +81,7 @@ test("D17442: only the unified schedule hoists the loads that unrolling exposes"
   await openPresets(app, "D17442", "d17442/split", "d17442/unified");
   await expect(app.parting("A")).toContainText("simplifycfg");
   await expect(app.lane("Loads").getByRole("cell").first()).toContainText("24");
-  await expect(app.lane("Loads").getByRole("cell").last()).toHaveText("9");
+  await expect(app.lane("Loads").getByRole("cell").nth(1)).toHaveText("9");
 
   await goToFix(app);
   await expect(app.title).toContainText("Copy the body of %inner for 3 trips");

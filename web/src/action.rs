@@ -28,6 +28,7 @@ pub enum Action {
     Log(crate::logs::LogAction),
     Explore(Explore),
     Learn(crate::course::Learn),
+    Repro(crate::app::Repro),
     Prefer(Prefer),
     Lectern(crate::app::Lectern),
     /// Start or stop going from step to step unasked.

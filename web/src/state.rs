@@ -34,6 +34,8 @@ pub enum Notice {
     DraftNotSaved,
     /// The editor was given the IR after this step.
     Continued(u32),
+    /// The editor was given a reduced case, of which these words tell.
+    Reduced(String),
 }
 
 #[derive(Clone, Default, PartialEq)]

@@ -24,6 +24,8 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("reduce in.ll --opt opt-22 -O2 --keep stranded -o small.ll", "Shrink an input on which LLVM strands a hint"),
     ("exercise latches --level 2 --seed 7 --solution --figures sheet", "Print an exercise, its answer and its graph"),
     ("exercise critical-edges --answer '%A->%B,%C->%A'", "Mark an answer"),
+    ("export in.ll -passes=loop-rotate --as lit -o test.ll", "Write a lit test"),
+    ("export in.ll -O2 --as markdown --step 7 --pass-only", "Write an issue about the pass of one step"),
     ("link in.ll -passes=loop-rotate --step 2 --base https://example.org/backedge/", "Link to a step"),
     ("link in.ll -passes=licm --title 'Hoisting a load' --embed", "Print the HTML for a slide"),
     ("link --open -", "Print the case in a link from standard input"),

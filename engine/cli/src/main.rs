@@ -10,6 +10,7 @@ mod compare;
 mod draw;
 mod examples;
 mod exercise;
+mod export;
 mod files;
 mod function;
 mod input;
@@ -64,6 +65,8 @@ enum Command {
     Reduce(reduce::Arguments),
     /// Print a random exercise on loop form for a worksheet, or mark an answer to it
     Exercise(exercise::Arguments),
+    /// Write the case as IR, a lit test, an opt command, a Compiler Explorer link, Markdown or a case file
+    Export(export::Arguments),
     /// Make a permalink to the playground, or print the case inside one
     Link(link::Arguments),
     /// Print the script with which a shell completes these commands
@@ -94,6 +97,7 @@ fn run() -> Result<ExitCode> {
         Command::Log(arguments) => log::run(&arguments),
         Command::Reduce(arguments) => reduce::run(&arguments),
         Command::Exercise(arguments) => exercise::run(&arguments),
+        Command::Export(arguments) => export::run(&arguments),
         Command::Link(arguments) => link::run(&arguments),
         Command::Completions { shell } => print_completions(shell),
     }

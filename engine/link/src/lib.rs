@@ -4,6 +4,7 @@
 //! `docs/links.md` describes the format.
 
 mod caption;
+mod compiler_explorer;
 mod mode;
 mod packing;
 mod v1;
@@ -11,6 +12,7 @@ mod v1;
 use backedge_protocol::{Bookmark, Case, MAX_IR_BYTES, Trial, View};
 
 pub use crate::caption::Caption;
+pub use crate::compiler_explorer::compiler_explorer_link;
 pub use crate::mode::{Mode, iframe, with_mode};
 
 /// The longest fragment that the page puts in the address bar.

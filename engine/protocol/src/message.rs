@@ -52,6 +52,7 @@ pub enum Request {
     /// Give the module with the shown function as its only definition.
     Isolate,
     Log(crate::LogRequest),
+    Repro(crate::ReproRequest),
 }
 
 /// What the worker says.
@@ -77,6 +78,7 @@ pub enum Reply {
         text: String,
     },
     Log(crate::LogReply),
+    Repro(Box<crate::ReproReply>),
     /// The request cannot be met.
     Refused(Problem),
     /// The engine panicked with this message, and the worker is of no further use.

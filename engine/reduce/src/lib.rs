@@ -15,15 +15,15 @@ use std::{hash::Hasher, ops::Range};
 use backedge_ir::{Body, Inst, Module};
 use rustc_hash::FxHashSet;
 
-pub use self::{
-    cuts::declare,
-    naming::{Renaming, name_all},
-    text::{Mention, mentions, without_unused},
-};
 use self::{
     cuts::{CUTS, Cut, Cutting},
     hazards::Hazards,
     trials::Trials,
+};
+pub use self::{
+    cuts::{declare, declare_unrelated},
+    naming::{Renaming, name_all},
+    text::{Mention, mentions, without_remarks, without_unused},
 };
 
 /// Where the thing to be shown is, as far as that is known. It only steers the search.
@@ -45,11 +45,11 @@ pub struct Specimen {
 impl Specimen {
     /// `module` as it reads back once it is printed. `None` if it does not verify.
     pub fn of(module: &Module) -> Option<Self> {
-        Self::read(text::without_remarks(&backedge_ir::print(module)))
+        Self::read(without_remarks(&backedge_ir::print(module)))
     }
 
     /// Likewise, without what nothing refers to.
-    fn pruned(module: &Module) -> Option<Self> {
+    pub fn pruned(module: &Module) -> Option<Self> {
         // Printing once more closes the gaps in the numbers of metadata and attribute groups.
         Self::of(&Self::read(without_unused(&backedge_ir::print(module)))?.module)
     }

@@ -70,7 +70,7 @@ fn defined_name(line: &str) -> Option<&str> {
 }
 
 /// A printed module without the comments that list attributes and predecessors.
-pub(crate) fn without_remarks(printed: &str) -> String {
+pub fn without_remarks(printed: &str) -> String {
     joined(printed.lines().filter(|line| !line.starts_with(';')).map(|line| {
         let label = match line.strip_prefix('"') {
             Some(rest) => rest.find('"').map_or(0, |length| length + 2),

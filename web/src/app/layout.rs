@@ -58,7 +58,7 @@ impl App {
                         <lectern::ForAudience caption={state.caption.clone()} sharing={self.sharing.clone()} {dispatch} />
                     </ShareButton>
                 </header>
-                <main class={classes!(is_slow.then_some("slow"), self.course_classes())} aria-busy={is_busy.to_string()} style={preferences.style()}>
+                <main class={classes!(is_slow.then_some("slow"), (!has_module).then_some("imported"), self.course_classes())} aria-busy={is_busy.to_string()} style={preferences.style()}>
                     { self.course_panel() }
                     <section class={self.panel_class(Panel::Input)} aria-label="Input">
                         <div class="input-head">
@@ -133,6 +133,7 @@ impl App {
                     <TermCard />
                 </main>
                 <crate::components::Practice />
+                { self.repro_dialog() }
             </>
         }
     }

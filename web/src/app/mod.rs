@@ -9,6 +9,7 @@ mod lectern;
 mod log_mode;
 mod opening;
 mod pasting;
+mod repro;
 
 use backedge_protocol::{Case, Place, Problem, Reply, Request, Subject, View};
 use gloo::events::EventListener;
@@ -20,6 +21,7 @@ use yew::prelude::*;
 
 pub use self::lectern::Lectern;
 pub use self::pasting::{DiffState, Pasting};
+pub use self::repro::Repro;
 use crate::action::{Action, Dispatch, Move};
 use crate::address::Address;
 use crate::components::Sharing;
@@ -78,6 +80,7 @@ pub struct App {
     /// The draft that edits are saved to; an example or a link has none until its IR is edited.
     draft: Option<Version>,
     sharing: Sharing,
+    dialog: repro::Dialog,
     preferences: Preferences,
     /// Set while the steps are played.
     playing: Option<Timeout>,
@@ -116,6 +119,7 @@ impl Component for App {
             address: Address::default(),
             draft: None,
             sharing: Sharing::default(),
+            dialog: repro::Dialog::None,
             preferences: Preferences::load(),
             playing: None,
             typing: None,
@@ -261,6 +265,7 @@ impl App {
                 self.state.errand = Some(Request::RemoveOptnone);
             }
             Action::Isolate => self.state.errand = Some(Request::Isolate),
+            Action::Repro(wish) => self.act_on_repro(wish),
             Action::Share => self.share(),
             Action::SaveFile => self.save_file(),
             Action::GoToProblem => {
@@ -367,6 +372,7 @@ impl App {
             Reply::Course(reply) => self.receive_about_course(reply),
             Reply::Log(reply) => self.receive_about_log(reply),
             Reply::WithoutOptnone(ir) => self.editor().replace(&ir),
+            Reply::Repro(reply) => self.receive_about_repro(*reply),
             Reply::Isolated(ir) => self.open_isolated(ir),
             Reply::Exported { name, format, text } => save_graph(&name, format.extension(), &text),
             Reply::Refused(problem) => {

@@ -123,6 +123,7 @@ impl App {
         self.course.close();
         self.editor().open(&link.case.ir);
         self.address.forget_ir();
+        self.dialog = Default::default();
         self.state.open(link);
         self.show_title();
         self.draft = draft;

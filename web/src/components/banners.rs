@@ -126,6 +126,7 @@ fn notice_banner(notice: &Notice, dispatch: &Dispatch) -> Html {
         Notice::Continued(step) => {
             (Tone::Note, format!("The editor holds the IR after step {step}. The browser's Back returns to your text."))
         }
+        Notice::Reduced(words) => (Tone::Note, words.clone()),
         Notice::DraftNotSaved => (
             Tone::Warning,
             "The browser cannot store this text, so its draft ends with this tab. Share can save it as a file.".into(),

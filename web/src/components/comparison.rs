@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
-use backedge_protocol::{Comparison, Cursor, Drawing, Parting, Reading, Scene, Section, Side};
+use backedge_protocol::{Aim, Comparison, Cursor, Drawing, Parting, Reading, Scene, Section, Side};
 use yew::prelude::*;
 
 use super::findings::{chip, tone};
 use super::graphs::Graphs;
 use super::prose::prose;
+use super::reduce::reduce_button;
 use crate::action::{Action, Compare, Dispatch, on};
 
 #[derive(PartialEq, Properties)]
@@ -120,6 +121,7 @@ fn table(Section { heading, note, rows }: &Section, dispatch: &Dispatch) -> Html
                     <tr>
                         <th scope="col" class="subject" title={heading.clone()}>{ prose(heading) }</th>
                         for side in Side::BOTH { <th scope="col">{ side.letter() }</th> }
+                        <td class="reducing" />
                     </tr>
                 </thead>
                 <tbody>
@@ -127,6 +129,11 @@ fn table(Section { heading, note, rows }: &Section, dispatch: &Dispatch) -> Html
                         <tr>
                             <th scope="row" title={row.name.clone()}>{ &row.name }</th>
                             for (side, reading) in Side::BOTH.into_iter().zip(&row.readings) { { cell(side, reading) } }
+                            <td class="reducing">
+                                if row.odd_side().is_some() {
+                                    { reduce_button(Aim::Row { section: heading.clone(), name: row.name.clone() }, dispatch) }
+                                }
+                            </td>
                         </tr>
                     }
                 </tbody>

@@ -16,6 +16,11 @@ pub fn tone(effect: Effect) -> &'static str {
 }
 
 pub fn chip(finding: &Finding, names_loop: bool) -> Html {
+    chip_with(finding, names_loop, Html::default())
+}
+
+/// A chip with something at its end.
+pub fn chip_with(finding: &Finding, names_loop: bool, end: Html) -> Html {
     let mark = match finding.effect {
         Effect::Broke => "✕ ",
         Effect::Restored => "✓ ",
@@ -26,6 +31,7 @@ pub fn chip(finding: &Finding, names_loop: bool) -> Html {
             { mark }
             if names_loop && !finding.header.is_empty() { <code>{ &finding.header }</code>{ ": " } }
             { prose(&finding.text) }
+            { end }
         </li>
     }
 }

@@ -2,19 +2,20 @@
 
 use std::rc::Rc;
 
-use backedge_protocol::{Behaviour, CheckReport, Drawing, LoopReport, Scene, Side, Trial, View};
+use backedge_protocol::{Aim, Behaviour, CheckReport, Drawing, Effect, Finding, LoopReport, Scene, Side, Trial, View};
 use yew::prelude::*;
 
 use super::comparison::Rivals;
 use super::course::with_terms;
 use super::diff::TextDiff;
 use super::execution::RunView;
-use super::findings::{chip, mention, tone};
+use super::findings::{chip_with, mention, tone};
 use super::graph_link::GraphLink;
 use super::graphs::Graphs;
 use super::lookout::Lookout;
 use super::move_menu::MoveMenu;
 use super::prose::prose;
+use super::reduce::reduce_button;
 use super::trees::Trees;
 use super::verdict::{difference, verdict_chip};
 use crate::action::{Action, Dispatch, on};
@@ -80,8 +81,15 @@ pub fn Stage(Props { scene, lookout, loops, checks, trial, side, function, view,
 
 fn story(scene: &Scene, loops: &LoopReport, checks: &CheckReport, side: Option<Side>, dispatch: &Dispatch) -> Html {
     if let Drawing::Comparison(Ok(comparison)) = &scene.drawing {
-        return html! { <><div class="headline"><h2>{ &comparison.title }</h2></div><p>{ &comparison.sentence }</p></> };
+        let reduce = (comparison.partings != [None, None]).then(|| reduce_button(Aim::Parting, dispatch));
+        return html! { <><div class="headline"><h2>{ &comparison.title }</h2>{ reduce }</div><p>{ &comparison.sentence }</p></> };
     }
+    let cursor = scene.bookmark.cursor;
+    let chip = |finding: &Finding| {
+        let reduce =
+            (finding.effect == Effect::Broke).then(|| reduce_button(Aim::Finding(cursor, finding.clone()), dispatch));
+        chip_with(finding, loops.timelines.len() > 1, reduce.unwrap_or_default())
+    };
     let side = side.map(|side| format!("side {}", side.letter()));
     let tag: Vec<&str> =
         side.iter().chain([&scene.bookmark.pass]).map(String::as_str).filter(|word| !word.is_empty()).collect();
@@ -90,10 +98,11 @@ fn story(scene: &Scene, loops: &LoopReport, checks: &CheckReport, side: Option<S
             <div class="headline">
                 <h2>{ prose(&scene.title) }</h2>
                 if !tag.is_empty() { <code class="pass-tag">{ tag.join(" · ") }</code> }
+                if cursor.is_decline() { { reduce_button(Aim::Entry(cursor), dispatch) } }
             </div>
             <p>{ with_terms(&scene.sentence) }</p>
             <ul class="findings">
-                { for loops.findings.iter().map(|finding| chip(finding, loops.timelines.len() > 1)) }
+                { for loops.findings.iter().map(chip) }
                 if let Some(cause) = &loops.cause { <li class={tone(cause.effect)}>{ "← " }{ mention(cause, dispatch) }</li> }
                 // A verdict is about one step.
                 if scene.span.is_none() { { verdict_chip(checks) } }

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use backedge_protocol::{Behaviour, CheckReport, Cursor, StepVerdict};
+use backedge_protocol::{Aim, Behaviour, CheckReport, Cursor, StepVerdict};
 use yew::prelude::*;
 
 use super::prose::{count, prose};
+use super::reduce::reduce_button;
 use crate::action::{Action, Dispatch, Move, on};
 use crate::running::Run;
 
@@ -38,6 +39,7 @@ pub fn difference(report: &CheckReport, dispatch: &Dispatch) -> Html {
                 }
             </dl>
             <button class="button" onclick={on(dispatch, Action::Run(Run::TakeFromCheck(step)))}>{ "Open in Run" }</button>
+            if *behaviour == Behaviour::Changed { { reduce_button(Aim::FailedCheck(Cursor::at_step(step)), dispatch) } }
         </div>
     }
 }

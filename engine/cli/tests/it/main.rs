@@ -4,6 +4,8 @@ mod compare;
 mod draw;
 mod exercise;
 mod lesson;
+#[cfg(unix)]
+mod export;
 mod limits;
 mod link;
 mod log;

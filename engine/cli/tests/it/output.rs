@@ -13,7 +13,7 @@ use crate::command::{MODULE, succeeds};
 
 const LOG: &str = include_str!("../../../../e2e/fixtures/logs/clang-print-changed.txt");
 /// The commands that take `-o`.
-const WRITERS: [&str; 3] = ["opt", "draw --format=svg", "reduce --keep lacks=lcssa"];
+const WRITERS: [&str; 4] = ["opt", "export --as ir", "draw --format=svg", "reduce --keep lacks=lcssa"];
 
 /// Holds `in.ll`, whose output is longer than any buffer, `in.log`, and an `out` worth keeping.
 fn folder() -> TempDir {
@@ -56,6 +56,7 @@ fn a_closed_pipe_ends_every_command_quietly() {
         "log in.log",
         "log in.log --steps --json",
         "reduce in.ll -passes=break-crit-edges",
+        "export in.ll --as ir",
         "link in.ll",
         "completions bash",
     ];

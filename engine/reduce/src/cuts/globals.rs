@@ -14,9 +14,14 @@ use crate::insts;
 pub(super) fn unrelated_functions(module: &mut Module, cutting: &mut Cutting<'_>) {
     let Some(focus) = cutting.focused(module).map(|body| body.function()) else { return };
     if module.bodies.len() > 1 && cutting.picks() {
-        let reached = References::new(&module.context, &module.bodies).reached_from(vec![focus], |_| Vec::new());
-        declare(module, |function| !reached.contains(function));
+        declare_unrelated(module, focus);
     }
+}
+
+/// Turns the functions that `kept` does not lead to into declarations.
+pub fn declare_unrelated(module: &mut Module, kept: Global) {
+    let reached = References::new(&module.context, &module.bodies).reached_from(vec![kept], |_| Vec::new());
+    declare(module, |function| !reached.contains(function));
 }
 
 pub(super) fn functions(module: &mut Module, cutting: &mut Cutting<'_>) {

@@ -15,7 +15,7 @@ use std::ops::Range;
 use backedge_ir::{Block, Body, Context, Module, Printer, Value};
 use backedge_rewrite::{Editor, PassCx, reasons};
 
-pub use self::globals::declare;
+pub use self::globals::{declare, declare_unrelated};
 pub(crate) use self::{flow::distances, signature::with_parameters, values::is_lifetime_marker};
 use crate::{Focus, insts};
 

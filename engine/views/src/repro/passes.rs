@@ -60,7 +60,12 @@ impl Witness for OwnPasses {
     }
 }
 
-fn record(module: &Module, pipeline: &str, target: &TargetChoice, wanted: &Symptom) -> Result<Recording, String> {
+pub(crate) fn record(
+    module: &Module,
+    pipeline: &str,
+    target: &TargetChoice,
+    wanted: &Symptom,
+) -> Result<Recording, String> {
     let pipeline = Pipeline::parse(pipeline).map_err(|error| format!("in the pipeline: {error}"))?;
     let (mut context, TargetChoice { triple, cpu, features }) = (module.context.clone(), target.clone());
     backedge_targets::TargetChoice { triple, cpu, features }.apply(&mut context);

@@ -209,7 +209,7 @@ impl Run {
     }
 
     /// The other functions are as they came.
-    fn module_at(&self, bodies: &[Body], cursor: Cursor) -> String {
+    pub(super) fn module_at(&self, bodies: &[Body], cursor: Cursor) -> String {
         let (timeline, (_, cursor)) = (self.timeline(), self.resolve(cursor));
         let state = |body: &Body| {
             if body.function() == timeline.function() { timeline.state(cursor.step as usize) } else { body.clone() }

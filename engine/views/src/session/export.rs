@@ -20,7 +20,11 @@ impl Run {
             Format::Dot => sheet.dot_through(&mut easel, lens),
         };
         self.easel = easel;
-        let name = function.chars().filter(|&c| c.is_ascii_alphanumeric() || c == '_').take(LONGEST_NAME);
-        Reply::Exported { name: format!("{}-step-{}", String::from_iter(name), cursor.step), format, text }
+        Reply::Exported { name: format!("{}-step-{}", file_stem(&function), cursor.step), format, text }
     }
+}
+
+/// As much of a function's name as is safe in a file's.
+pub(super) fn file_stem(function: &str) -> String {
+    function.chars().filter(|&c| c.is_ascii_alphanumeric() || c == '_').take(LONGEST_NAME).collect()
 }

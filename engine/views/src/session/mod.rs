@@ -5,6 +5,7 @@ mod behaviour;
 mod behaviour_tests;
 mod bookmarks;
 mod catalog;
+mod documents;
 mod exploring;
 #[cfg(test)]
 mod exploring_tests;
@@ -16,6 +17,7 @@ mod outline;
 mod pasting;
 mod problems;
 mod program;
+mod repro;
 mod rivalry;
 mod run;
 mod step_list;
@@ -41,6 +43,7 @@ pub struct Session {
     run: Option<Run>,
     rivalry: Option<Rivalry>,
     shelf: log_mode::Shelf,
+    reduction: Option<repro::Reducing>,
 }
 
 impl Session {
@@ -71,6 +74,7 @@ impl Session {
             (Request::Isolate, Some(program), Some(run)) => {
                 isolate::isolate(&program.module, run.timeline().function()).map(Reply::Isolated)
             }
+            (Request::Repro(request), ..) => Ok(Reply::Repro(self.answer_repro(request).into())),
             (Request::Log(request), ..) => self.answer_log(request).map(Reply::Log),
             _ => Err(problems::no_function()),
         };
