@@ -123,6 +123,16 @@ impl Witness for Opt {
         }
         Ok(sightings)
     }
+
+    fn passes(&mut self) -> Option<String> {
+        self.arguments.first().filter(|first| first.to_string_lossy().starts_with("-passes="))?;
+        let ran = self.run("", &["-print-pipeline-passes".into(), "-disable-output".into()]).ok()?;
+        ran.output.lines().next().filter(|_| ran.status.is_some_and(|status| status.success())).map(Into::into)
+    }
+
+    fn set_passes(&mut self, pipeline: &str) {
+        self.arguments[0] = format!("-passes={pipeline}").into();
+    }
 }
 
 fn contents(mut file: File) -> io::Result<String> {

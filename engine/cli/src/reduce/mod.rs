@@ -18,7 +18,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use backedge_ir::Module;
 use backedge_reduce::Specimen;
 use backedge_views::{
-    repro::{OwnPasses, Reduction, Sighting, Symptom, Witness},
+    repro::{OwnPasses, Reduction, Sighting, Symptom, Witness, shell_word},
     session::function_name,
 };
 use signal_hook::{consts::TERM_SIGNALS, flag};
@@ -131,11 +131,15 @@ fn reduce(
         flag::register(signal, stop.clone())?;
     }
     work(&mut reduction, stop);
+    let fewest = (!stop.load(Ordering::Relaxed)).then(|| reduction.fewest_passes()).flatten();
+    let enough = fewest.map(|passes| format!("passes are enough: -passes={}", shell_word(&passes)));
+    let comment = enough.as_ref().map(|enough| format!("; These {enough}\n")).unwrap_or_default();
     let (best, text) = (reduction.reducer().best(), printable(&reduction.sighting().text));
-    files::write_text(&arguments.output, &format!("; {text}\n{}", best.text))?;
+    files::write_text(&arguments.output, &format!("; {text}\n{comment}{}", best.text))?;
     let is_done = !stop.load(Ordering::Relaxed);
     let verb = if is_done { "reduced" } else { "interrupted; the best so far goes" };
     eprintln!("backedge: {verb} {}, {:.1} s", figures(&reduction), start.elapsed().as_secs_f64());
+    enough.iter().for_each(|enough| eprintln!("backedge: these {enough}"));
     Ok(ExitCode::from(if is_done { 0 } else { INTERRUPTED }))
 }
 
@@ -162,7 +166,7 @@ fn figures(reduction: &Reduction<impl Witness>) -> String {
 /// Each line can be pasted into a shell, where the words are a comment.
 fn listing(sightings: &[Sighting]) -> String {
     let line = |Sighting { symptom, text, .. }: &Sighting| {
-        printable(&format!("--keep {}  # {text}", backedge_views::repro::shell_word(&symptom.to_string()))) + "\n"
+        printable(&format!("--keep {}  # {text}", shell_word(&symptom.to_string()))) + "\n"
     };
     sightings.iter().map(line).collect()
 }

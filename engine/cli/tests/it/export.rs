@@ -75,7 +75,9 @@ fn a_lit_test_captures_names_and_checks_hints() {
         ; CHECK-NEXT:  [[ENTRY:.*]]:
         ; CHECK-NEXT:    br label %[[LOOP:[^,]*]]{{$}}
         ; CHECK:       [[LOOP]]:
-        ; CHECK-NEXT:    [[LEFT:%.*]] = phi i32 [ [[START]], %[[ENTRY]] ], [ [[NEXT:%.*]], %[[LOOP_LOOP_CRIT_EDGE:.*]] ]
+        ; CHECK-NEXT:    [[LEFT:%.*]] = phi i32
+        ; CHECK-DAG:       [ [[START]], %[[ENTRY]] ]
+        ; CHECK-DAG:       [ [[NEXT:%[^,]*]], %[[LOOP_LOOP_CRIT_EDGE:[^ ]*]] ]
         ; CHECK-NEXT:    [[NEXT]] = add nsw i32 [[LEFT]], -1
         ; CHECK-NEXT:    [[MORE:%.*]] = icmp ne i32 [[NEXT]], 0
         ; CHECK-NEXT:    br i1 [[MORE]], label %[[LOOP_LOOP_CRIT_EDGE]], label %[[EXIT:[^,]*]]{{$}}
@@ -148,7 +150,8 @@ fn lit_tests_pass_under_real_opt_where_we_agree_with_it() {
     let Some(_) = Tool::find("FileCheck-22").and(Tool::find("opt-22")) else { return };
     let cases = [
         (ROTATE, "-passes=loop-rotate"),
-(D5539, "-passes=licm"),
+        (D5539, "-passes=licm"),
+        (include_str!("../../../passes/tests/cases/d95789/nest.ll"), "-passes=loop-simplify"),
         (FROM_CLANG, "-passes=early-cse"),
         (include_str!("drain.ll"), "-passes=sroa"),
         (include_str!("../../../../web/examples/d89479.ll"), "-passes=simplifycfg -mtriple=x86_64 -mcpu=haswell"),

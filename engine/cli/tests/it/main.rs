@@ -3,9 +3,9 @@ mod command;
 mod compare;
 mod draw;
 mod exercise;
-mod lesson;
 #[cfg(unix)]
 mod export;
+mod lesson;
 mod limits;
 mod link;
 mod log;

@@ -135,7 +135,8 @@ fn drain_is_dug_out_under_real_opt() {
         ("call void @llvm.lifetime.end.p0(ptr %i)", "%n"),
     ];
     let finding = "stranded=unroll.count=4,by=SimplifyCFGPass,at=while.cond";
-    digs_out(include_str!("drain.ll"), "drain", &lines, "--opt opt-22 -O2", finding);
+    let result = digs_out(include_str!("drain.ll"), "drain", &lines, "--opt opt-22 -O2", finding);
+    assert!(result.contains("\n; These passes are enough: -passes=simplifycfg\n"), "{result}");
 }
 
 #[test]
@@ -175,6 +176,7 @@ fn a_numbered_loop_stays_the_same_loop() {
 #[test]
 fn a_failed_check_is_kept() {
     let result = reduced(include_str!("../../../../e2e/fixtures/false-promise.ll"), "-O2", "miscompiled");
+    assert!(result.contains("\n; These passes are enough: -passes=early-cse\n"), "{result}");
     assert_eq!(backedge(&["trace", "--check", "-O2"], &result).status.code(), Some(1));
 }
 

@@ -35,8 +35,8 @@ impl<'a> Checks<'a> {
         Self { types, nodes, hints, variables, taken, labels }
     }
 
-    /// `lines` go from `define` to `}`.
-    pub fn function(&mut self, lines: &[&'a str]) -> String {
+    /// `lines` go from `define` to `}`. `input` has the lines that the passes were given.
+    pub fn function(&mut self, lines: &[&'a str], input: &FxHashSet<&str>) -> String {
         self.variables.retain(|name, _| name.starts_with(['!', '#']));
         self.taken.clear();
         self.labels = lines.iter().filter_map(|line| label_of(line)).collect();
@@ -46,6 +46,12 @@ impl<'a> Checks<'a> {
         let mut checks = format!("; CHECK-LABEL: define {{{{[^@]+}}}}{}(\n", literal(name.text));
         checks += &format!("; CHECK-SAME: {})\n", self.pattern(parameters));
         for (&previous, &line) in lines.iter().zip(&lines[1..]).filter(|(_, line)| !line.is_empty()) {
+            if let Some(phi) =
+                Some(line).filter(|line| !input.contains(line)).and_then(|line| self.new_phi(line, input))
+            {
+                checks += &phi;
+                continue;
+            }
             let pattern = match label_of(line) {
                 Some(label) => format!("{}:", self.capture(label, ".*", &mut Vec::new())),
                 None => self.pattern(line),
@@ -57,6 +63,33 @@ impl<'a> Checks<'a> {
             checks += &format!("; {directive}  {pattern}{}\n", if may_have_hint { "{{$}}" } else { "" });
         }
         checks + ";\n"
+    }
+
+    /// The order of a phi's inputs means nothing, and for those that a pass has touched LLVM's often differs from ours.
+    /// The inputs of which more is known come first, so that the others take what is left.
+    fn new_phi(&mut self, line: &'a str, given: &FxHashSet<&str>) -> Option<String> {
+        let is_plain = line.split(' ').nth(4) == Some("phi") && !line.contains(['"', '!']);
+        let (head, inputs) = line.strip_suffix(" ]").filter(|_| is_plain)?.split_once(" [ ")?;
+        let mut inputs = Some(inputs.split(" ], [ ").collect::<Vec<_>>()).filter(|inputs| inputs.len() > 1)?;
+        let unknown = |input: &&str| {
+            let names = mentions(input).filter(|name| name.text.starts_with('%'));
+            names.filter(|name| [name.text, &name.text[1..]].iter().all(|it| !self.variables.contains_key(it))).count()
+        };
+        inputs.sort_by_cached_key(unknown);
+        let mut checks = format!("; CHECK-NEXT:  {}\n", self.pattern(head));
+        let label = |input: &'a str| input.rsplit('%').next().unwrap_or_default();
+        let is_ambiguous = inputs.iter().filter(|input| !self.variables.contains_key(label(input))).count() > 1;
+        for input in inputs {
+            // Where several blocks are yet to come, only the names that the input gave them tell them apart.
+            let block = label(input);
+            let is_named =
+                given.contains(&*format!("{block}:")) && !block.contains('$') && block.parse::<u32>().is_err();
+            let block = format!(":{}]]", if is_ambiguous && is_named { block } else { "[^ ]*" });
+            // A capture must not run on into the next input.
+            let pattern = self.pattern(input).replace(":[^,]*]]", &block).replace(":%.*]]", ":%[^,]*]]");
+            checks += &format!("; CHECK-DAG:       [ {pattern} ]\n");
+        }
+        Some(checks)
     }
 
     /// The contents of the hints that the functions carry, but for source locations.

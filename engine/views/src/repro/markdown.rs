@@ -47,7 +47,9 @@ fn diff(before: &str, after: &str) -> String {
     let [before, after] = [before, after].map(|text| text.lines().collect::<Vec<_>>());
     let hunk = |hunk: Vec<DiffOp>| {
         let changes = hunk.iter().flat_map(|operation| operation.iter_changes(&before, &after));
-        changes.map(|change| format!("{}{}", change.tag(), change.value()).trim_end().to_owned() + "\n").collect::<String>()
+        changes
+            .map(|change| format!("{}{}", change.tag(), change.value()).trim_end().to_owned() + "\n")
+            .collect::<String>()
     };
     let hunks = group_diff_ops(capture_diff_slices(Algorithm::Myers, &before, &after), 3);
     hunks.into_iter().map(hunk).collect::<Vec<_>>().join("@@\n")

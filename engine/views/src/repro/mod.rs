@@ -13,6 +13,7 @@ mod markdown;
 mod passes;
 mod places;
 mod reduction;
+mod schedule;
 mod shell;
 mod sightings;
 mod symptom;

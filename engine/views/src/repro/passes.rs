@@ -54,6 +54,14 @@ impl Witness for OwnPasses {
         self.on(&specimen.module, wanted)
     }
 
+    fn passes(&mut self) -> Option<String> {
+        Pipeline::parse(&self.case.pipeline).ok().map(|pipeline| pipeline.to_string())
+    }
+
+    fn set_passes(&mut self, pipeline: &str) {
+        self.case.pipeline = pipeline.into();
+    }
+
     fn rename(&mut self, renaming: &Renaming) {
         let rival = self.case.rival.as_mut().map(|rival| &mut rival.pipeline);
         rival.into_iter().chain([&mut self.case.pipeline]).for_each(|text| *text = renaming.apply(text));

@@ -4,7 +4,7 @@ use backedge_ir::Module;
 use backedge_reduce::{Focus, Reducer, Renaming, Specimen, name_all};
 use rustc_hash::FxHashSet;
 
-use super::{Sighting, Symptom};
+use super::{Kind, Sighting, Symptom, schedule};
 use crate::session::function_name;
 
 /// Runs passes, and tells what they did.
@@ -14,6 +14,12 @@ pub trait Witness {
 
     /// Learns the names that the numbered blocks and values of the function in question have from now on.
     fn rename(&mut self, _: &Renaming) {}
+
+    /// The pipeline with every pass written out, if another could be run in its place.
+    fn passes(&mut self) -> Option<String>;
+
+    /// Runs this pipeline from now on.
+    fn set_passes(&mut self, pipeline: &str);
 
     /// What `wanted` admits, the gravest first. Each spelling comes once.
     fn list(&mut self, specimen: &Specimen, wanted: &Symptom) -> Result<Vec<Sighting>, String> {
@@ -31,6 +37,8 @@ pub struct Reduction<W> {
     symptom: Symptom,
     sighting: Sighting,
     input_size: usize,
+    /// Those that the reducer did not ask for.
+    other_runs: usize,
 }
 
 impl<W: Witness> Reduction<W> {
@@ -50,7 +58,14 @@ impl<W: Witness> Reduction<W> {
             .ok_or("the finding does not come again once the module has been printed with a name for every value")?;
         let stated = |text: &String| (!text.is_empty()).then(|| text.clone());
         let focus = Focus { function: stated(&symptom.function), place: stated(&symptom.place) };
-        Ok(Self { witness, input_size: input.instructions(), reducer: Reducer::new(input, focus), symptom, sighting })
+        Ok(Self {
+            witness,
+            input_size: input.instructions(),
+            reducer: Reducer::new(input, focus),
+            symptom,
+            sighting,
+            other_runs: 1,
+        })
     }
 
     /// Tries at most one candidate.
@@ -60,6 +75,22 @@ impl<W: Witness> Reduction<W> {
             let seen = witness.watch(candidate, symptom).unwrap_or_default();
             seen.into_iter().find(|it| symptom.admits(&it.symptom)).map(|seen| *sighting = seen).is_some()
         });
+    }
+
+    /// A shorter pipeline under which the best module shows the symptom too, if there is one.
+    pub fn fewest_passes(&mut self) -> Option<String> {
+        let Self { witness, reducer, symptom, other_runs, .. } = self;
+        // These would hold all the more of a pipeline that does nothing.
+        let is_vacuous =
+            symptom.kind == Some(Kind::Differs) || symptom.kind == Some(Kind::Lacks) && symptom.pass.is_empty();
+        let whole = witness.passes().filter(|_| !is_vacuous)?;
+        let shortest = schedule::shortest(&whole, |pipeline| {
+            *other_runs += 1;
+            witness.set_passes(pipeline);
+            witness.watch(reducer.best(), symptom).is_ok_and(|seen| seen.iter().any(|it| symptom.admits(&it.symptom)))
+        });
+        witness.set_passes(&whole);
+        shortest
     }
 
     /// The best module so far, and how far the search has got.
@@ -84,6 +115,6 @@ impl<W: Witness> Reduction<W> {
 
     /// How often passes have been run, the first time included.
     pub fn runs(&self) -> usize {
-        self.reducer.calls() + 1
+        self.reducer.calls() + self.other_runs
     }
 }
