@@ -6,6 +6,9 @@ mod show;
 use backedge_protocol::{Chapter, Cue, Lesson, LessonError, Listed, Passage, Prose, Specimen};
 use markdown::{Content, Piece, pieces, plain, walk};
 
+/// Each has its own copy of the settings, and is run when the lesson is checked.
+const MOST_PASSAGES: usize = 200;
+
 /// Reads a lesson. Its IR is not looked into until it is run.
 pub fn read(text: &str) -> Result<Lesson, LessonError> {
     let pieces = pieces(text)?;
@@ -18,6 +21,9 @@ pub fn read(text: &str) -> Result<Lesson, LessonError> {
         match content {
             Content::Title(title) if lesson.title.is_empty() => lesson.title = title,
             Content::Title(_) => return refuse("a lesson has one title; use ## for its sections"),
+            Content::Prose(_) if lesson.passages.len() == MOST_PASSAGES => {
+                return refuse(&format!("a lesson has at most {MOST_PASSAGES} show blocks"));
+            }
             Content::Prose(prose) => next.text.push(prose),
             Content::Fence { kind: "llvm", name, .. } => {
                 if name.is_empty() {

@@ -68,6 +68,7 @@ fn errors_have_their_line() {
         format!("# T\n\n{}deep", ">".repeat(50_000)),
         "x".repeat(MAX_LESSON_BYTES + 1),
         "# T\nText.\n```llvm\ndefine void @f() {\n  nonsense\n}\n```".into(),
+        "Text.\n```show\n```\n".repeat(201),
         show("passes licm"),
         show("pases: licm"),
         show("passes: lcim"),
@@ -96,6 +97,7 @@ fn errors_have_their_line() {
         3: text nests over 16 deep
         1: the file is over the limit of 200 KB
         5: expected an instruction, found `nonsense`
+        601: a lesson has at most 200 show blocks
         10: each line of a show block reads `key: value`
         10: `pases` is no key of a show block. The keys are ir, function, passes, target, against, against-target, step, decline, view, arguments, open, select, highlight, check, before, end, B, says, opt and llvm
         10: in the pipeline: unknown pass `lcim`; the nearest is `licm`

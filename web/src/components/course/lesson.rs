@@ -80,8 +80,8 @@ fn passage(props: &Props, index: usize, passage: &Passage) -> Html {
                 { index + 1 }
             </button>
             { typesetter.set(&passage.text) }
-            for (_, body) in &passage.exercises {
-                <ExerciseCard key={format!("{}{body}", lesson.title)} body={body.clone()} case={Rc::new(lesson.case(passage))} />
+            for (line, body) in &passage.exercises {
+                <ExerciseCard key={format!("{} {line}", lesson.title)} body={body.clone()} case={Rc::new(lesson.case(passage))} />
             }
             if let Some(staging) = staging { { claims(&passage.cue.claims, staging) } }
             if is_current && *has_strayed { <button class="mention return" onclick={show}>{ "Show this paragraph’s step again" }</button> }
