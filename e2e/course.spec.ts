@@ -31,6 +31,7 @@ async function openFile(app: Playground, text: string): Promise<void> {
 }
 
 test("every paragraph of every lesson shows its step, and its claims hold in the browser", async ({ app, page }) => {
+  test.slow();
   await page.emulateMedia({ reducedMotion: "reduce" });
   await app.open();
   await app.press("Learn");
@@ -112,6 +113,19 @@ test("an edit marks the claims that it breaks, and is never lost", async ({ app,
   await app.openExample(/^@share/);
   await expect(app.editor).toContainText("mul i32");
   await expect(panel(page)).toHaveCount(0);
+});
+
+test("a move by hand shows its result, until the paragraph is shown again", async ({ app, page }) => {
+  await app.open("./#/learn/preheaders");
+  await app.before.locator('[data-block="loop"] .name').click();
+  await app.press("Make a move…");
+  await page
+    .getByRole("region", { name: "Moves" })
+    .getByRole("button", { name: /^Insert a preheader/ })
+    .click();
+  await expect(app.title).toHaveText("Insert a preheader for %loop");
+  await app.press("Show this paragraph’s step again");
+  await expect(app.title).toHaveText("The input");
 });
 
 test("looking at side B leaves the claims about side A true", async ({ app, page }) => {

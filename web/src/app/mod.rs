@@ -191,7 +191,7 @@ impl App {
     }
 
     fn act(&mut self, action: Action) {
-        self.course.heed(&action);
+        self.course.heed(&action, &self.state);
         match action {
             Action::EditIr(ir) => {
                 self.address.forget_ir();

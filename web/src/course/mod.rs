@@ -134,12 +134,17 @@ impl Course {
         Some(self.panels[panel as usize].unwrap_or(is_asked_for || is_needed))
     }
 
-    /// Notes whether the learner goes off to another step.
-    pub fn heed(&mut self, action: &Action) {
-        if let (Some(reading), Action::Move(_) | Action::MakeMove(_) | Action::Compare(_) | Action::TogglePlay) =
-            (&mut self.reading, action)
-        {
-            reading.follows = false;
+    /// Notes what `action` means for the lesson, before it is taken.
+    pub fn heed(&mut self, action: &Action, state: &State) {
+        match (action, &mut self.reading) {
+            (Action::Move(_) | Action::MakeMove(_) | Action::Compare(_) | Action::TogglePlay, Some(reading)) => {
+                reading.follows = false;
+            }
+            // An editor that an error opened must not close under the hands that mend it.
+            (Action::EditIr(_) | Action::EditPipeline(_), _) if self.route.is_some() && state.problem().is_some() => {
+                self.panels[Panel::Input as usize].get_or_insert(true);
+            }
+            _ => {}
         }
     }
 
