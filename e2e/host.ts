@@ -13,7 +13,7 @@ export interface Build {
   folder: string;
 }
 
-function buildIn(site: string): Build {
+export function buildIn(site: string): Build {
   return { site, folder: readFileSync(join(site, "version.txt"), "utf8").trim() };
 }
 

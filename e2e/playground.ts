@@ -11,10 +11,11 @@ export function fixture(name: string): string {
   return readFileSync(join(import.meta.dirname, "fixtures", name), "utf8");
 }
 
+export const BINARY = join(process.env.CARGO_TARGET_DIR ?? "target", "debug", "backedge");
+
 /** Runs the native command line. */
 export function backedge(args: string[], input = ""): string {
-  const program = join(process.env.CARGO_TARGET_DIR ?? "target", "debug", "backedge");
-  return execFileSync(program, args, { input, encoding: "utf8" });
+  return execFileSync(BINARY, args, { input, encoding: "utf8" });
 }
 
 export class Playground {

@@ -8,6 +8,7 @@ interface Library {
   version: string;
   license: string;
   authors?: string[];
+  repository?: unknown;
   folder: string;
 }
 
@@ -26,9 +27,10 @@ const output = (program: string, ...args: string[]) =>
 
 export function thirdPartyLicences(program: Program): string {
   const users = new Map<string, string[]>();
-  for (const library of [...crates(program), ...(program.hasScripts ? npmPackages() : [])]) {
+  const libraries = [...crates(program), ...(program.hasScripts ? npmPackages() : [])];
+  for (const library of libraries) {
     const title = `${library.name} ${library.version} (${library.license})`;
-    for (const text of textsOf(library)) users.set(text, [...(users.get(text) ?? []), title]);
+    for (const text of textsOf(library, libraries)) users.set(text, [...(users.get(text) ?? []), title]);
   }
   const sections = [...users].map(([text, titles]) => `${titles.join("\n")}\n\n${text}`);
   return `${[PREFACE, ...sections].join(`\n\n${"=".repeat(80)}\n`)}\n`;
@@ -62,16 +64,28 @@ function npmPackages(): Library[] {
     .map(([folder]) => ({ ...JSON.parse(readFileSync(join(folder, "package.json"), "utf8")), folder }));
 }
 
-/** Those of its subfolders too, where a crate keeps the C that it wraps. */
-function textsOf({ name, license, authors, folder }: Library): Set<string> {
-  const files = readdirSync(folder, { recursive: true, encoding: "utf8" })
-    .filter((path) => /^(licen[cs]e|copying|copyright|notice)/i.test(basename(path)))
-    .map((path) => join(folder, path))
-    .filter((path) => statSync(path).isFile());
-  if (files.length > 0) return new Set(files.sort().map((path) => readFileSync(path, "utf8").trim()));
+/** A package that was published without a licence file takes that of another from its repository. */
+function textsOf(library: Library, all: Library[]): Set<string> {
+  const { name, license, authors, repository } = library;
+  // The text of this one names no holder.
+  const isImpersonal = license === "Apache-2.0 WITH LLVM-exception";
+  const siblings = all.filter(
+    (other) => other.license === license && (isImpersonal || (repository && other.repository === repository)),
+  );
+  const files = [library, ...siblings].map(licenceFiles).find((files) => files.length > 0);
+  if (files) return new Set(files.map((path) => readFileSync(path, "utf8").trim()));
   if (!/^(MIT|Apache-2\.0)((\/| OR )(MIT|Apache-2\.0))?$/.test(license)) throw new Error(`${name} has no licence file`);
   const holders = authors?.join(", ") || "its authors";
   return new Set([
     `Copyright ${holders}. The package has no licence file; LICENSE-MIT and LICENSE-APACHE have the terms.`,
   ]);
+}
+
+/** Those of its subfolders too, where a crate keeps the C that it wraps. */
+function licenceFiles({ folder }: Library): string[] {
+  return readdirSync(folder, { recursive: true, encoding: "utf8" })
+    .filter((path) => /^(licen[cs]e|copying|copyright|notice)/i.test(basename(path)))
+    .map((path) => join(folder, path))
+    .filter((path) => statSync(path).isFile())
+    .sort();
 }

@@ -9,6 +9,9 @@ use yew::prelude::*;
 use super::prose::count;
 use crate::action::{Action, Dispatch, when};
 
+/// A list of 300,000 functions holds the page up for seconds, so a longer one than this is shown a part at a time.
+const LISTED_FUNCTIONS: usize = 5000;
+
 #[derive(PartialEq, Properties)]
 pub struct OpenButtonProps {
     pub dispatch: Dispatch,
@@ -37,15 +40,24 @@ pub struct FunctionPickerProps {
 #[component]
 pub fn FunctionPicker(FunctionPickerProps { outcome, dispatch }: &FunctionPickerProps) -> Html {
     let functions = outcome.as_ref().map_or(&[][..], |outcome| &outcome.functions);
-    let options = functions.iter().map(|function| {
-        let label = match function.loops {
-            0 => function.label.clone(),
-            loops => format!("{} · {}", function.label, count(loops, "loop")),
-        };
-        (label, Action::ChooseFunction(function.name.clone()))
-    });
     let selected = outcome.as_ref().and_then(|outcome| functions.iter().position(|it| it.name == outcome.function));
-    html! { <Picker label="Function" options={options.collect::<Rc<[_]>>()} {selected} {dispatch} /> }
+    let part = selected.unwrap_or(0) / LISTED_FUNCTIONS;
+    let mut options = Vec::new();
+    for (index, functions) in functions.chunks(LISTED_FUNCTIONS).enumerate() {
+        let (first, choose) = (&functions[0], |name: &String| Action::ChooseFunction(name.clone()));
+        if index != part {
+            let label = format!("{} from {} on…", count(functions.len() as u32, "function"), first.label);
+            options.push((label, choose(&first.name)));
+            continue;
+        }
+        options.extend(functions.iter().map(|function| match function.loops {
+            0 => (function.label.clone(), choose(&function.name)),
+            loops => (format!("{} · {}", function.label, count(loops, "loop")), choose(&function.name)),
+        }));
+    }
+    // Each part before this one has one option.
+    let selected = selected.map(|index| part + index % LISTED_FUNCTIONS);
+    html! { <Picker label="Function" options={Rc::from(options)} {selected} {dispatch} /> }
 }
 
 #[derive(PartialEq, Properties)]
