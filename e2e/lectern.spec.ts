@@ -113,6 +113,14 @@ test("a sandboxed frame that may not load the site says what it needs", async ({
   await expect(frame.getByRole("alert")).toContainText("allow-same-origin");
 });
 
+test("in a frame, a paragraph that asks for the step list leaves the room to the graph", async ({ app, page }) => {
+  await page.setViewportSize({ width: 700, height: 450 });
+  await app.open("./?embed#/learn/preheaders/4");
+  await expect(app.after).toBeInViewport({ ratio: 1 });
+  expect((await app.after.boundingBox())?.width).toBeGreaterThan(350);
+  expect(await page.evaluate(() => localStorage.length)).toBe(0);
+});
+
 test("an edit in a frame makes no draft and no history", async ({ app, page }) => {
   const link = backedge(["link", "-passes=mem2reg", "--base=./?embed"], fixture("clang-O0-optnone.ll"));
   await app.open(link.trim());

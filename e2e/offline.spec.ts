@@ -52,11 +52,14 @@ test("after one visit, which downloads each file once, a permalink opens without
   await expect(app.after.locator("svg")).toBeVisible();
   const fetchAll = (paths: string[]) => Promise.all(paths.map(async (path) => (await fetch(path)).ok));
   expect(await app.page.evaluate(fetchAll, files)).not.toContain(false);
+  await app.open(`${root}#/learn/preheaders`);
+  await expect(app.page.getByRole("complementary", { name: "Lesson" })).toContainText("preheader");
 
   // A network that never answers is as good as none.
   await app.page.context().setOffline(false);
   [host.isDown, host.stalls] = [false, () => true];
-  await app.page.reload();
+  await app.page.goto("about:blank");
+  await app.open(link);
   await expect(app.title).toHaveText(`${title}`);
 });
 

@@ -73,11 +73,7 @@ impl Preferences {
         match wish {
             Prefer::Spell(spelling) => self.spelling = spelling,
             Prefer::Resize(panel, size) => self.sizes[panel as usize] = size,
-            Prefer::Toggle(panel) => match &mut self.mode {
-                None => self.hidden[panel as usize] ^= true,
-                Some((Mode::Present, hidden)) => hidden[panel as usize] ^= true,
-                Some((Mode::Embed, _)) => {}
-            },
+            Prefer::Toggle(panel) => self.show(panel, !self.shows(panel)),
         }
         // Without room for them, they still hold until the page is closed.
         if drafts::storage().is_some() {
@@ -91,7 +87,11 @@ impl Preferences {
 
     /// Unlike a wish, this is not stored.
     pub fn show(&mut self, panel: Panel, is_shown: bool) {
-        self.mode.as_mut().map_or(&mut self.hidden, |(_, hidden)| hidden)[panel as usize] = !is_shown;
+        match &mut self.mode {
+            None => self.hidden[panel as usize] = !is_shown,
+            Some((Mode::Present, hidden)) => hidden[panel as usize] = !is_shown,
+            Some((Mode::Embed, _)) => {}
+        }
     }
 
     pub fn size(&self, panel: Panel) -> Option<u32> {

@@ -48,7 +48,7 @@ pub(super) fn listen(storage_changed: Callback<()>) -> [EventListener; 2] {
     [
         EventListener::new(&window, "storage", move |_| storage_changed.emit(())),
         EventListener::new_with_options(&window, "beforeunload", options, |event| {
-            if drafts::are_at_risk() {
+            if drafts::are_at_risk() && !address::is_embedded() {
                 event.prevent_default();
             }
         }),

@@ -12,6 +12,9 @@ use crate::action::Action;
 use crate::preferences::Panel;
 use crate::state::{Progress, State};
 
+/// In a narrower presentation, a panel beside the lesson would leave no room for the graphs.
+const ROOMY_WIDTH: i32 = 1400;
+
 /// Something that happened in the course.
 #[derive(Clone, PartialEq)]
 pub enum Learn {
@@ -127,11 +130,13 @@ impl Course {
         self.route.as_ref()?;
         let word = ["ir", "steps", "timeline"].get(panel as usize)?;
         let is_asked_for = self.reading.as_ref().is_some_and(|it| it.passage().panels.iter().any(|it| it == word));
+        let has_room =
+            crate::address::mode().is_none() || gloo::utils::document_element().client_width() >= ROOMY_WIDTH;
         let is_needed = match panel {
             Panel::Input => state.problem().is_some(),
-            _ => panel == Panel::Foot && state.view == View::Run,
+            _ => has_room && panel == Panel::Foot && state.view == View::Run,
         };
-        Some(self.panels[panel as usize].unwrap_or(is_asked_for || is_needed))
+        Some(self.panels[panel as usize].unwrap_or(has_room && is_asked_for || is_needed))
     }
 
     /// Notes what `action` means for the lesson, before it is taken.
