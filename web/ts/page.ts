@@ -1,10 +1,11 @@
 // The page's entry point.
 import startRust from "bindings:page";
+import { fetchAndSetAside } from "./offline/store";
 import { keepUpToDate } from "./offline/updates";
 import { siteUrl } from "./site";
 
 export async function start(): Promise<void> {
-  await startRust({ module_or_path: siteUrl("backedge-web_bg.wasm") });
+  await startRust({ module_or_path: fetchAndSetAside(siteUrl("."), "backedge-web_bg.wasm") });
   // Nothing is fetched for later until the first graph is there.
   const observer = new MutationObserver(() => {
     if (!document.querySelector('main[aria-busy="false"]')) return;

@@ -3,7 +3,7 @@
 const unchecked = (url: string) => `${url}?unchecked`;
 
 /**
- * Fetches a file, and leaves a copy for `store`. The optimizer is too large for the HTTP cache of some browsers, and
+ * Fetches a file, and leaves a copy for `store`. WebAssembly can be too large for the HTTP cache of some browsers, and
  * would be downloaded twice.
  */
 export function fetchAndSetAside(folder: string, path: string): Promise<Response> {
@@ -12,12 +12,11 @@ export function fetchAndSetAside(folder: string, path: string): Promise<Response
     let download: Promise<Response> | undefined;
     const obtain = async () => {
       const cache = await caches.open(folder);
-      const stored = await cache.match(url);
-      if (stored) return resolve(stored);
+      const isStored = await cache.match(url);
       download = fetch(url);
-      const copy = download.then((response) => response.clone());
+      const copy = isStored ? undefined : download.then((response) => response.clone());
       resolve(download);
-      await cache.put(unchecked(url), await copy);
+      if (copy) await cache.put(unchecked(url), await copy);
     };
     // Storage may be forbidden or full.
     exclusively(url, obtain).catch(() => resolve(download ?? fetch(url)));
