@@ -1,6 +1,6 @@
 //! The marks of undefined behaviour that can be read off the text. A cut may not add one.
 
-use backedge_analysis::{Dominators, LoopForest, is_speculatable};
+use backedge_analysis::{Dominators, Loop, LoopForest, is_speculatable};
 use backedge_ir::{Block, Body, Const, Context, Global, Inst, Module, Name, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -24,12 +24,14 @@ enum Hazard {
     CannotReturn(Block),
     /// No test that leaves the loop can change from trip to trip.
     Spins(Block),
+    /// Some trips meet no such test.
+    MaySpin(Block),
 }
 
 impl Hazards {
     pub fn of(Module { context, bodies }: &Module) -> Self {
         let of_body = |body| {
-            let all = operands(context, body).chain(unwritten_reads(context, body)).chain(dead_ends(body));
+            let all = operands(context, body).chain(unwritten_reads(context, body)).chain(dead_ends(context, body));
             all.map(|hazard| (Body::function(body), hazard))
         };
         Self(bodies.iter().flat_map(of_body).collect())
@@ -100,17 +102,40 @@ fn unwritten_reads(context: &Context, body: &Body) -> Vec<Hazard> {
     hazards
 }
 
-fn dead_ends(body: &Body) -> Vec<Hazard> {
+fn dead_ends(context: &Context, body: &Body) -> Vec<Hazard> {
     let ends = body.blocks().filter(|&block| body.opcode(body.terminator(block)) == Opcode::Ret);
     let to_return = distances(body, ends);
-    let doomed = body.blocks().filter(|&block| to_return[block] == u32::MAX).map(Hazard::CannotReturn);
-    let forest = LoopForest::new(body, &Dominators::new(body));
-    let spinning = forest.loops().filter(|&of| {
-        let varies = |test: Inst| {
-            let is_inside = |value: &Value| value.as_inst().is_some_and(|it| forest.contains(of, body.block_of(it)));
-            body.opcode(test) == Opcode::Invoke || body.operands(test).iter().any(is_inside)
-        };
-        !forest.exit_edges(body, of).any(|(edge, _)| varies(body.terminator(edge.from)))
-    });
-    doomed.chain(spinning.map(|of| Hazard::Spins(of.header))).collect()
+    let mut hazards: Vec<_> =
+        body.blocks().filter(|&block| to_return[block] == u32::MAX).map(Hazard::CannotReturn).collect();
+    let dominators = Dominators::new(body);
+    let forest = LoopForest::new(body, &dominators);
+    for of in forest.loops() {
+        let varying = varying(context, body, &forest, of);
+        let exiting = forest.exit_edges(body, of).map(|(edge, _)| edge.from);
+        let tests: Vec<_> = exiting.filter(|&block| varying.contains(&body.terminator(block))).collect();
+        let is_tested = |latch: Block| tests.iter().any(|&test| dominators.dominates(test, latch));
+        hazards.extend(tests.is_empty().then_some(Hazard::Spins(of.header)));
+        hazards.extend(
+            (!forest.back_edges(body, of).all(|edge| is_tested(edge.from))).then_some(Hazard::MaySpin(of.header)),
+        );
+    }
+    hazards
+}
+
+/// The instructions of a loop that depend on a call, on memory that it writes, or on what the last trip computed.
+fn varying(context: &Context, body: &Body, forest: &LoopForest, of: Loop) -> FxHashSet<Inst> {
+    let all = || forest.blocks(of).flat_map(|block| body.insts(block));
+    let is_inside = |inst: Inst| forest.contains(of, body.block_of(inst));
+    let writes = all().any(|inst| body.may_write(context, inst));
+    let is_carried =
+        |&phi: &Inst| body.operands(phi).iter().filter_map(|it| it.as_inst()).any(|it| it != phi && is_inside(it));
+    let reads = all().filter(|&inst| writes && body.may_read(context, inst));
+    let (mut worklist, mut found) =
+        (Vec::from_iter(body.phis(of.header).filter(is_carried).chain(reads)), FxHashSet::default());
+    while let Some(inst) = worklist.pop() {
+        if found.insert(inst) {
+            worklist.extend(body.uses(inst).map(|it| it.user).filter(|&user| is_inside(user)));
+        }
+    }
+    found
 }

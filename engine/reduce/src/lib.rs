@@ -176,7 +176,9 @@ impl Reducer {
             return false;
         }
         let trials = is_guarded.then(|| self.standards().1.matched_by(&candidate.module));
-        if matches!(trials, Some(None)) {
+        if matches!(trials, Some(None))
+            || is_guarded && trials::is_worse_behind_tests(&self.best.module, &candidate.module)
+        {
             return false;
         }
         self.calls += 1;

@@ -27,7 +27,7 @@ fn check(ir: &str, words: &[&str], expected: Expect) {
     expected.assert_eq(&result.text);
     for Specimen { module, text } in [named(ir), result] {
         let (program, body) = (Program::of(&module), &module.bodies[0]);
-        for number in [0, 1, 2, 17, 40] {
+        for number in [0, 1, 2, 17, 37, 40] {
             let mut input = sample_inputs(&program, body.function(), 1).unwrap().remove(0);
             for argument in &mut input.arguments {
                 if let Some(width) = argument.as_bits().map(|bits| bits.width()) {
@@ -162,6 +162,93 @@ fn a_loop_that_must_progress_keeps_its_counter() {
         attributes #0 = { mustprogress }
 
         !0 = distinct !{!0}
+    "#]],
+    );
+}
+
+/// No small number gets past the first test, and the second goes through a phi.
+#[test]
+fn a_loop_behind_a_test_keeps_its_end() {
+    let ir = "
+        define void @f(i32 %c) mustprogress {
+        entry:
+          %is = icmp eq i32 %c, 37
+          br i1 %is, label %loop, label %exit
+        loop:
+          %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+          %next = add i32 %i, 1
+          %more = icmp ult i32 %next, 5
+          br label %latch
+        latch:
+          %again = phi i1 [ %more, %loop ]
+          br i1 %again, label %loop, label %exit
+        exit:
+          ret void
+        }";
+    check(
+        ir,
+        &["mustprogress", "br i1 %is", "br i1 %again, label %loop"],
+        expect![[r#"
+        define void @f(i1 %is) #0 {
+        entry:
+          br i1 %is, label %loop, label %exit
+
+        loop:
+          %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+          %next = add i32 %i, 1
+          %more = icmp ult i32 %next, 5
+          br label %latch
+
+        latch:
+          %again = phi i1 [ %more, %loop ]
+          br i1 %again, label %loop, label %exit
+
+        exit:
+          ret void
+        }
+
+        attributes #0 = { mustprogress }
+    "#]],
+    );
+}
+
+#[test]
+fn an_index_behind_a_test_stays_in_bounds() {
+    let ir = "
+        define i32 @f(i32 %c) {
+        entry:
+          %slots = alloca [16 x i32]
+          store [16 x i32] zeroinitializer, ptr %slots
+          %is = icmp eq i32 %c, 37
+          br i1 %is, label %read, label %exit
+        read:
+          %index = and i32 %c, 15
+          %slot = getelementptr i32, ptr %slots, i32 %index
+          %x = load i32, ptr %slot
+          ret i32 %x
+        exit:
+          ret i32 0
+        }";
+    check(
+        ir,
+        &["alloca", "%c, 37", "br i1 %is", "load i32, ptr %slot,", "ptr %slots, i32"],
+        expect![[r#"
+        define i32 @f(i32 %c) {
+        entry:
+          %slots = alloca [16 x i32], align 4
+          store [16 x i32] zeroinitializer, ptr %slots, align 4
+          %is = icmp eq i32 %c, 37
+          br i1 %is, label %read, label %exit
+
+        read:
+          %index = and i32 %c, 15
+          %slot = getelementptr i32, ptr %slots, i32 %index
+          %x = load i32, ptr %slot, align 4
+          ret i32 %x
+
+        exit:
+          ret i32 0
+        }
     "#]],
     );
 }

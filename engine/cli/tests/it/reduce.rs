@@ -1,5 +1,7 @@
 use std::process::Output;
 
+use backedge_check::plain_input;
+use backedge_interpreter::{Ending, Limits, Program};
 use backedge_ir::Module;
 use backedge_testing::Tool;
 use expect_test::expect;
@@ -48,7 +50,11 @@ fn digs_out(ir: &str, function: &str, lines: &[(&str, &str)], options: &str, fin
     let module = backedge_verify::read_verified(&buried).unwrap();
     assert!(size(&module, None) > 2000 && size(&module, Some(function)) > 800);
     let result = reduced(&buried, options, &format!("{finding},in={function}"));
-    assert!(size(&backedge_verify::read_verified(&result).unwrap(), None) < 30, "{result}");
+    let small = backedge_verify::read_verified(&result).unwrap();
+    assert!(size(&small, None) < 30, "{result}");
+    let (program, function) = (Program::of(&small), small.body_named(function).unwrap().function());
+    let ending = program.run(function, &plain_input(&program, function).unwrap(), Limits::default(), None).ending;
+    assert!(matches!(ending, Ending::Returned(_)), "{ending:?} in\n{result}");
     result
 }
 

@@ -25,7 +25,7 @@ pub(crate) fn lit_test(input: &Specimen, pipeline: &Pipeline, target: &TargetCho
         starts.map(|start| (function_name(lines[start]).text, &lines[start..=end_of(start)])).collect();
 
     let command = Command::new(pipeline, target);
-    let mut notes = command.gaps.clone();
+    let mut notes = if command.is_exact { command.gaps.clone() } else { Vec::new() };
     let run = if command.is_exact {
         format!("opt < %s -S {}", escaped(&command.llvm_options()))
     } else {
