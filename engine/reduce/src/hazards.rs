@@ -126,10 +126,14 @@ fn dead_ends(context: &Context, body: &Body) -> Vec<Hazard> {
 fn varying(context: &Context, body: &Body, forest: &LoopForest, of: Loop) -> FxHashSet<Inst> {
     let all = || forest.blocks(of).flat_map(|block| body.insts(block));
     let is_inside = |inst: Inst| forest.contains(of, body.block_of(inst));
-    let writes = all().any(|inst| body.may_write(context, inst));
+    let (stores, others): (Vec<_>, Vec<_>) =
+        all().filter(|&inst| body.may_write(context, inst)).partition(|&inst| body.opcode(inst) == Opcode::Store);
+    // A store to another pointer may change what a load gives, but nothing says that it does.
+    let written: FxHashSet<_> = stores.into_iter().map(|store| body.operand(store, 1)).collect();
+    let is_written = |read| !others.is_empty() || address(body, read).is_some_and(|it| written.contains(&it));
     let is_carried =
         |&phi: &Inst| body.operands(phi).iter().filter_map(|it| it.as_inst()).any(|it| it != phi && is_inside(it));
-    let reads = all().filter(|&inst| writes && body.may_read(context, inst));
+    let reads = all().filter(|&inst| body.may_read(context, inst) && is_written(inst));
     let (mut worklist, mut found) =
         (Vec::from_iter(body.phis(of.header).filter(is_carried).chain(reads)), FxHashSet::default());
     while let Some(inst) = worklist.pop() {
