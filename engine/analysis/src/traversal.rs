@@ -5,6 +5,9 @@ use cranelift_entity::EntityRef;
 
 use crate::{Loop, LoopForest};
 
+/// How deep most searches go.
+const USUAL_DEPTH: usize = 32;
+
 /// What a depth-first search meets.
 pub(crate) enum Visit<Node = Block> {
     Enter {
@@ -36,7 +39,8 @@ pub(crate) fn depth_first<Node: EntityRef, Next: Iterator<Item = Node>>(
     let mut states = vec![State::Unseen; id_limit];
     states[root.index()] = State::Open;
     visit(Visit::Enter { block: root, parent: root });
-    let mut stack = vec![(root, successors(root))];
+    let mut stack = Vec::with_capacity(id_limit.min(USUAL_DEPTH));
+    stack.push((root, successors(root)));
     while let Some((from, rest)) = stack.last_mut() {
         let from = *from;
         match rest.next().map(|to| (to, states[to.index()])) {
@@ -62,7 +66,7 @@ fn search_from_entry(body: &Body, visit: impl FnMut(Visit)) {
 
 /// The reachable blocks, each before its successors except along edges that close a cycle.
 pub fn reverse_postorder(body: &Body) -> Vec<Block> {
-    let mut order = Vec::new();
+    let mut order = Vec::with_capacity(body.block_id_limit());
     search_from_entry(body, |visit| {
         if let Visit::Leave(block) = visit {
             order.push(block);

@@ -14,7 +14,7 @@ use backedge_ir::Block;
 use cranelift_entity::{EntityRef, packed_option::PackedOption};
 
 /// Most questions are about near relatives, for which following parents is quicker than splaying.
-const NEAR: usize = 6;
+const NEAR: usize = 16;
 
 /// Numbering this many blocks takes about as long as one answer by splaying.
 const BLOCKS_PER_QUESTION: usize = 8;
@@ -122,13 +122,16 @@ impl Tree {
     }
 
     fn is_ancestor_by_walking(&self, ancestor: Block, block: Block) -> bool {
-        let mut current = block;
+        let (mut current, just_above) = (block, self.parent(ancestor));
         for _ in 0..NEAR {
             if current == ancestor {
                 return true;
             }
-            let Some(parent) = self.parent(current) else { return false };
+            let Some(parent) = self.parent(current).filter(|_| Some(current) != just_above) else { return false };
             current = parent;
+        }
+        if self.children(ancestor).next().is_none() {
+            return current == ancestor;
         }
         self.far_questions.update(|count| count + 1);
         if self.far_questions.get() * BLOCKS_PER_QUESTION > self.nodes.len() {

@@ -1,6 +1,9 @@
 //! Expressions, and their interning.
 
-use std::ops::Index;
+use std::{
+    hash::{Hash, Hasher},
+    ops::Index,
+};
 
 use backedge_analysis::Loop;
 use backedge_ir::{Block, Int, Type, TypeData, Value};
@@ -15,7 +18,7 @@ pub struct Expr(u32);
 pub(crate) type Operands = SmallVec<[Expr; 4]>;
 
 /// What an [`Expr`] is.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Node {
     pub kind: Kind,
     pub operands: SmallVec<[Expr; 4]>,
@@ -23,6 +26,14 @@ pub struct Node {
     pub width: u32,
     /// The type, if it is a pointer.
     pub pointer: Option<Type>,
+}
+
+impl Hash for Node {
+    /// The kind and the operands all but settle the rest.
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.kind.hash(state);
+        self.operands.iter().for_each(|operand| operand.hash(state));
+    }
 }
 
 /// The kinds of expression. All arithmetic wraps.
@@ -90,6 +101,8 @@ pub(crate) struct Measures {
     pub size: u32,
     /// The same without wrap flags at the top.
     plain: Expr,
+    /// What [`Evolution::split_offset`] gives, once it has been asked.
+    pub split: Option<(Expr, u64)>,
 }
 
 impl Index<Expr> for Store {
@@ -101,8 +114,12 @@ impl Index<Expr> for Store {
 }
 
 impl Store {
-    pub(crate) fn measures(&self, expr: Expr) -> Measures {
-        self.nodes[expr.0 as usize]
+    pub(crate) fn measures(&self, expr: Expr) -> &Measures {
+        &self.nodes[expr.0 as usize]
+    }
+
+    pub(crate) fn measures_mut(&mut self, expr: Expr) -> &mut Measures {
+        &mut self.nodes[expr.0 as usize]
     }
 
     /// `expr` without the wrap flags of its outermost recurrence.
@@ -163,20 +180,25 @@ impl Evolution<'_> {
         let anchor = own.or_else(|| parts().filter_map(|part| part.anchor).reduce(later));
         let size = parts().map(|part| part.size).fold(1, u32::saturating_add);
         let expr = Expr(self.nodes.len() as u32);
-        self.store.nodes.insert(node, Measures { anchor, size, plain: plain.unwrap_or(expr) });
+        self.store.nodes.insert(node, Measures { anchor, size, plain: plain.unwrap_or(expr), split: None });
         expr
     }
 
     /// A node that is as wide as its operands, and a pointer if one of them is.
     pub(crate) fn node(&mut self, kind: Kind, operands: &[Expr]) -> Expr {
         let pointer = operands.iter().find_map(|&operand| self[operand].pointer);
-        self.intern(Node { kind, operands: operands.into(), width: self.width(operands[0]), pointer })
+        self.intern(Node { kind, operands: Operands::from_slice(operands), width: self.width(operands[0]), pointer })
     }
 
     /// `value`, truncated to `width` bits.
     pub fn constant(&mut self, width: u32, value: i128) -> Expr {
-        let kind = Kind::Constant(Int::new(width, value as u64).low_u64());
-        self.intern(Node { kind, operands: Operands::new(), width, pointer: None })
+        let bits = Int::new(width, value as u64).low_u64();
+        if let Some(&known) = self.constants.get(&(width, bits)) {
+            return known;
+        }
+        let new = self.intern(Node { kind: Kind::Constant(bits), operands: Operands::new(), width, pointer: None });
+        self.store.constants.insert((width, bits), new);
+        new
     }
 
     /// `value`, as wide as `like`.

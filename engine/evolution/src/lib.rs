@@ -43,6 +43,8 @@ const FUEL: u32 = 1000;
 #[derive(Default)]
 pub struct Store {
     nodes: IndexMap<Node, Measures, FxBuildHasher>,
+    /// A short cut to the constants among `nodes`, which most questions are for.
+    constants: FxHashMap<(u32, u64), Expr>,
     values: FxHashMap<Inst, Expr>,
     /// The keys of `values`, oldest first.
     translated: Vec<Inst>,
@@ -92,6 +94,7 @@ impl Store {
     pub fn forget_values(&mut self) {
         let Self {
             nodes: _,
+            constants: _,
             depth: _,
             fuel: _,
             values,
@@ -117,6 +120,7 @@ impl Store {
     pub fn clear(&mut self) {
         self.forget_values();
         self.nodes.clear();
+        self.constants.clear();
     }
 
     /// The value that `expr` stands for, if nothing more is known of it.

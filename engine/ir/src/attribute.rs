@@ -65,10 +65,21 @@ impl AttrSet {
     pub const EMPTY: AttrSet = AttrSet(0);
 }
 
+impl Symbol {
+    #[inline]
+    fn filter_bit(self) -> u128 {
+        1 << (self.as_u32() % u128::BITS)
+    }
+}
+
 impl Context {
     /// The id of a set of attributes.
     pub fn attr_set(&mut self, attributes: &[Attribute]) -> AttrSet {
-        self.attr_sets.intern_slice(attributes)
+        let set = self.attr_sets.intern_slice(attributes);
+        if self.attr_filters.len() < self.attr_sets.len() {
+            self.attr_filters.push(attributes.iter().fold(0, |bits, attribute| bits | attribute.key.filter_bit()));
+        }
+        set
     }
 
     /// `set` with the attribute `key` given this value, or removed.
@@ -86,11 +97,16 @@ impl Context {
     }
 
     /// The argument of the attribute `key`, if `set` has it.
+    #[inline]
     pub fn attribute(&self, set: AttrSet, key: Symbol) -> Option<&AttrValue> {
+        if self.attr_filters[set.0 as usize] & key.filter_bit() == 0 {
+            return None;
+        }
         self[set].iter().find(|attribute| attribute.key == key).map(|attribute| &attribute.value)
     }
 
     /// Whether `set` has the keyword attribute `key`.
+    #[inline]
     pub fn has_attribute(&self, set: AttrSet, key: Symbol) -> bool {
         self.attribute(set, key).is_some_and(|value| !matches!(value, AttrValue::String(_)))
     }

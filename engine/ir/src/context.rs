@@ -53,6 +53,8 @@ pub struct Context {
     pub(crate) type_layouts: Vec<OnceLock<TypeLayout>>,
     pub(crate) constants: Pool<Const, ConstData>,
     pub(crate) attr_sets: Pool<AttrSet, Box<[Attribute]>>,
+    /// For each set, the [bits of its keys](Symbol::filter_bit). Most questions are about a key that is not there.
+    pub(crate) attr_filters: Vec<u128>,
     pub(crate) signatures: Pool<Signature, SignatureData>,
     pub(crate) attachment_lists: Pool<Attachments, Box<[(Symbol, Meta)]>>,
     pub(crate) index_lists: Pool<Indices, Box<[u32]>>,
@@ -78,6 +80,7 @@ impl Default for Context {
             types: Pool::starting_with(Type::known()),
             constants: Pool::starting_with(Const::known()),
             attr_sets: Pool::starting_with([Box::default()]),
+            attr_filters: vec![0],
             signatures: Pool::starting_with([]),
             attachment_lists: Pool::starting_with([Box::default()]),
             index_lists: Pool::starting_with([]),

@@ -181,9 +181,8 @@ impl Symbols {
         bounds[0] as usize..bounds[1] as usize
     }
 
-    /// Every symbol's text, in order.
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &str> {
-        self.bounds.windows(2).map(|bounds| &self.text[bounds[0] as usize..bounds[1] as usize])
+    pub(crate) fn len(&self) -> usize {
+        self.bounds.len() - 1
     }
 }
 

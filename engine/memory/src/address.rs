@@ -10,7 +10,7 @@ use crate::Memory;
 const DEPTH: usize = 6;
 
 /// `base + offset + Σ terms`, in bytes, modulo the width of an index.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Address {
     pub base: Value,
     pub offset: i64,
@@ -18,6 +18,15 @@ pub struct Address {
     /// Whether every step from the base stays inside its object, so that the sum is exact.
     pub(crate) is_inbounds: bool,
     pub(crate) width: u32,
+}
+
+impl Clone for Address {
+    /// The derived one would clone the terms one by one.
+    #[inline]
+    fn clone(&self) -> Self {
+        let terms = if self.terms.is_empty() { SmallVec::new() } else { SmallVec::from_slice(&self.terms) };
+        Self { terms, ..*self }
+    }
 }
 
 /// `scale × value`, with `value` widened to the width of an index.

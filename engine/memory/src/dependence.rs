@@ -79,6 +79,9 @@ impl Memory<'_> {
     }
 
     fn dependence_on(&self, inst: Inst, load: Inst, location: &Location) -> Option<Dependence> {
+        if self.is_plainly_elsewhere(inst, location.address.base) {
+            return None;
+        }
         let covered = |own: &Location| {
             let same_type = || self.access(inst).is_some_and(|(_, ty)| ty == self.body[load].ty);
             let whole = || (own.address.distance_from(&location.address) == Some(0) && same_type()).then_some(0);
@@ -121,6 +124,22 @@ impl Memory<'_> {
         };
         let is_invariant = || self.context.attached(self.body[load].attachments, sym::INVARIANT_LOAD).is_some();
         (may_write && !is_invariant()).then_some(Dependence::Clobbered(inst))
+    }
+
+    /// A quick way to tell most plain accesses and lifetime markers that are to another variable than `base`.
+    fn is_plainly_elsewhere(&self, inst: Inst, base: Value) -> bool {
+        let is_slot = |value| self.body.defined_by(value, Opcode::Alloca).is_some();
+        let is_variable = |value| is_slot(value) || self.as_global(value).is_some() && self.is_identified(value);
+        let is_access = match self.body.opcode(inst) {
+            Opcode::Store => self.is_plain(inst),
+            _ => matches!(
+                self.body.intrinsic(self.context, inst),
+                Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)
+            ),
+        };
+        let Some(&pointer) = self.body.operands(inst).last().filter(|_| is_access) else { return false };
+        let own = self.body.defined_by(pointer, Opcode::GetElementPtr).map_or(pointer, |it| self.body.operand(it, 0));
+        own != base && (is_variable(base) && is_variable(own) || base.as_arg().is_some() && is_slot(own))
     }
 
     /// A quick way to tell most pointers that have another base.

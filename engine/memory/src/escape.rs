@@ -115,7 +115,13 @@ impl Memory<'_> {
         if self.is_origin(pointer) {
             return self.objects(pointer);
         }
-        self.escapes.objects.borrow_mut().entry(pointer).or_insert_with(|| self.objects(pointer)).clone()
+        self.escapes
+            .objects
+            .borrow_mut()
+            .entry(pointer)
+            .or_insert_with(|| self.objects(pointer))
+            .as_deref()
+            .map(SmallVec::from_slice)
     }
 
     fn first_escape(&self, object: Value) -> Escape {

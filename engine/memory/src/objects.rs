@@ -79,7 +79,10 @@ impl Memory<'_> {
 
     /// The one object that `pointer` is based on.
     pub fn object(&self, pointer: Value) -> Option<Value> {
-        if let [only] = self.objects(pointer)?[..] { Some(only) } else { None }
+        if self.is_origin(pointer) && pointer.as_const().is_none() {
+            return Some(pointer);
+        }
+        if let [only] = self.remembered_objects(pointer)?[..] { Some(only) } else { None }
     }
 
     pub(crate) fn as_global(&self, value: Value) -> Option<Global> {

@@ -81,6 +81,7 @@ impl Settings {
         chosen.unwrap_or_else(|| unreachable!("{} is a choice of this type", wanted.name))
     }
 
+    #[inline]
     fn get(&self, wanted: &Parameter) -> Setting {
         self.iter().find(|(parameter, _)| parameter.name == wanted.name).map_or(wanted.default, |(_, value)| value)
     }

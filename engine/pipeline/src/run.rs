@@ -5,11 +5,13 @@ use backedge_ir::sym;
 use backedge_passes::{Callees, LOOP_FORM, Transform};
 use backedge_rewrite::{PassCx, PassRun, View, reasons};
 use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
 
 use crate::{Invocation, Stage};
 
 reasons! {
     optnone() = "Skipped: the function is optnone", "The optnone attribute tells every pass to leave the function alone. Clang adds it at -O0.";
+    out_of_visits(of: Loop) = "Do not go over {of} again", "The passes have made or changed so many loops that the loop manager is out of visits.";
 }
 
 /// How many loops the passes of one adaptor may queue, for each loop that there was and besides.
@@ -27,15 +29,34 @@ pub(crate) fn run_stages(
     callees: Callees<'_>,
     watcher: Watcher<'_>,
 ) {
+    // The passes that have found nothing to do since the last step. Only a recording has a use for their declines.
+    let mut idle = SmallVec::<[&Invocation; 16]>::new();
     for stage in stages.iter().flat_map(Stage::parts) {
+        let steps = cx.step_count();
         match stage {
             Stage::Function(Invocation { place: Some(place), .. }) if place.is_elsewhere(cx.context(), cx.body()) => {}
             _ if cx.function_has(sym::OPTNONE) => skip(cx, stage, position),
-            Stage::Function(only) => run_on_function(cx, only, position, false, callees, watcher),
+            Stage::Function(only) if !cx.is_recording() && idle.iter().any(|earlier| earlier.is_same(only)) => {}
+            Stage::Function(only) => {
+                run_on_function(cx, only, position, false, callees, watcher);
+                idle.push(only);
+            }
             Stage::Loops(passes) => run_on_loops(cx, passes, position, callees, watcher),
             Stage::BottomUp(_) => unreachable!("cgscc(...) does not nest"),
         }
+        if cx.step_count() != steps {
+            idle.clear();
+        }
         position += stage.invocations().count();
+    }
+}
+
+impl Invocation {
+    fn is_same(&self, other: &Self) -> bool {
+        let Self { pass, settings, place } = self;
+        pass.name == other.pass.name
+            && *place == other.place
+            && settings.iter().zip(other.settings.iter()).all(|(own, other)| own.1 == other.1)
     }
 }
 
@@ -91,6 +112,7 @@ fn run_on_loops(
             let queued = cx.take_queued_loops();
             let granted = queued.len().min(fuel);
             fuel -= granted;
+            queued[granted..].iter().for_each(|&of| cx.decline(of, out_of_visits(of)));
             worklist.extend(queued[..granted].iter().rev());
             if queued[..granted].contains(&current) {
                 break;

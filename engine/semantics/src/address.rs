@@ -23,8 +23,8 @@ pub fn steps(
     source: Type,
     indices: impl Iterator<Item = Option<Const>>,
 ) -> Option<SmallVec<[Step; 4]>> {
-    let mut outer = None;
-    let steps = indices.map(|index| {
+    let (mut steps, mut outer) = (SmallVec::new(), None);
+    for index in indices {
         let (step, ty) = match outer {
             Some(ty) if context.struct_body(ty).is_some() => {
                 let field = match context[index?].kind {
@@ -41,9 +41,9 @@ pub fn steps(
             }
         };
         outer = Some(ty);
-        Some(step)
-    });
-    steps.collect()
+        steps.push(step);
+    }
+    Some(steps)
 }
 
 /// One lane, none of whose operands is poison.

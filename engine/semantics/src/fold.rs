@@ -34,16 +34,18 @@ impl Environment for Folder {
 
 /// The constant that `inst` would give if it had `operands`. Undefined behaviour folds to poison.
 pub fn fold(context: &mut Context, body: &Body, inst: Inst, operands: &[Value]) -> Option<Const> {
-    // It stays until its hint has been turned into branch weights.
-    if body.intrinsic(context, inst) == Some(backedge_ir::Intrinsic::Expect) {
-        return None;
-    }
     let data = &body[inst];
     let operands = match body.call_signature(context, inst) {
         Some(call) => &operands[1..=call.param_attrs.len()],
         None => operands,
     };
-    let constants = operands.iter().map(|operand| operand.as_const()).collect::<Option<SmallVec<[_; 4]>>>()?;
+    // `llvm.expect` stays until its hint has been turned into branch weights.
+    if operands.iter().any(|operand| operand.as_const().is_none())
+        || body.intrinsic(context, inst) == Some(backedge_ir::Intrinsic::Expect)
+    {
+        return None;
+    }
+    let constants: SmallVec<[_; 4]> = operands.iter().filter_map(|operand| operand.as_const()).collect();
     let result = if data.opcode == Opcode::Call {
         let operation = Operation::of(context, body, inst)?;
         evaluate(context, &operation, data.ty, &constants)?

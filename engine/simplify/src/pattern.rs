@@ -33,19 +33,25 @@ pub fn both_ways(a: Value, b: Value) -> [(Value, Value); 2] {
 }
 
 impl<'a> Simplifier<'a> {
+    #[inline]
     pub fn type_of(&self, value: Value) -> Type {
         self.body.type_of(self.context, value)
     }
 
     /// The width of an integer, a pointer, or the lanes of a vector of them.
+    #[inline]
     pub fn width(&self, value: Value) -> u32 {
         self.width_of(self.type_of(value))
     }
 
     #[inline]
     pub fn width_of(&self, ty: Type) -> u32 {
-        let by_layout = || self.context.size_in_bits(self.context.scalar_type(ty)).map_or(1, |bits| bits as u32);
-        self.context.int_width(ty).unwrap_or_else(by_layout)
+        self.context.int_width(ty).unwrap_or_else(|| self.width_by_layout(ty))
+    }
+
+    #[inline(never)]
+    fn width_by_layout(&self, ty: Type) -> u32 {
+        self.context.size_in_bits(self.context.scalar_type(ty)).map_or(1, |bits| bits as u32)
     }
 
     pub fn is_pointer(&self, value: Value) -> bool {

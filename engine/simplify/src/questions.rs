@@ -23,7 +23,7 @@ impl Query<'_> {
     /// The bits of the integer `value` that are certainly clear just before `place`, and those that are certainly set.
     pub fn known_bits(&mut self, value: Value, place: Inst) -> [backedge_ir::Int; 2] {
         let known = self.at(place).known_bits(value);
-        [known.zeros, known.ones]
+        [known.zeros(), known.ones()]
     }
 
     /// How many of the top bits of the integer `value` are certainly the same just before `place`.

@@ -70,6 +70,10 @@ impl LoopForest {
 
 /// `blocks` in their order, without repeats.
 pub(super) fn distinct(blocks: impl Iterator<Item = Block>) -> Vec<Block> {
-    let mut seen = FxHashSet::default();
-    blocks.filter(|&block| seen.insert(block)).collect()
+    let mut blocks: Vec<_> = blocks.collect();
+    if blocks.len() > 1 {
+        let mut seen = FxHashSet::with_capacity_and_hasher(blocks.len(), Default::default());
+        blocks.retain(|&block| seen.insert(block));
+    }
+    blocks
 }

@@ -8,7 +8,12 @@ use crate::{Evolution, Expr, Kind, Wrap, expr::Operands};
 impl Evolution<'_> {
     /// `a + b`. At most one is a pointer.
     pub fn add(&mut self, a: Expr, b: Expr) -> Expr {
-        self.sum(&[a, b])
+        match (self[a].kind, self[b].kind) {
+            (_, Kind::Constant(0)) => a,
+            (Kind::Constant(0), _) => b,
+            (Kind::Constant(one), Kind::Constant(other)) => self.constant_like(a, one.wrapping_add(other).into()),
+            _ => self.sum(&[a, b]),
+        }
     }
 
     /// `a - b`. The difference of two pointers is an integer.
@@ -27,7 +32,10 @@ impl Evolution<'_> {
 
     /// `a * b`.
     pub fn mul(&mut self, a: Expr, b: Expr) -> Expr {
-        self.product(&[a, b])
+        match (self[a].kind, self[b].kind) {
+            (Kind::Constant(one), Kind::Constant(other)) => self.constant_like(a, one.wrapping_mul(other).into()),
+            _ => self.product(&[a, b]),
+        }
     }
 
     /// `expr + amount`.
@@ -45,6 +53,9 @@ impl Evolution<'_> {
     /// The sum of one or more operands.
     pub fn sum(&mut self, operands: &[Expr]) -> Expr {
         let like = operands[0];
+        if operands.len() == 1 {
+            return like;
+        }
         let mut flat = self.flattened(Kind::Add, operands);
         flat.retain(|operand| !self.is_zero(*operand));
         if let [only] = *flat {
@@ -110,7 +121,7 @@ impl Evolution<'_> {
         match (self[term].kind, &*self[term].operands) {
             (Kind::Constant(factor), _) => (factor, None),
             (Kind::Mul, &[first, ref rest @ ..]) if let Kind::Constant(factor) = self[first].kind => {
-                let rest = Operands::from(rest);
+                let rest = Operands::from_slice(rest);
                 (factor, Some(if let [only] = *rest { only } else { self.node(Kind::Mul, &rest) }))
             }
             _ => (1, Some(term)),
@@ -118,11 +129,19 @@ impl Evolution<'_> {
     }
 
     /// `expr` without its constant term or its wrap flags, and that term.
+    #[inline]
     pub fn split_offset(&mut self, expr: Expr) -> (Expr, u64) {
+        self.measures(expr).split.unwrap_or_else(|| {
+            let split = self.find_offset(expr);
+            *self.store.measures_mut(expr).split.insert(split)
+        })
+    }
+
+    fn find_offset(&mut self, expr: Expr) -> (Expr, u64) {
         match (self[expr].kind, &*self[expr].operands) {
             (Kind::Constant(offset), _) => (self.constant_like(expr, 0), offset),
             (Kind::Add, &[first, ref rest @ ..]) if let Kind::Constant(offset) = self[first].kind => {
-                let rest = Operands::from(rest);
+                let rest = Operands::from_slice(rest);
                 (if let [only] = *rest { only } else { self.node(Kind::Add, &rest) }, offset)
             }
             (Kind::Recurrence(of, _), &[start, step]) => {

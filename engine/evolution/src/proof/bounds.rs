@@ -41,13 +41,14 @@ impl Evolution<'_> {
     }
 
     fn bounds_of_operation(&mut self, expr: Expr, place: Option<Block>) -> Bounds {
-        let Node { kind, operands, width, .. } = self[expr].clone();
+        let Node { kind, width, .. } = self[expr];
         match kind {
             Kind::Opaque(value) => return self.bounds_of_value(value, width, REACH),
             Kind::Recurrence(..) => return self.bounds_of_recurrence(expr),
             _ => {}
         }
-        let parts: SmallVec<[_; 4]> = operands.iter().map(|&operand| self.bounds(operand, place)).collect();
+        let operands = 0..self[expr].operands.len();
+        let parts: SmallVec<[_; 4]> = operands.map(|index| self.bounds(self[expr].operands[index], place)).collect();
         let each = |signed| parts.iter().map(move |part| part.read(signed));
         let extremum = |signed, pick: fn(i128, i128) -> i128| {
             each(signed).reduce(|a, b| Interval { low: pick(a.low, b.low), high: pick(a.high, b.high) })
@@ -69,6 +70,9 @@ impl Evolution<'_> {
     }
 
     pub(super) fn narrowed_by(&mut self, expr: Expr, mut bounds: Bounds, mut facts: SmallVec<[Fact; 4]>) -> Bounds {
+        if facts.is_empty() {
+            return bounds;
+        }
         let (width, (base, offset)) = (self.width(expr), self.split_offset(expr));
         // An excluded value only helps at the end of an interval, so those come last.
         facts.sort_by_key(|fact| fact.predicate == IntPredicate::Ne);
@@ -114,7 +118,7 @@ impl Evolution<'_> {
         let (first, end): (&Int, &Int) = match value {
             Value::Const(constant) => return Some(Interval::point(context.as_int(constant)?.to_i64()?.into())),
             Value::Arg(arg) => {
-                let signature = &context[context.function(self.body.function())?.signature];
+                let signature = &context[self.body.signature(context)];
                 from_attributes(*signature.param_attrs.get(arg.as_u32() as usize)?)?
             }
             Value::Inst(inst) if matches!(self.body.opcode(inst), Opcode::Load | Opcode::Call | Opcode::Invoke) => {

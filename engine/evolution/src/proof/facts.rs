@@ -38,7 +38,9 @@ impl Evolution<'_> {
         let below_home =
             successors(Some(place), |&block| dominators.parent(block)).take_while(|&block| Some(block) != home);
         for block in below_home.take(MOST_DOMINATORS) {
-            facts.extend(self.facts_on_entering(block).iter().copied().filter(|fact| fact.subject == subject));
+            for &fact in self.facts_on_entering(block).iter().filter(|fact| fact.subject == subject) {
+                facts.push(fact);
+            }
         }
         if let Some(recurrence) = self.as_recurrence(subject) {
             facts.extend(self.induction_facts(recurrence.of).iter().copied().filter(|fact| fact.subject == subject));

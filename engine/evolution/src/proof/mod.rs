@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 
 pub(crate) use self::facts::Fact;
 pub use self::interval::{Bounds, Interval};
-use crate::{Evolution, Expr, Kind, Node};
+use crate::{Evolution, Expr, Kind, expr::Operands};
 
 /// How many links a chain may have.
 const LINKS: u32 = 3;
@@ -111,9 +111,10 @@ impl Evolution<'_> {
             if is_worth_it && let Some(distance) = self.distance(term.with(base), term, place) {
                 term = term.with(base).plus(distance);
             }
-            match (self[term.expr].kind, &*self[term.expr].operands.clone()) {
-                (Kind::Extend { signed }, &[narrow]) if self.reads_alike(term, signed, place) || !signed => {
-                    term = Term { expr: narrow, signed, ..term };
+            let kind = self[term.expr].kind;
+            match kind {
+                Kind::Extend { signed } if !signed || self.reads_alike(term, signed, place) => {
+                    term = Term { expr: self[term.expr].operands[0], signed, ..term };
                 }
                 _ => return term,
             }
@@ -146,6 +147,10 @@ impl Evolution<'_> {
     /// Terms that are at least `term` if `above`, or else at most.
     fn neighbours(&mut self, term: Term, above: bool, place: Block) -> SmallVec<[Term; 4]> {
         let mut found = SmallVec::new();
+        // Much is compared with zero. A chain through such a fact is found from its other end.
+        if matches!(self[term.expr].kind, Kind::Constant(_)) {
+            return found;
+        }
         let (towards, sign) = if above { (Ordering::Less, 1) } else { (Ordering::Greater, -1) };
         for Fact { predicate, left, right, .. } in self.facts_about(term.expr, place) {
             if predicate == IntPredicate::Eq || !predicate.is_equality() && predicate.accepts(towards) {
@@ -159,7 +164,7 @@ impl Evolution<'_> {
                 }));
             }
         }
-        let Node { kind, operands, .. } = self[term.expr].clone();
+        let (kind, operands) = (self[term.expr].kind, Operands::from_slice(&self[term.expr].operands));
         match kind {
             Kind::Extremum { signed, is_max } if is_max != above && self.reads_alike(term, signed, place) => {
                 found.extend(operands.into_iter().map(|expr| Term { expr, signed, ..term }));

@@ -5,7 +5,7 @@ mod operators;
 mod phis;
 
 use backedge_analysis::Loop;
-use backedge_ir::{Arg, Block, ConstKind, Inst, Opcode, Value, sym};
+use backedge_ir::{Block, ConstKind, Inst, Opcode, Value, sym};
 
 use crate::{Evolution, Expr, Kind};
 
@@ -80,10 +80,8 @@ impl Evolution<'_> {
     }
 
     fn is_never_poison(&self, value: Value) -> bool {
-        let (context, function) = (self.context, self.context.function(self.body.function()));
-        let attributes = |arg: Arg| context[function?.signature].param_attrs.get(arg.as_u32() as usize);
         value.as_const().is_some()
-            || value.as_arg().and_then(attributes).is_some_and(|&set| context.has_attribute(set, sym::NOUNDEF))
+            || value.as_arg().is_some() && self.body.value_attribute(self.context, value, sym::NOUNDEF).is_some()
     }
 
     fn varies_opaquely(&self, expr: Expr, of: Loop) -> bool {

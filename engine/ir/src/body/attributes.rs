@@ -48,7 +48,6 @@ impl Body {
         pick: impl Fn(&SignatureData) -> Option<AttrSet>,
     ) -> Option<&'a AttrValue> {
         let look_up = |signature| context.attribute(pick(signature)?, key);
-        look_up(self.call_signature(context, call)?)
-            .or_else(|| look_up(&context[context.function(self.callee(context, call)?)?.signature]))
+        look_up(self.call_signature(context, call)?).or_else(|| look_up(self.callee_and_signature(context, call)?.1))
     }
 }

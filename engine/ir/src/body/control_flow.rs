@@ -3,6 +3,8 @@
 use super::{Body, Use};
 use crate::{Block, Const, Edge, Inst, Opcode, Traits, Value};
 
+const WIDE_PHI: usize = 16;
+
 fn expect_block(value: Value) -> Block {
     value.as_block().expect("the operand is a block")
 }
@@ -11,16 +13,19 @@ impl Body {
     /// The position of a terminator's first successor among its operands, and the distance to the next.
     #[inline]
     fn successor_slots(&self, terminator: Inst) -> (usize, usize) {
-        let operands = self.operands(terminator);
         match self.opcode(terminator) {
             Opcode::Br => (0, 1),
             Opcode::CondBr | Opcode::IndirectBr => (1, 1),
             Opcode::Switch => (1, 2),
-            opcode if opcode.is(Traits::TERMINATOR) => {
-                (operands.iter().rposition(|operand| operand.as_block().is_none()).map_or(0, |last| last + 1), 1)
-            }
-            _ => (operands.len(), 1),
+            _ => (self.first_trailing_block(terminator), 1),
         }
+    }
+
+    #[inline(never)]
+    fn first_trailing_block(&self, inst: Inst) -> usize {
+        let operands = self.operands(inst);
+        let is_successor = |operand: &Value| operand.as_block().is_some() && self.opcode(inst).is(Traits::TERMINATOR);
+        operands.iter().rposition(|operand| !is_successor(operand)).map_or(0, |last| last + 1)
     }
 
     /// The target of each edge out of `block`. A block can come more than once.
@@ -91,7 +96,11 @@ impl Body {
 
     /// The value that `phi` takes when control comes from `predecessor`.
     pub fn incoming_from(&self, phi: Inst, predecessor: Block) -> Option<Value> {
-        self.incoming(phi).find(|&(_, from)| from == predecessor).map(|(value, _)| value)
+        let (inputs, wanted) = (self.operands(phi).as_chunks().0, Value::Block(predecessor));
+        // The inputs of a wide phi are mostly in the order of their blocks.
+        let guess = (inputs.len() > WIDE_PHI).then(|| inputs.binary_search_by_key(&wanted, |&[_, from]| from).ok());
+        let position = guess.flatten().or_else(|| inputs.iter().position(|&[_, from]| from == wanted))?;
+        Some(inputs[position][0])
     }
 
     /// The block in which an operand is read: for a phi, the predecessor.

@@ -20,15 +20,39 @@ impl Body {
 
     /// The function that `inst` calls directly and with the right type.
     pub fn callee(&self, context: &Context, inst: Inst) -> Option<Global> {
-        let call = self.call_signature(context, inst)?;
-        let ConstKind::Global(global) = context[self.operand(inst, 0).as_const()?].kind else { return None };
-        (context[context.function(global)?.signature].ty == call.ty).then_some(global)
+        Some(self.callee_and_signature(context, inst)?.0)
+    }
+
+    #[inline]
+    pub(super) fn callee_and_signature<'a>(
+        &self,
+        context: &'a Context,
+        inst: Inst,
+    ) -> Option<(Global, &'a SignatureData)> {
+        let global = self.called_global(context, inst)?;
+        let signature = &context[context.function(global)?.signature];
+        (signature.ty == self.call_signature(context, inst)?.ty).then_some((global, signature))
+    }
+
+    #[inline]
+    fn called_global(&self, context: &Context, inst: Inst) -> Option<Global> {
+        let Detail::Call(_) = self[inst].detail else { return None };
+        if let ConstKind::Global(global) = context[self.operand(inst, 0).as_const()?].kind {
+            Some(global)
+        } else {
+            None
+        }
     }
 
     /// The known intrinsic that `inst` calls.
     #[inline]
     pub fn intrinsic(&self, context: &Context, inst: Inst) -> Option<Intrinsic> {
-        context.intrinsic(self.opcode(inst).is(Traits::CALL).then(|| self.callee(context, inst))??)
+        self.opcode(inst).is(Traits::CALL).then(|| self.intrinsic_of_call(context, inst))?
+    }
+
+    fn intrinsic_of_call(&self, context: &Context, call: Inst) -> Option<Intrinsic> {
+        let callee = &context[self.called_global(context, call)?];
+        callee.intrinsic.filter(|_| self.call_signature(context, call).is_some_and(|call| call.ty == callee.value_type))
     }
 
     /// Whether `inst` calls an intrinsic, known or not.
@@ -47,34 +71,26 @@ impl Body {
 
     /// Whether `inst` is a call that has the function attribute `key`, itself or through its callee.
     pub fn call_has(&self, context: &Context, inst: Inst, key: Symbol) -> bool {
-        self.call_attribute_sets(context, inst).any(|set| context.has_attribute(set, key))
-            || self.intrinsic(context, inst).is_some_and(|intrinsic| intrinsic.implies(key))
+        let (sets, intrinsic) = self.call_promises(context, inst);
+        sets.iter().any(|&set| context.has_attribute(set, key)) || intrinsic.is_some_and(|it| it.implies(key))
     }
 
-    fn call_attribute_sets(&self, context: &Context, inst: Inst) -> impl Iterator<Item = AttrSet> {
-        let callee = self.callee(context, inst).and_then(|callee| context.function(callee));
-        let signatures = [self.call_signature(context, inst), callee.map(|callee| &context[callee.signature])];
-        signatures.into_iter().flatten().map(|signature| signature.function_attrs)
+    /// The function attributes of a call and of its callee, and the intrinsic that implies more.
+    #[inline]
+    fn call_promises(&self, context: &Context, inst: Inst) -> ([AttrSet; 2], Option<Intrinsic>) {
+        let own = self.call_signature(context, inst).map_or(AttrSet::EMPTY, |call| call.function_attrs);
+        match self.callee_and_signature(context, inst) {
+            Some((callee, signature)) => ([own, signature.function_attrs], context.intrinsic(callee)),
+            None => ([own, AttrSet::EMPTY], None),
+        }
     }
 
     /// What `inst` may read and write. A volatile or ordered access counts as both.
+    #[inline]
     pub fn memory_effects(&self, context: &Context, inst: Inst) -> MemoryEffects {
         let data = &self[inst];
         match data.detail {
-            Detail::Call(signature) => {
-                let stated =
-                    self.call_attribute_sets(context, inst).map(|set| match context.attribute(set, sym::MEMORY) {
-                        Some(&AttrValue::Memory(effects)) => effects,
-                        _ => MemoryEffects::all(),
-                    });
-                let implied = self.intrinsic(context, inst).map_or(MemoryEffects::all(), Intrinsic::memory_effects);
-                let by_bundles = context[signature].bundles.iter().map(|bundle| match &context[bundle.tag] {
-                    "ptrauth" | "kcfi" | "convergencectrl" => MemoryEffects::empty(),
-                    "deopt" | "funclet" => MemoryEffects::READS,
-                    _ => MemoryEffects::all(),
-                });
-                by_bundles.fold(stated.fold(implied, MemoryEffects::intersection), MemoryEffects::union)
-            }
+            Detail::Call(signature) => self.effects_of_call(context, inst, &context[signature]),
             Detail::Access(access)
                 if data.flags.contains(Flags::VOLATILE) || access.ordering > Some(AtomicOrdering::Unordered) =>
             {
@@ -87,6 +103,22 @@ impl Body {
                 effects
             }
         }
+    }
+
+    fn effects_of_call(&self, context: &Context, call: Inst, signature: &SignatureData) -> MemoryEffects {
+        let (sets, intrinsic) = self.call_promises(context, call);
+        let mut effects = intrinsic.map_or(MemoryEffects::all(), Intrinsic::memory_effects);
+        for set in sets {
+            if let Some(&AttrValue::Memory(stated)) = context.attribute(set, sym::MEMORY) {
+                effects &= stated;
+            }
+        }
+        let by_bundles = signature.bundles.iter().map(|bundle| match &context[bundle.tag] {
+            "ptrauth" | "kcfi" | "convergencectrl" => MemoryEffects::empty(),
+            "deopt" | "funclet" => MemoryEffects::READS,
+            _ => MemoryEffects::all(),
+        });
+        by_bundles.fold(effects, MemoryEffects::union)
     }
 
     /// Whether `inst` may read memory.

@@ -43,7 +43,7 @@ impl Body {
     #[inline]
     pub fn operands(&self, inst: Inst) -> &[Value] {
         let Span { start, len, .. } = self.insts[inst].operands;
-        &self.operands[start as usize..][..len as usize]
+        &self.operands[start as usize..start as usize + len as usize]
     }
 
     /// Short for `operands(inst)[index]`.
@@ -167,7 +167,7 @@ impl Body {
         self.links[next as usize].previous = previous;
     }
 
-    #[inline]
+    #[inline(always)]
     fn use_list_of_slot(&mut self, slot: u32) -> Option<&mut UseList> {
         let opcode = self.opcode(self.links[slot as usize].user);
         let kind = usize::from(opcode == Opcode::Debug);

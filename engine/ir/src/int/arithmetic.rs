@@ -127,8 +127,11 @@ impl Int {
     /// The signed or unsigned order.
     #[inline]
     pub fn compare(&self, other: &Int, signed: bool) -> Ordering {
-        match (self.small_value(signed), other.small_value(signed)) {
-            (Some(a), Some(b)) => a.cmp(&b),
+        match (&self.bits, &other.bits) {
+            (&Bits::Word(a), &Bits::Word(b)) => {
+                let sign = u64::from(signed) << (self.width - 1);
+                (a ^ sign).cmp(&(b ^ sign))
+            }
             _ => self.compare_wide(other, signed),
         }
     }

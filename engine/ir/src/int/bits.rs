@@ -26,7 +26,10 @@ impl Int {
     /// Every bit flipped.
     #[inline]
     pub fn not(&self) -> Int {
-        self.xor(&Int::ones(self.width))
+        match self.bits {
+            Bits::Word(word) => Int::new(self.width, !word),
+            Bits::Wide(_) => self.mapped_wide(false, |value| !value),
+        }
     }
 
     /// Shifted left. Any amount is allowed.
@@ -34,7 +37,7 @@ impl Int {
     pub fn shl(&self, amount: u32) -> Int {
         match self.bits {
             Bits::Word(word) => Int::new(self.width, word.unbounded_shl(amount)),
-            Bits::Wide(_) => self.shifted_wide(false, |value| value << amount.min(self.width)),
+            Bits::Wide(_) => self.mapped_wide(false, |value| value << amount.min(self.width)),
         }
     }
 
@@ -43,7 +46,7 @@ impl Int {
     pub fn lshr(&self, amount: u32) -> Int {
         match self.bits {
             Bits::Word(word) => Int::new(self.width, word.unbounded_shr(amount)),
-            Bits::Wide(_) => self.shifted_wide(false, |value| value >> amount),
+            Bits::Wide(_) => self.mapped_wide(false, |value| value >> amount),
         }
     }
 
@@ -52,14 +55,14 @@ impl Int {
     pub fn ashr(&self, amount: u32) -> Int {
         match self.to_i64() {
             Some(value) => Int::signed(self.width, value.unbounded_shr(amount)),
-            None => self.shifted_wide(true, |value| value >> amount),
+            None => self.mapped_wide(true, |value| value >> amount),
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn shifted_wide(&self, signed: bool, shift: impl FnOnce(BigInt) -> BigInt) -> Int {
-        Int::wrapping(self.width, &shift(self.value(signed)))
+    fn mapped_wide(&self, signed: bool, change: impl FnOnce(BigInt) -> BigInt) -> Int {
+        Int::wrapping(self.width, &change(self.value(signed)))
     }
 
     /// Truncated, or extended with the sign or with zeros.
@@ -93,8 +96,12 @@ impl Int {
     }
 
     /// Whether every bit is set.
+    #[inline]
     pub fn is_ones(&self) -> bool {
-        self.count_ones() == self.width
+        match self.bits {
+            Bits::Word(word) => word == u64::MAX >> (64 - self.width),
+            Bits::Wide(_) => self.count_ones() == self.width,
+        }
     }
 
     /// Whether only the sign bit is set.

@@ -27,19 +27,21 @@ impl Int {
         if width <= 64 {
             Self { width, bits: Bits::Word(value & u64::MAX >> (64 - width)) }
         } else {
-            Self::wide(width, value)
+            Self::wide(width, value.into())
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn wide(width: u32, value: u64) -> Self {
+    fn wide(width: u32, value: u128) -> Self {
+        let value = value & !u128::MAX.unbounded_shl(width);
         Self { width, bits: Bits::Wide(Box::new(value.into())) }
     }
 
     /// `value`, truncated or zero-extended to `width` bits.
+    #[inline]
     pub fn from_u128(width: u32, value: u128) -> Self {
-        if width <= 64 { Self::new(width, value as u64) } else { Self::wrapping(width, &value.into()) }
+        if width <= 64 { Self::new(width, value as u64) } else { Self::wide(width, value) }
     }
 
     /// Every bit set: -1, or the largest unsigned value.
@@ -78,8 +80,12 @@ impl Int {
     }
 
     /// The lowest 128 bits.
+    #[inline]
     pub fn low_u128(&self) -> u128 {
-        u128::from(self.lshr(64).low_u64()) << 64 | u128::from(self.low_u64())
+        match &self.bits {
+            &Bits::Word(word) => word.into(),
+            Bits::Wide(wide) => wide.iter_u64_digits().take(2).rfold(0, |high, low| high << 64 | u128::from(low)),
+        }
     }
 
     /// `value`, truncated or sign-extended to `width` bits.

@@ -1,12 +1,11 @@
 //! The fresh numbers of a printed module.
 
+use std::cell::OnceCell;
+
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{
-    incomplete::{Incomplete, for_each_part},
-    text::is_bare,
-};
+use super::incomplete::{Incomplete, for_each_part};
 use crate::{
     AttrSet, Block, Body, Context, FieldValue, Global, GlobalKind, Inst, Meta, MetaData, Module, Name, Node,
     NodeContents, Type, Value, sym,
@@ -21,7 +20,7 @@ pub(super) struct Numbering {
     /// The blocks that `blockaddress` names and that still exist.
     pub addressed_blocks: FxHashMap<(Global, Block), Name>,
     /// By symbol: whether it needs no quotes as a name.
-    pub is_bare: Vec<bool>,
+    pub is_bare: Vec<OnceCell<bool>>,
     pub locals: Locals,
     pub incomplete: Incomplete,
     /// The numbered nodes, in order.
@@ -74,7 +73,7 @@ impl Numbering {
         let context = &module.context;
         let mut numbering = Self { node_numbers: vec![None; context.metadata.len()], ..Self::default() };
         numbering.incomplete = Incomplete::new(context);
-        numbering.is_bare = context.symbols.iter().map(is_bare).collect();
+        numbering.is_bare = vec![OnceCell::new(); context.symbols.len()];
         numbering.order = context
             .globals
             .keys()

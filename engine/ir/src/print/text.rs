@@ -68,8 +68,9 @@ impl Piece for Name {
             Name::None => put!(writer, "\"\""),
             Name::Number(number) => put!(writer, number),
             Name::Text(symbol) => {
-                let known = writer.numbering.as_ref().map(|numbering| numbering.is_bare[symbol.as_u32() as usize]);
-                if known.unwrap_or_else(|| is_bare(&writer.context[symbol])) {
+                let known = writer.numbering.as_ref().map(|numbering| &numbering.is_bare[symbol.as_u32() as usize]);
+                let find_out = || is_bare(&writer.context[symbol]);
+                if known.map_or_else(find_out, |known| *known.get_or_init(find_out)) {
                     put!(writer, symbol);
                 } else {
                     put!(writer, Quoted(symbol));
@@ -79,7 +80,7 @@ impl Piece for Name {
     }
 }
 
-pub(super) fn is_bare(name: &str) -> bool {
+fn is_bare(name: &str) -> bool {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_');
     name.starts_with(|first: char| !first.is_ascii_digit()) && name.bytes().all(is_plain)
 }

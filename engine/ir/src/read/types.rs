@@ -1,10 +1,16 @@
 //! Types. Typed pointers become `ptr`.
 
+use std::{collections::VecDeque, ops::Range};
+
 use super::{MAX_NESTING, Parsed, Reader, names::NameTable};
 use crate::{Context, FunctionType, Name, NamedStruct, NamedStructData, RepairKind, StructBody, Type, TypeData};
 
 /// The widest integer that LLVM has.
 const MAX_INT_WIDTH: u32 = 1 << 23;
+
+/// How many aggregate types are remembered, and the longest spelling that is.
+const RECENT_TYPES: usize = 6;
+const RECENT_BYTES: usize = 64;
 
 pub(super) struct TypeNames {
     /// Each name's type, and how many types it is made of if it is only another name for that.
@@ -17,6 +23,8 @@ pub(super) struct TypeNames {
     has_stale_sizes: bool,
     /// How many types have been written so far, with other names written out.
     written: u64,
+    /// The latest aggregate types, which mostly come again: where each is spelled, and what it adds to `written`.
+    recent: VecDeque<(Range<usize>, Type, u64)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,7 +42,14 @@ impl TypeNames {
             *table.slot(context.structs[named].name) = Some((ty, 0));
             structs.push((ty, Definition::InEarlierDump));
         }
-        Self { table, stood_in_until: structs.len(), structs, has_stale_sizes: false, written: 0 }
+        Self {
+            table,
+            stood_in_until: structs.len(),
+            structs,
+            has_stale_sizes: false,
+            written: 0,
+            recent: VecDeque::new(),
+        }
     }
 }
 
@@ -70,7 +85,7 @@ impl Reader<'_> {
     fn base_type(&mut self) -> Parsed<Type> {
         match self.scan.peek() {
             b'%' => self.named_type(),
-            b'[' | b'<' | b'{' => self.nested(Self::aggregate_type),
+            b'[' | b'<' | b'{' => self.recent_type().map_or_else(|| self.new_aggregate_type(), Ok),
             b't' if self.scan.eat_word("target") => self.nested(Self::target_type),
             _ => {
                 let word = self.scan.word();
@@ -179,6 +194,28 @@ impl Reader<'_> {
             if variadic { Ok(()) } else { parameter(reader) }
         })?;
         Ok(variadic)
+    }
+
+    fn recent_type(&mut self) -> Option<Type> {
+        let (text, has_room) = (self.scan.text.as_bytes(), self.nesting as usize + RECENT_BYTES < MAX_NESTING as usize);
+        let comes_next =
+            |spelling: &Range<usize>| has_room && text[self.scan.at..].starts_with(&text[spelling.clone()]);
+        let (spelling, ty, parts) = self.types.recent.iter().find(|known| comes_next(&known.0))?.clone();
+        self.types.written += parts;
+        self.scan.advance(spelling.len());
+        Some(ty)
+    }
+
+    fn new_aggregate_type(&mut self) -> Parsed<Type> {
+        let (start, written) = (self.scan.at, self.types.written);
+        let ty = self.nested(Self::aggregate_type)?;
+        let spelling = start..self.scan.previous_end;
+        // Each typed pointer is a repair, which has to be noted again.
+        if spelling.len() <= RECENT_BYTES && !self.scan.text[spelling.clone()].contains('*') {
+            self.types.recent.truncate(RECENT_TYPES - 1);
+            self.types.recent.push_front((spelling, ty, self.types.written - written));
+        }
+        Ok(ty)
     }
 
     fn aggregate_type(&mut self) -> Parsed<Type> {

@@ -3,6 +3,7 @@
 use std::{
     cell::RefCell,
     ops::{Deref, DerefMut},
+    rc::Rc,
 };
 
 use backedge_ir::{
@@ -64,7 +65,7 @@ pub(super) struct Matcher<'a> {
 #[derive(Default)]
 pub(super) struct Memo {
     bits: RefCell<Vec<(Value, KnownBits)>>,
-    limits: RefCell<Vec<(Value, Limits)>>,
+    limits: RefCell<Vec<(Value, Rc<Limits>)>>,
     escapes: Escapes,
 }
 
@@ -169,8 +170,13 @@ impl<'a> Matcher<'a> {
     }
 
     /// The limits of a scalar integer.
-    pub fn limits(&self, value: Value) -> Limits {
-        recall(&self.memo.limits, value, || self.facts.limits(value, self.bits(value)))
+    pub fn limits(&self, value: Value) -> Rc<Limits> {
+        recall(&self.memo.limits, value, || self.facts.limits(value, self.bits(value)).into())
+    }
+
+    /// Whether the sign bit of a scalar integer is clear.
+    pub fn is_non_negative(&self, value: Value) -> bool {
+        self.bits(value).sign().map_or_else(|| self.limits(value).is_non_negative(), |is_negative| !is_negative)
     }
 
     /// The known bits of a scalar integer.

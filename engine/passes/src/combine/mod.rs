@@ -118,7 +118,9 @@ impl Combiner {
         let mut matcher = Matcher::new(query.at(inst), inst, &mut self.plan, &self.ranks, &mut self.memo);
         let subject = matcher.subject(inst);
         rules::for_subject(&subject).iter().find_map(|rule| {
-            matcher.plan.clear();
+            if !matcher.plan.is_empty() {
+                matcher.plan.clear();
+            }
             matcher.draft_from(inst);
             let result = (rule.find)(&mut matcher, &subject)?;
             Some((Reason { kind: &rule.kind, words: [inst.into()].into_iter().collect() }, result))

@@ -43,7 +43,10 @@ pub(super) fn operands_of(body: &Body, inst: Inst) -> SmallVec<[Inst; 4]> {
 }
 
 impl Plan {
-    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.drafts.is_empty() && self.changes.is_empty()
+    }
+
     pub fn clear(&mut self) {
         self.drafts.clear();
         self.changes.clear();

@@ -71,7 +71,7 @@ pub(crate) fn run(cx: &mut PassCx<'_>, settings: &Settings) {
         cx,
         uses_aliases: settings.flag(&MEMSSA),
         path: EntitySet::new(),
-        values: Scoped(FxHashMap::default()),
+        values: Scoped(FxHashMap::with_capacity_and_hasher(order.len(), Default::default())),
         accesses: Scoped(FxHashMap::default()),
         generation: 0,
         generation_count: 0,

@@ -56,6 +56,7 @@ fn is_idle_marker(view: &View<'_>, inst: Inst) -> bool {
     let is_lifetime =
         |inst: Inst| matches!(body.intrinsic(context, inst), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd));
     match (body.intrinsic(context, inst), body.operands(inst)) {
+        (None, _) => false,
         (Some(Intrinsic::StackSave), _) => true,
         (Some(Intrinsic::Assume), &[_, condition]) => condition == Const::TRUE.into(),
         (_, &[.., Value::Const(object)]) if is_lifetime(inst) => context.is_undef_or_poison(object),

@@ -130,6 +130,7 @@ impl Editor<'_, '_> {
     /// The value of `variable` on entering each of `blocks`, and the phis that were made for that.
     pub fn values_on_entry(&mut self, variable: &dyn Variable, blocks: &[Block]) -> (Vec<Value>, Vec<Inst>) {
         let mut range = LiveRange::default();
+        range.reserve(self.body.block_id_limit().min(USUAL_BLOCKS));
         let wanted: Vec<_> = blocks.iter().map(|&block| range.node(block)).collect();
         range.flood(self, variable);
         range.drop_needless_phis(self, variable);
@@ -156,7 +157,15 @@ impl Editor<'_, '_> {
     }
 }
 
+/// How many blocks most variables are live in.
+const USUAL_BLOCKS: usize = 28;
+
 impl LiveRange {
+    fn reserve(&mut self, blocks: usize) {
+        self.nodes.reserve(blocks);
+        self.by_block.reserve(blocks);
+    }
+
     fn node(&mut self, block: Block) -> usize {
         *self.by_block.entry(block).or_insert_with(|| {
             let entering = Source::Node(self.nodes.len());

@@ -61,8 +61,9 @@ impl Simplifier<'_> {
         if self.type_of(known.left) != self.type_of(goal.left) {
             return None;
         }
-        let mut pairs = known.both_ways().into_iter().flat_map(|known| goal.both_ways().map(|goal| (known, goal)));
-        pairs.find_map(|(known, goal)| {
+        let ([known, known_swapped], [goal, goal_swapped]) = (known.both_ways(), goal.both_ways());
+        let pairs = [(known, goal), (known, goal_swapped), (known_swapped, goal), (known_swapped, goal_swapped)];
+        pairs.into_iter().find_map(|(known, goal)| {
             if (known.left, known.right) == (goal.left, goal.right) {
                 return predicate_implies(known.predicate, goal.predicate);
             }
@@ -73,12 +74,17 @@ impl Simplifier<'_> {
 
     /// Both compare one value, give or take a constant, and `goal` compares it with a constant.
     fn implies_by_range(&self, known: Comparison, goal: Comparison) -> Option<bool> {
-        let constant = self.int(goal.right)?;
-        let split = |value| self.with_constant(value, Opcode::Add).unwrap_or((value, Int::new(constant.width(), 0)));
-        let ((known_base, known_offset), (goal_base, goal_offset)) = (split(known.left), split(goal.left));
-        if known_base != goal_base || known_base.as_const().is_some() {
+        if goal.right.as_const().is_none() || known.left.as_const().is_some() {
             return None;
         }
+        let [known_split, goal_split] = [known, goal].map(|it| self.with_constant(it.left, Opcode::Add).unzip());
+        let base = known_split.0.unwrap_or(known.left);
+        if base != goal_split.0.unwrap_or(goal.left) || base.as_const().is_some() {
+            return None;
+        }
+        let constant = self.int(goal.right)?;
+        let [known_offset, goal_offset] =
+            [known_split.1, goal_split.1].map(|offset| offset.unwrap_or_else(|| Int::new(constant.width(), 0)));
         let bound = match self.int(known.right) {
             Some(bound) => bound,
             None if known.predicate.is_equality() => return None,
@@ -116,12 +122,18 @@ impl Simplifier<'_> {
             })
         };
         let is_upward = |step: Value| !signed || self.int(step).is_some_and(|step| !step.is_negative());
-        small == large
-            || self.beside(large, Add, small).is_some_and(|step| self.never_wraps(large, signed) && is_upward(step))
-            || self.beside(large, Or, small).is_some_and(is_upward)
-            || !signed && [And, LShr, UDiv, URem].iter().any(|&opcode| self.beside(small, opcode, large).is_some())
-            || extremum(large, small, IntPredicate::Uge)
-            || extremum(small, large, IntPredicate::Ule)
+        let grows = || match self.opcode(large) {
+            Some(Add) => self.never_wraps(large, signed) && self.beside(large, Add, small).is_some_and(is_upward),
+            Some(Or) => self.beside(large, Or, small).is_some_and(is_upward),
+            Some(Call) => extremum(large, small, IntPredicate::Uge),
+            _ => false,
+        };
+        let shrinks = || match self.opcode(small) {
+            Some(opcode @ (And | LShr | UDiv | URem)) => !signed && self.beside(small, opcode, large).is_some(),
+            Some(Call) => extremum(small, large, IntPredicate::Ule),
+            _ => false,
+        };
+        small == large || grows() || shrinks()
     }
 
     /// The condition that takes control from `from` to `to`, and its value on that way.
@@ -149,9 +161,14 @@ impl Simplifier<'_> {
                     && self.has_run(user)
             })
         };
-        let mut conditions = self.users(goal.left).chain(self.users(goal.right));
-        conditions
-            .find_map(|user| self.comparison_implies(self.comparison(user.into()).filter(|_| is_assumed(user))?, goal))
+        for side in [goal.left, goal.right] {
+            for user in self.users(side).filter(|&user| self.body.opcode(user) == Opcode::ICmp && is_assumed(user)) {
+                if let Some(outcome) = self.comparison_implies(self.comparison(user.into())?, goal) {
+                    return Some(outcome);
+                }
+            }
+        }
+        None
     }
 
     /// The first few users of `value`.

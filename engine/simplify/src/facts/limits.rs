@@ -1,6 +1,6 @@
 //! Known bits, ranges and earlier branches, put together.
 
-use backedge_ir::{Inst, Int, Opcode, Value};
+use backedge_ir::{Edge, Inst, Int, Opcode, Value};
 
 use super::{KnownBits, Range};
 use crate::{Simplifier, pattern::Comparison};
@@ -34,20 +34,25 @@ impl Limits {
 impl Simplifier<'_> {
     /// The limits of a scalar integer whose known `bits` these are.
     pub fn limits(&self, value: Value, bits: KnownBits) -> Limits {
-        if value.as_const().is_some() && bits.ones == bits.max() {
-            return Limits { ranges: [Range::single(bits.max()), Range::single(bits.max())], bits };
+        if let Some(only) = self.int(value).map(Range::single) {
+            return Limits { ranges: [only.clone(), only], bits };
         }
-        let (width, spare) = (bits.ones.width(), self.sign_bits_given(value, &bits) - 1);
-        let unsigned = Range::new(bits.ones.clone(), bits.max());
+        let (width, spare) = (self.width(value), self.sign_bits_given(value, &bits) - 1);
+        let unsigned = Range::new(bits.ones(), bits.max());
         let signed = match bits.sign() {
             Some(_) => unsigned.clone(),
             None => Range::new(Int::signed_min(width).ashr(spare), Int::signed_max(width).ashr(spare)),
         };
         let mut ranges = [unsigned, signed];
-        let guards = self.guards(value).filter_map(|guard| Range::satisfying(guard.predicate, &self.int(guard.right)?));
-        for known in guards.chain(Some(self.range(value)).filter(|range| !range.is_full())) {
-            ranges = ranges.map(|range| range.intersection(&known).unwrap_or(range));
+        let mut narrow = |known: Range| {
+            for range in &mut ranges {
+                range.intersection(&known).into_iter().for_each(|narrowed| *range = narrowed);
+            }
+        };
+        for guard in self.guards(value) {
+            self.int(guard.right).and_then(|bound| Range::satisfying(guard.predicate, &bound)).map(&mut narrow);
         }
+        self.known_range(value).map(narrow);
         Limits { bits, ranges }
     }
 
@@ -63,11 +68,8 @@ impl Simplifier<'_> {
     pub fn outcome_of_branch_on(&self, condition: Inst) -> Option<bool> {
         let here = self.body.block_of(self.place);
         let branches = self.users(condition.into()).filter(|&user| self.body.opcode(user) == Opcode::CondBr);
-        branches
-            .map(|branch| self.body.block_of(branch))
-            .filter(|&block| block != here && self.dominators.dominates(block, here))
-            .flat_map(|block| self.body.edges_from(block))
-            .find(|&(edge, _)| self.dominators.edge_dominates(self.body, edge, here))
-            .map(|(edge, _)| edge.index == 0)
+        let mut earlier = branches.map(|branch| self.body.block_of(branch)).filter(|&block| block != here);
+        let leads_here = |from, index| self.dominators.edge_dominates(self.body, Edge { from, index }, here);
+        earlier.find_map(|block| (0..2).find(|&index| leads_here(block, index))).map(|index| index == 0)
     }
 }

@@ -2,14 +2,15 @@
 
 mod bits;
 mod implication;
+mod known_bits;
 mod limits;
 mod nonzero;
 mod poison;
 mod range;
 
 use backedge_ir::{AttrValue, Meta, Opcode, Symbol, Value};
-pub use bits::KnownBits;
 pub(crate) use implication::predicate_implies;
+pub use known_bits::KnownBits;
 pub use limits::Limits;
 pub use range::Range;
 

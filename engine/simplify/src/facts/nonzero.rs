@@ -17,7 +17,7 @@ impl Simplifier<'_> {
         }
         self.is_promised_nonzero(value)
             || reach > 0 && value.as_inst().is_some_and(|inst| self.computes_nonzero(inst, reach - 1))
-            || !self.bits_within(value, reach.min(3)).ones.is_zero()
+            || self.bits_within(value, reach.min(3)).is_nonzero()
             || self.users(value).any(|user| self.use_rules_out_zero(value, user))
     }
 
@@ -29,8 +29,7 @@ impl Simplifier<'_> {
 
     fn is_promised_nonzero(&self, value: Value) -> bool {
         if !self.is_pointer(value) {
-            let zero = Int::new(self.width(value), 0);
-            return self.range(value).decides(backedge_ir::IntPredicate::Ne, &zero) == Some(true);
+            return self.known_range(value).is_some_and(|range| !range.contains(&Int::new(range.width(), 0)));
         }
         let points_to_object = match value.as_const() {
             Some(constant) => {
@@ -101,7 +100,7 @@ impl Simplifier<'_> {
                     || condition.is_some_and(|(condition, truth)| self.rules_out_zero(condition, truth, input))
                     || input.as_const().is_some() && self.is_nonzero_within(input, 0)
                     || self.is_promised_nonzero(input)
-                    || !self.bits_within(input, 1).ones.is_zero()
+                    || self.bits_within(input, 1).is_nonzero()
             })
     }
 
@@ -110,9 +109,8 @@ impl Simplifier<'_> {
         let Some(comparison) = self.comparison(condition) else { return false };
         comparison.being(truth).both_ways().iter().filter(|comparison| comparison.left == value).any(|comparison| {
             let allowed = self.int(comparison.right).and_then(|bound| Range::satisfying(comparison.predicate, &bound));
-            let zero = Int::new(self.width(value), 0);
             comparison.predicate == backedge_ir::IntPredicate::Ugt
-                || allowed.is_some_and(|allowed| allowed.decides(backedge_ir::IntPredicate::Ne, &zero) == Some(true))
+                || allowed.is_some_and(|allowed| !allowed.contains(&Int::new(allowed.width(), 0)))
         })
     }
 
@@ -127,12 +125,7 @@ impl Simplifier<'_> {
                     && self.has_run(user)
             }
             UDiv | SDiv | URem | SRem => self.body.operand(user, 1) == value && self.has_run(user),
-            ICmp => self.users(user.into()).filter(|&branch| self.body.opcode(branch) == CondBr).any(|branch| {
-                self.body.edges_from(self.body.block_of(branch)).any(|(edge, _)| {
-                    self.rules_out_zero(user.into(), edge.index == 0, value)
-                        && self.dominators.edge_dominates(self.body, edge, self.body.block_of(self.place))
-                })
-            }),
+            ICmp => self.outcome_of_branch_on(user).is_some_and(|truth| self.rules_out_zero(user.into(), truth, value)),
             _ => false,
         }
     }
@@ -160,7 +153,7 @@ impl Simplifier<'_> {
             return self.differ_within(a, b, reach);
         }
         let (a, b) = (self.bits_within(a, reach), self.bits_within(b, reach));
-        !a.zeros.and(&b.ones).or(&a.ones.and(&b.zeros)).is_zero()
+        a.differs_from(&b)
     }
 
     /// `x` and `y`, if the values are `f(x)` and `f(y)` for a function that keeps different values apart.

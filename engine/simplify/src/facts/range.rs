@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use backedge_ir::{AttrValue, Int, IntPredicate, Intrinsic, Opcode, Value, sym};
+use backedge_ir::{AttrValue, Inst, Int, IntPredicate, Intrinsic, Opcode, Value, sym};
 
 use crate::{Simplifier, pattern::extremum_order};
 
@@ -47,7 +47,9 @@ impl Range {
     /// Whether `value` is one of them.
     #[inline]
     pub fn contains(&self, value: &Int) -> bool {
-        IntPredicate::Ule.holds(&value.sub(&self.first), &self.last.sub(&self.first))
+        let (from_first, to_last) =
+            (self.first.compare(value, false).is_le(), value.compare(&self.last, false).is_le());
+        if self.first.compare(&self.last, false).is_le() { from_first && to_last } else { from_first || to_last }
     }
 
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
@@ -72,17 +74,22 @@ impl Range {
 impl Simplifier<'_> {
     /// The range that the outermost operation of an integer confines it to.
     pub fn range(&self, value: Value) -> Range {
-        let range = self
-            .promised_range(value)
-            .or_else(|| self.range_of_operator(value))
-            .or_else(|| self.range_of_intrinsic(value));
-        range.unwrap_or_else(|| Range::full(self.width(value)))
+        self.known_range(value).unwrap_or_else(|| Range::full(self.width(value)))
+    }
+
+    #[inline]
+    pub(crate) fn known_range(&self, value: Value) -> Option<Range> {
+        self.promised_range(value).or_else(|| self.range_of_operator(value)).or_else(|| self.range_of_intrinsic(value))
     }
 
     /// From a `range` attribute or `!range` metadata with one interval.
     #[inline]
     pub(super) fn promised_range(&self, value: Value) -> Option<Range> {
-        self.comes_from_outside(value).then(|| self.stated_range(value))?
+        let has_promises = |inst: Inst| match self.body.opcode(inst) {
+            Opcode::Load => self.promise(value, sym::RANGE).is_some(),
+            opcode => opcode.is(backedge_ir::Traits::CALL),
+        };
+        value.as_inst().map_or(value.as_arg().is_some(), has_promises).then(|| self.stated_range(value))?
     }
 
     /// Whether `value` is of a kind that can have attributes or metadata, and is not computed here.
@@ -107,12 +114,13 @@ impl Simplifier<'_> {
 
     fn range_of_operator(&self, value: Value) -> Option<Range> {
         use Opcode::*;
-        let (opcode, width) = (self.opcode(value)?, self.width(value));
+        let opcode = self.opcode(value)?;
         if let Some([_, a, b]) = self.parts(value, Select) {
             let (a, b) = (self.int(a)?, self.int(b)?);
             return Some(if b.sub(&a).is_negative() { Range::new(b, a) } else { Range::new(a, b) });
         }
         let [left, right] = self.parts(value, opcode).filter(|_| opcode.is(backedge_ir::Traits::BINARY))?;
+        let width = left.as_const().or(right.as_const()).map(|_| self.width(value))?;
         let (zero, ones, min, max) =
             (Int::new(width, 0), Int::ones(width), Int::signed_min(width), Int::signed_max(width));
         let (nuw, nsw) = (self.never_wraps(value, false), self.never_wraps(value, true));

@@ -91,7 +91,13 @@ impl Range {
 
     fn saturating(&self, opcode: Opcode, other: &Self, signed: bool) -> Option<Self> {
         let other = if opcode == Opcode::Shl { &other.amounts() } else { other };
-        self.at_corners(other, signed, |x, y| Some(exact(opcode, x, y, signed).unwrap_or_else(|limit| limit)))
+        let apply = |x: &Int, y: &Int| exact(opcode, x, y, signed).unwrap_or_else(|limit| limit);
+        let ((a, b), (c, d)) = (self.bounds(signed), other.bounds(signed));
+        match opcode {
+            Opcode::Add => Some(Self::new(apply(&a, &c), apply(&b, &d))),
+            Opcode::Sub => Some(Self::new(apply(&a, &d), apply(&b, &c))),
+            _ => self.at_corners(other, signed, |x, y| Some(apply(x, y))),
+        }
     }
 
     /// For an operation that is monotonic in each operand, so that its extremes are at the ends of the ranges.
@@ -160,11 +166,11 @@ impl Range {
         }
         let (a, b) = (KnownBits::of_range(self), KnownBits::of_range(other));
         if opcode == Opcode::Xor {
-            let differing = a.ones.and(&b.zeros).or(&a.zeros.and(&b.ones));
-            return Self::new(differing, a.ones.and(&b.ones).or(&a.zeros.and(&b.zeros)).not());
+            let differing = a.ones().and(&b.zeros()).or(&a.zeros().and(&b.ones()));
+            return Self::new(differing, a.ones().and(&b.ones()).or(&a.zeros().and(&b.zeros())).not());
         }
         let at_most = |range: &Self| Self::satisfying(IntPredicate::Ule, &range.bounds(false).1);
-        Self::new(a.ones.and(&b.ones), a.max().and(&b.max())).narrowed(at_most(self)).narrowed(at_most(other))
+        Self::new(a.ones().and(&b.ones()), a.max().and(&b.max())).narrowed(at_most(self)).narrowed(at_most(other))
     }
 }
 

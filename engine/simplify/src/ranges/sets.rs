@@ -38,8 +38,8 @@ impl Range {
 
     /// Whether every value of `other` is here too.
     pub fn covers(&self, other: &Self) -> bool {
-        let (start, end) = (other.first.sub(&self.first), other.last.sub(&self.first));
-        self.is_full() || IntPredicate::Ule.holds(&start, &end) && self.contains(&other.last)
+        self.contains(&other.last) && IntPredicate::Ule.holds(&other.span(), &other.last.sub(&self.first))
+            || self.is_full()
     }
 
     /// The values that are left out, if any are.
@@ -49,6 +49,9 @@ impl Range {
 
     /// The values in both, if there are any.
     pub fn intersection(&self, other: &Self) -> Option<Self> {
+        if self.is_full() || other.is_full() {
+            return Some(if other.is_full() { self } else { other }.clone());
+        }
         let up_to_end_of =
             |start: &Self, end: &Self| start.clone().smaller(Self::new(start.first.clone(), end.last.clone()));
         match (self.contains(&other.first), other.contains(&self.first)) {

@@ -97,7 +97,7 @@ impl Simplifier<'_> {
     pub(super) fn divide(&mut self, opcode: Opcode, flags: Flags, a: Value, b: Value, depth: u32) -> Found {
         let (signed, is_remainder) = (matches!(opcode, SDiv | SRem), matches!(opcode, URem | SRem));
         let ty = self.type_of(a);
-        let divisor = self.known_bits(b).max();
+        let divisor = self.int(b).unwrap_or_else(|| self.known_bits(b).max());
         if self.is_undef(b) || divisor.is_zero() {
             return self.gives_poison(ty, "dividing by zero is undefined behaviour");
         }
@@ -131,7 +131,7 @@ impl Simplifier<'_> {
             return found(zero, "the dividend is a multiple of the divisor");
         }
         if flags.contains(Flags::EXACT)
-            && self.int(b).is_some_and(|b| self.known_bits(a).ones.trailing_zeros() < b.trailing_zeros())
+            && self.int(b).is_some_and(|b| self.known_bits(a).ones().trailing_zeros() < b.trailing_zeros())
         {
             return self.gives_poison(ty, "the division cannot be exact");
         }
@@ -162,10 +162,10 @@ impl Simplifier<'_> {
             return found(a, "zero stays zero when shifted");
         }
         let amount = self.known_bits(b);
-        if self.is_undef(b) || amount.ones.to_u64().is_none_or(|least| least >= width.into()) {
+        if self.is_undef(b) || amount.ones().to_u64().is_none_or(|least| least >= width.into()) {
             return self.gives_poison(ty, "it shifts by the width or more");
         }
-        let is_zero_or_too_far = amount.max().trailing_zeros() >= width.next_power_of_two().ilog2()
+        let is_zero_or_too_far = amount.trailing_zeros() >= width.next_power_of_two().ilog2()
             || self.parts(b, SExt).is_some_and(|[bit]| self.width(bit) == 1);
         if is_zero_or_too_far {
             return found(a, "shifting by zero changes nothing");
@@ -183,7 +183,7 @@ impl Simplifier<'_> {
         if let Some([original, _]) = undone.filter(|&[_, by]| by == b) {
             return found(original, UNDONE);
         }
-        if flags.contains(Flags::EXACT) && self.known_bits(a).ones.bit(0)
+        if flags.contains(Flags::EXACT) && self.known_bits(a).ones().bit(0)
             || flags.contains(Flags::NUW) && self.int(a).is_some_and(|a| a.is_negative())
         {
             return found(a, "any shift but by zero would lose a bit, which its flag forbids");

@@ -43,15 +43,21 @@ impl Simplifier<'_> {
         if let Some((truth, rule)) = self.outcome(comparison) {
             return self.decides(left, truth, rule);
         }
-        let depth = depth.checked_sub(1)?;
+        let is_looked_through = |side| {
+            use Opcode::*;
+            matches!(self.opcode(side), Some(ZExt | SExt | PtrToInt | Add | Select | Phi))
+        };
+        let depth = depth.checked_sub(1).filter(|_| is_looked_through(left) || is_looked_through(right))?;
         if let Some(result) = self.compare_extended(comparison, depth).or_else(|| self.compare_sums(comparison, depth))
         {
             return Some(result);
         }
-        if let Some(result) =
-            comparison.both_ways().into_iter().find_map(|comparison| self.compare_select(comparison, depth))
-        {
-            return Some(result);
+        for comparison in comparison.both_ways() {
+            if self.opcode(comparison.left) == Some(Opcode::Select)
+                && let Some(result) = self.compare_select(comparison, depth)
+            {
+                return Some(result);
+            }
         }
         self.in_every_case(left, right, &mut |this, left, right| {
             Some(this.compare(Comparison { predicate, left, right }, depth)?.value)
@@ -77,7 +83,7 @@ impl Simplifier<'_> {
     fn outcome(&self, comparison: Comparison) -> Option<(bool, &'static str)> {
         let Comparison { predicate, left, right } = comparison;
         let because = |rule| move |truth| (truth, rule);
-        let by_range = || self.range(left).decides(predicate, &self.int(right)?);
+        let by_range = || self.int(right).and_then(|bound| self.range(left).decides(predicate, &bound));
         let by_difference =
             || (predicate.is_equality() && !self.is_zero(right) && self.differ(left, right)).then_some(predicate == Ne);
         by_range()
@@ -149,6 +155,7 @@ impl Simplifier<'_> {
 
     /// Takes a term that both sides share off both.
     fn compare_sums(&mut self, comparison: Comparison, depth: u32) -> Found {
+        [comparison.left, comparison.right].iter().find(|&&side| self.opcode(side) == Some(Opcode::Add))?;
         let is_exact = |this: &Self, sum, predicate: IntPredicate| {
             predicate.is_equality() || this.never_wraps(sum, predicate.is_signed())
         };

@@ -16,6 +16,13 @@ reasons! {
 
 pub(super) fn fold(cx: &mut PassCx<'_>, block: Block) {
     let branch = cx.body().terminator(block);
+    let is_open = match (cx.body().opcode(branch), cx.body().operands(branch)) {
+        (Opcode::CondBr, [tested, yes, no]) => tested.as_const().is_none() && yes != no,
+        (opcode, _) => opcode == Opcode::Br,
+    };
+    if is_open {
+        return;
+    }
     if let Some((edge, reason)) = known_edge(cx, block) {
         cx.apply(block, reason, |edit| always_take(edit, edge));
     } else if cx.body().opcode(branch) == Opcode::Switch {

@@ -10,6 +10,9 @@ reasons! {
 }
 
 pub(crate) fn remove(cx: &mut PassCx<'_>, block: Block) {
+    if cx.body().phis(block).next().is_none() {
+        return;
+    }
     for phi in cx.phis(block) {
         let body = cx.body();
         let is_earlier = |value: &Value| value.as_inst().is_none_or(|inst| body.block_of(inst) != block);

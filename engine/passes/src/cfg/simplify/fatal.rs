@@ -1,6 +1,6 @@
 //! Ends a block in `unreachable` where control cannot go on: at undefined behaviour, and after a call that never returns.
 
-use backedge_ir::{Block, Edge, Flags, Inst, Intrinsic, Opcode, Use, sym};
+use backedge_ir::{Block, Edge, Flags, Inst, Intrinsic, Opcode, Traits, Use, sym};
 use backedge_rewrite::{Derived, Editor, PassCx, View, reasons};
 
 use super::{constant_branch, undefined_input::is_fatal_use};
@@ -15,7 +15,8 @@ reasons! {
 pub(super) fn cut_all(cx: &mut PassCx<'_>) {
     for block in cx.body().blocks().collect::<Vec<_>>() {
         let body = cx.body();
-        let cut = body.insts(block).find_map(|inst| {
+        let may_stop = |&inst: &Inst| body.opcode(inst).is(Traits::WRITES);
+        let cut = body.insts(block).filter(may_stop).find_map(|inst| {
             if is_undefined_behaviour(cx, inst) {
                 return Some((inst, undefined_here(block, inst)));
             }
@@ -37,7 +38,11 @@ fn is_undefined_behaviour(view: &View<'_>, inst: Inst) -> bool {
     let (context, body) = (view.context(), view.body());
     let index = match body.opcode(inst) {
         Opcode::Store => 1,
-        Opcode::Call | Opcode::Invoke => usize::from(body.intrinsic(context, inst) == Some(Intrinsic::Assume)),
+        Opcode::Call | Opcode::Invoke => match body.callee(context, inst).map(|callee| context.intrinsic(callee)) {
+            Some(Some(Intrinsic::Assume)) => 1,
+            Some(_) => return false,
+            None => 0,
+        },
         _ => return false,
     };
     let value = body.operand(inst, index);

@@ -22,7 +22,7 @@ impl Fork {
         };
         let beyond = |arm: Block| {
             let is_arm = body.predecessors(arm).len() == 1 && body.opcode(body.terminator(arm)) == Opcode::Br;
-            body.unique_successor(arm).filter(|_| is_arm && body.phis(arm).next().is_none())
+            (is_arm && body.phis(arm).next().is_none()).then(|| body.unique_successor(arm))?
         };
         let (arms, join) = match (beyond(yes), beyond(no)) {
             (Some(join), _) if join == no => ([Some(yes), None], join),

@@ -28,7 +28,13 @@ const MOST_INSTS: usize = 10;
 const SEARCH_LIMIT: usize = 24;
 
 pub(super) fn thread(cx: &mut PassCx<'_>, block: Block) -> bool {
-    if is_self_loop(cx.body(), block) || cx.body().predecessors(block).len() < 2 || cx.body().pad(block).is_some() {
+    let body = cx.body();
+    let is_computed_here = |inst| body.block_of(inst) == block && body.opcode(inst) != Opcode::Phi;
+    if body.predecessors(block).len() < 2
+        || body.operand(body.terminator(block), 0).as_inst().is_some_and(is_computed_here)
+        || is_self_loop(body, block)
+        || body.pad(block).is_some()
+    {
         return false;
     }
     [Const::TRUE, Const::FALSE].into_iter().zip(0..).any(|(value, index)| {

@@ -11,10 +11,14 @@ reasons! {
 }
 
 pub(crate) fn remove_all(cx: &mut PassCx<'_>) {
+    let order = reverse_postorder(cx.body());
+    if order.len() == cx.body().blocks().count() {
+        return;
+    }
     let mut reachable = EntitySet::new();
-    reachable.extend(reverse_postorder(cx.body()));
+    reachable.extend(order);
     let dead: Vec<_> = cx.body().blocks().filter(|&block| !reachable.contains(block)).collect();
-    let Some(&first) = dead.first() else { return };
+    let first = dead[0];
     let reason = if dead.len() == 1 { orphan(first) } else { region(first, dead.len()) };
     cx.apply(first, reason, |edit| edit.erase_unreachable(&dead));
 }

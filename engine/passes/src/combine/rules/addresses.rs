@@ -163,7 +163,7 @@ fn constant_offset_last(m: &mut Matcher, it: &Subject) -> Option<Value> {
     let ((x, term, flags), step) = (m.offset(sum)?, indexed(m, it.value)?);
     require(m.has_one_use(sum) && m.has_one_use(it.b) && (extended.is_none() || flags.contains(Flags::NSW)))?;
     // The address in between is known to be in bounds only if it lies between the other two.
-    let is_between = flags.contains(Flags::NSW) && !term.is_negative() && m.limits(x).is_non_negative();
+    let is_between = flags.contains(Flags::NSW) && !term.is_negative() && m.is_non_negative(x);
     let flags = if is_between { it.flags } else { PLAIN };
     let index = m.resize(x, m.type_of(it.b), true);
     let element = advance(m, flags, step.element, it.a, index);
@@ -173,5 +173,5 @@ fn constant_offset_last(m: &mut Matcher, it: &Subject) -> Option<Value> {
 fn forward_offset(m: &mut Matcher, it: &Subject) -> Option<Value> {
     require(it.flags & (Flags::NUSW | Flags::NUW) == Flags::NUSW)?;
     let indices = &m.body.operands(it.inst)[1..];
-    indices.iter().all(|&index| m.limits(index).is_non_negative()).then(|| m.with_flags(it, it.flags | Flags::NUW))
+    indices.iter().all(|&index| m.is_non_negative(index)).then(|| m.with_flags(it, it.flags | Flags::NUW))
 }

@@ -61,7 +61,7 @@ fn mask_in_place(m: &mut Matcher, it: &Subject) -> Option<Value> {
 
 fn unsigned_cast(m: &mut Matcher, it: &Subject) -> Option<Value> {
     let opcode = if it.opcode == SExt { ZExt } else { UiToFp };
-    m.limits(it.a).is_non_negative().then(|| m.cast(opcode, Flags::NNEG, it.a, it.ty))
+    m.is_non_negative(it.a).then(|| m.cast(opcode, Flags::NNEG, it.a, it.ty))
 }
 
 /// `trunc (zext x + zext y)` → `x + y`, `trunc (z + 1)` → `trunc z + 1`

@@ -310,7 +310,7 @@ fn decided_test(m: &mut Matcher, it: &Subject) -> Option<Value> {
     let outcome = by_guard.or_else(|| {
         require(m.is_integer(it.a))?;
         let (left, right, signed) = (m.limits(it.a), m.limits(it.b), goal.predicate.is_signed());
-        let differ = !left.bits.ones.and(&right.bits.zeros).or(&left.bits.zeros.and(&right.bits.ones)).is_zero();
+        let differ = left.bits.differs_from(&right.bits);
         let by_bits = (differ && goal.predicate.is_equality()).then_some(goal.predicate == Ne);
         by_bits.or_else(|| left.range(signed).compared_with(goal.predicate, right.range(signed)))
     })?;
@@ -335,7 +335,7 @@ fn only_one_value(m: &mut Matcher, it: &Subject) -> Option<Value> {
 fn unsigned_test(m: &mut Matcher, it: &Subject) -> Option<Value> {
     let predicate = it.predicate().filter(|predicate| !predicate.is_equality() && m.is_integer(it.a))?;
     require(predicate.is_signed() || it.flags.is_empty())?;
-    require(m.limits(it.b).is_non_negative() && m.limits(it.a).is_non_negative())?;
+    require(m.is_non_negative(it.b) && m.is_non_negative(it.a))?;
     let detail = Detail::ICmp(predicate.with_sign(false));
     Some(m.draft(InstData { detail, flags: Flags::SAMESIGN, ..it.data }, &[it.a, it.b]))
 }

@@ -177,7 +177,7 @@ fn bounds_check(m: &mut Matcher, it: &Subject) -> Option<Value> {
         require(from.first.is_zero() && from.last.not().is_signed_min())?;
         let upper =
             upper.both_ways().into_iter().find(|it| it.left == lower.left && matches!(it.predicate, Slt | Sle))?;
-        require(m.limits(upper.right).is_non_negative())?;
+        require(m.is_non_negative(upper.right))?;
         Some(m.compare(upper.being(is_and).predicate.with_sign(false), upper.left, upper.right))
     })
 }

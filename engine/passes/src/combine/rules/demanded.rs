@@ -39,7 +39,7 @@ fn simpler_on(m: &mut Matcher, value: Value, demanded: &Int, depth: u32) -> Opti
 
 fn constant_on(m: &mut Matcher, value: Value, demanded: &Int) -> Option<Value> {
     let bits = m.bits(value);
-    demanded.is_subset_of(&bits.zeros.or(&bits.ones)).then(|| m.literal(bits.ones))
+    demanded.is_subset_of(&bits.zeros().or(&bits.ones())).then(|| m.literal(bits.ones()))
 }
 
 /// A sum's bits depend on all those below them.
@@ -60,10 +60,10 @@ fn operand_on(m: &mut Matcher, inst: Inst, demanded: &Int) -> Option<Value> {
         _ => return None,
     };
     let keeps = |&(kept, other): &(Value, Value)| match opcode {
-        And => demanded.is_subset_of(&m.bits(other).ones.or(&m.bits(kept).zeros)),
-        Or => demanded.is_subset_of(&m.bits(other).zeros.or(&m.bits(kept).ones)),
-        Xor => demanded.is_subset_of(&m.bits(other).zeros),
-        _ => with_carries(demanded).is_subset_of(&m.bits(other).zeros),
+        And => demanded.is_subset_of(&m.bits(other).ones().or(&m.bits(kept).zeros())),
+        Or => demanded.is_subset_of(&m.bits(other).zeros().or(&m.bits(kept).ones())),
+        Xor => demanded.is_subset_of(&m.bits(other).zeros()),
+        _ => with_carries(demanded).is_subset_of(&m.bits(other).zeros()),
     };
     both_ways(a, b).into_iter().take(orders).find(keeps).map(|(kept, _)| kept)
 }
@@ -97,7 +97,7 @@ fn rebuilt_on(m: &mut Matcher, inst: Inst, demanded: &Int, depth: u32) -> Option
     }
     let needed_beside = |m: &mut Matcher, other| match opcode {
         And => demanded.and(&m.bits(other).max()),
-        Or => demanded.and(&m.bits(other).ones.not()),
+        Or => demanded.and(&m.bits(other).ones().not()),
         Xor => demanded.clone(),
         _ => with_carries(demanded),
     };

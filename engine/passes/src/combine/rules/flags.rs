@@ -12,7 +12,7 @@ rules! {
 }
 
 fn disjoint_bits(m: &mut Matcher, it: &Subject) -> Option<Value> {
-    require(!it.flags.contains(Flags::DISJOINT) && m.bits(it.a).zeros.or(&m.bits(it.b).zeros).is_ones())?;
+    require(!it.flags.contains(Flags::DISJOINT) && m.bits(it.a).zeros().or(&m.bits(it.b).zeros()).is_ones())?;
     Some(m.binary(Or, Flags::DISJOINT, it.a, it.b))
 }
 
@@ -28,8 +28,8 @@ fn cannot_wrap(m: &mut Matcher, it: &Subject) -> Option<Value> {
         let stays_positive = |m: &mut Matcher| {
             it.flags.contains(Flags::NSW)
                 && matches!(it.opcode, Mul | Shl)
-                && m.limits(it.a).is_non_negative()
-                && m.limits(it.b).is_non_negative()
+                && m.is_non_negative(it.a)
+                && m.is_non_negative(it.b)
         };
         m.cannot_wrap(it.opcode, it.a, it.b, signed) || stays_positive(m)
     })
@@ -40,10 +40,10 @@ fn lossless_truncation(m: &mut Matcher, it: &Subject) -> Option<Value> {
 }
 
 fn exact_shift(m: &mut Matcher, it: &Subject) -> Option<Value> {
-    require(it.flags.is_empty() && m.amount(it.b)? <= m.bits(it.a).max().trailing_zeros())?;
+    require(it.flags.is_empty() && m.amount(it.b)? <= m.bits(it.a).trailing_zeros())?;
     Some(m.with_flags(it, Flags::EXACT))
 }
 
 fn non_negative_operand(m: &mut Matcher, it: &Subject) -> Option<Value> {
-    (it.flags.is_empty() && m.limits(it.a).is_non_negative()).then(|| m.with_flags(it, Flags::NNEG))
+    (it.flags.is_empty() && m.is_non_negative(it.a)).then(|| m.with_flags(it, Flags::NNEG))
 }

@@ -118,7 +118,7 @@ fn narrow_extremum(m: &mut Matcher, it: &Subject) -> Option<Value> {
 
 fn known_magnitude(m: &mut Matcher, it: &Subject) -> Option<Value> {
     let (Intrinsic::Abs, x, _) = own_arguments(m, it)? else { return None };
-    m.limits(x).is_non_negative().then_some(x)
+    m.is_non_negative(x).then_some(x)
 }
 
 /// The condition, if `call` is an `llvm.assume` without bundles.

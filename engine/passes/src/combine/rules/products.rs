@@ -118,7 +118,7 @@ fn divide_multiple(m: &mut Matcher, it: &Subject) -> Option<Value> {
 }
 
 fn unsigned_division(m: &mut Matcher, it: &Subject) -> Option<Value> {
-    require(m.limits(it.b).is_non_negative() && m.limits(it.a).is_non_negative())?;
+    require(m.is_non_negative(it.b) && m.is_non_negative(it.a))?;
     Some(m.binary(if it.opcode == SDiv { UDiv } else { URem }, it.flags, it.a, it.b))
 }
 

@@ -55,7 +55,7 @@ fn shift_back(m: &mut Matcher, it: &Subject) -> Option<Value> {
 }
 
 fn logical_shift(m: &mut Matcher, it: &Subject) -> Option<Value> {
-    m.limits(it.a).is_non_negative().then(|| m.binary(LShr, it.flags, it.a, it.b))
+    m.is_non_negative(it.a).then(|| m.binary(LShr, it.flags, it.a, it.b))
 }
 
 /// `zext x >> 3` → `zext (x >> 3)`

@@ -124,11 +124,9 @@ impl SimpleLoop<'_, '_> {
                 && context.layout.text().contains("ni:");
             let load = body.defined_by(value, Opcode::Load).filter(|&load| is_plain(load) && self.holds(load));
             let loaded = load.map(|load| (load, body.operand(load, 0)));
+            let fill = if loaded.is_none() { Some(self.fill(value)?) } else { None };
             let destination = self.side(inst, pointer, 0).filter(|_| !is_opaque_pointer)?;
-            let source = match loaded {
-                Some((load, from)) => self.copy(load, from, destination)?,
-                None => self.fill(value)?,
-            };
+            let source = fill.or_else(|| loaded.and_then(|(load, from)| self.copy(load, from, destination)))?;
             (destination, source, self.evolution().constant_like(destination.address, (bits / 8).into()))
         };
         Some(Sweep { stores: SmallVec::from_slice(&[inst]), destination, source, size, is_backward: false })

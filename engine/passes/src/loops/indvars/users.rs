@@ -1,7 +1,9 @@
 //! Simplifies the instructions that use a counter, with what is known of its range.
 
 use backedge_evolution::{Expr, Interval};
-use backedge_ir::{Const, Detail, Flags, Inst, InstData, IntPredicate, Intrinsic, Opcode, Symbol, Type, Value};
+use backedge_ir::{
+    Const, Detail, Flags, Inst, InstData, IntPredicate, Intrinsic, Opcode, Symbol, Type, Value, all_the_same,
+};
 use backedge_rewrite::{Reason, reasons};
 use rustc_hash::FxHashSet;
 
@@ -44,6 +46,8 @@ impl SimpleLoop<'_, '_> {
             }
             if is_dead(self.cx, user) {
                 delete_in_steps(self.cx, user);
+            } else if self.is_plain_subscript(user, counter) {
+                continue;
             } else if self.simplify_user(user, counter).is_some() {
                 // What was poison may be defined now, and a count may have relied on that.
                 self.store.forget_values();
@@ -61,6 +65,18 @@ impl SimpleLoop<'_, '_> {
             }
         }
         widest
+    }
+
+    /// Whether `user` only picks the element that is loaded or stored, from an array that stays where it is.
+    fn is_plain_subscript(&self, user: Inst, counter: Inst) -> bool {
+        let body = self.cx.body();
+        let is_access = |inst| matches!(body.opcode(inst), Opcode::Load | Opcode::Store);
+        let is_fixed =
+            |value: &&Value| value.as_inst().is_none_or(|inst| !self.holds(inst) || body.opcode(inst) == Opcode::Load);
+        body.opcode(user) == Opcode::GetElementPtr
+            && body.operand(user, 0) != counter.into()
+            && body.operands(user).iter().filter(|operand| !is_fixed(operand)).count() == 1
+            && body.uses(user).all(|operand| is_access(operand.user))
     }
 
     fn push_users(&self, counter: Inst, seen: &mut FxHashSet<Inst>, worklist: &mut Vec<(Inst, Inst)>) {
@@ -162,7 +178,9 @@ impl SimpleLoop<'_, '_> {
         let place =
             place.filter(|&it| self.cx.loops().innermost(it) == self.cx.loops().innermost(body.block_of(compare)));
         let place = place.unwrap_or(body.block_of(compare));
-        if let Some(outcome) = self.evolution().decide(predicate, sides[0], sides[1], place) {
+        if !self.is_counted_exit_test(compare)
+            && let Some(outcome) = self.evolution().decide(predicate, sides[0], sides[1], place)
+        {
             let (outcome, recurrence) =
                 (if outcome { Const::TRUE } else { Const::FALSE }.into(), self.evolution().expr(counter)?);
             let reason = decided(compare, outcome, counter, self.formula(recurrence));
@@ -178,6 +196,17 @@ impl SimpleLoop<'_, '_> {
             });
         }
         None
+    }
+
+    /// Whether `compare` only ends a loop that may go round and has to end, so that it has both outcomes.
+    fn is_counted_exit_test(&mut self, compare: Inst) -> bool {
+        let (of, body) = (self.of, self.cx.body());
+        let Some(branch) = all_the_same(body.uses(compare).map(|operand| operand.user)) else { return false };
+        let block = body.block_of(branch);
+        body.opcode(branch) == Opcode::CondBr && block == self.latch && {
+            let counts = self.evolution().counts(of);
+            matches!(counts.exits[..], [(only, count)] if only == block && count.exact.is_ok() && count.max != Some(0))
+        }
     }
 
     fn simplify_division(&mut self, inst: Inst) -> Option<()> {

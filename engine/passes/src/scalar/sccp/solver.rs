@@ -115,6 +115,9 @@ impl Solution {
         match value {
             Value::Inst(inst) => self.facts.get(inst.index()).cloned().unwrap_or(Fact::Unknown),
             Value::Arg(arg) => self.args[arg.index()].clone(),
+            Value::Const(constant) if let Some(int) = context.as_int(constant) => {
+                Fact::Within(Range::single(int.clone()))
+            }
             Value::Const(constant) => match Fact::of_constant(context, constant) {
                 Fact::Unknown => Fact::Is(constant),
                 _ if context.is_vector(context[constant].ty) && !context.is_undef_or_poison(constant) => {
@@ -141,8 +144,19 @@ impl Solver<'_> {
 
     fn constant(&mut self, user: Inst, index: usize) -> Option<Const> {
         let value = self.body.operand(user, index);
-        let ty = self.body.type_of(self.query.context, value);
-        value.as_const().or_else(|| self.fact(user, index).constant(self.query.context, ty))
+        value.as_const().or_else(|| {
+            let ty = self.body.type_of(self.query.context, value);
+            self.may_be_constant(value).then(|| self.fact(user, index).constant(self.query.context, ty))?
+        })
+    }
+
+    /// A quick way to tell most values that are nowhere known to be a constant.
+    fn may_be_constant(&self, value: Value) -> bool {
+        let Value::Inst(inst) = value else { return true };
+        match &self.solution.facts[inst.index()] {
+            Fact::Within(range) | Fact::WithinOrUndef(range) if range.only_value().is_some() => true,
+            fact => matches!(fact, Fact::Is(_)) || self.solution.guards.covers(value),
+        }
     }
 
     /// The range of an operand that is a scalar integer.
@@ -202,7 +216,7 @@ impl Solver<'_> {
         if fact == *old {
             return;
         }
-        let mut new = merge(old.clone(), fact);
+        let mut new = if *old == Fact::Unreached { fact } else { merge(old.clone(), fact) };
         if new == *old {
             return;
         }
@@ -297,6 +311,16 @@ impl Solver<'_> {
 
     fn folded(&mut self, inst: Inst) -> Option<Fact> {
         let (body, opcode) = (self.body, self.body.opcode(inst));
+        let is_variable = |operand: Value| !self.may_be_constant(operand);
+        let is_hopeless = match *body.operands(inst) {
+            [a, b] if opcode.is(Traits::BINARY) => {
+                is_variable(a) && (is_variable(b) || b.as_const().is_some() && !self.may_absorb(b))
+            }
+            ref operands => operands.iter().copied().any(is_variable),
+        };
+        if is_hopeless {
+            return None;
+        }
         let known = body
             .operands(inst)
             .iter()
