@@ -48,6 +48,10 @@ impl Change {
         Self { blocks }
     }
 
+    pub(crate) fn everywhere_in(body: &Body) -> Self {
+        Self { blocks: [reachable_except(body, |_| false), Vec::new()] }
+    }
+
     /// How many blocks there are, on both sides together.
     pub(crate) fn size(&self) -> usize {
         self.blocks.iter().map(Vec::len).sum()

@@ -58,7 +58,7 @@ pub fn sample_inputs(program: &Program<'_>, function: Global, count: usize) -> R
 impl Generator {
     pub fn new(sides: &[Side<'_>], varies_internal_globals: bool) -> Self {
         let (context, body) = (sides[0].program.context, sides[0].body());
-        let signature = &context[context.function(body.function()).expect("a body defines a function").signature];
+        let signature = &context[body.signature(context)];
         let (mut constants, mut buffers) = (Vec::new(), 0);
         let parameters = body.args().zip(&signature.param_attrs).map(|(arg, &set)| {
             if let Some(AttrValue::Range(first, end)) = context.attribute(set, sym::RANGE) {

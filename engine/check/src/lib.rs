@@ -9,6 +9,7 @@ mod coverage;
 mod generate;
 mod modules;
 mod refinement;
+mod scout;
 mod search;
 mod verdict;
 
@@ -17,6 +18,7 @@ use backedge_ir::{Body, Context, Global};
 pub use change::Change;
 pub use generate::{plain_input, sample_inputs};
 pub use modules::{FunctionVerdict, check_modules};
+pub use scout::Scout;
 pub use search::{Check, Effort};
 pub use verdict::{Cause, Counterexample, Verdict};
 

@@ -8,10 +8,11 @@ use backedge_ir::{Block, Edge, Int, Type};
 use rustc_hash::FxHashSet;
 
 use crate::{
-    Cause, Change, Counterexample, Side, Verdict,
+    Cause, Change, Counterexample, Scout, Side, Verdict,
     coverage::Coverage,
     generate::{Generator, Specimen},
     refinement::{Difference, Finding, Ran, compare, sure_events},
+    scout,
 };
 
 /// How hard a check tries.
@@ -27,6 +28,11 @@ impl Effort {
     /// For checking every step of a long run.
     pub const QUICK: Self = Self { inputs: 48, fuel: 400_000 };
     pub const THOROUGH: Self = Self { inputs: 400, fuel: 3_000_000 };
+
+    /// The fuel for one run of the original.
+    const fn per_run(self) -> u64 {
+        self.fuel / 200
+    }
 }
 
 /// What a run costs besides its instructions.
@@ -34,6 +40,9 @@ const SET_UP: u64 = 200;
 
 /// The new version gets this many times the fuel of the original.
 const HEADROOM: u64 = 4;
+
+/// No more leads are followed once so many have been agreed on.
+const ENOUGH_LEADS: usize = 2;
 
 const PICKS: [Option<i64>; 5] = [None, Some(0), Some(1), Some(-1), Some(2)];
 
@@ -62,6 +71,10 @@ pub struct Check {
     corpus: Vec<Specimen>,
     /// Inputs that were made with an aim. They take turns with the others, the newest first.
     aimed: Vec<Input>,
+    /// Inputs from a [`Scout`], to try when the check's own are used up.
+    leads: Vec<Input>,
+    /// Each input that was the first to reach some block, with all that it reached.
+    pub(crate) trails: Vec<(Input, Vec<Block>)>,
     /// An input to try next, and how many repairs in a row have led to it.
     repaired: Option<(Input, u32)>,
     /// Each side's edges, with the rough number of times that one run has taken them and whether it was of use.
@@ -71,6 +84,7 @@ pub struct Check {
     /// Whether any run has depended on its input.
     is_varied: bool,
     has_run_long: bool,
+    is_led: bool,
     /// Fingerprints of the inputs that were agreed on.
     agreed: FxHashSet<(Vec<Datum>, Vec<Datum>, u64)>,
     reached: FxHashSet<(usize, Block)>,
@@ -98,12 +112,15 @@ impl Check {
             generator,
             plain: if before == after { plain } else { Err(Cause::Signature) },
             corpus: Vec::new(),
+            leads: Vec::new(),
+            trails: Vec::new(),
             repaired: None,
             seen: FxHashSet::default(),
             attempts: 0,
             spent: 0,
             is_varied: false,
             has_run_long: false,
+            is_led: false,
             agreed: FxHashSet::default(),
             reached: FxHashSet::default(),
             example: None,
@@ -111,6 +128,11 @@ impl Check {
             suspicion: None,
             spans_modules,
         }
+    }
+
+    /// Gives a check that has ended [for want of inputs](Verdict::wants_inputs) more to try.
+    pub fn follow(&mut self, sides: [Side<'_>; 2], scout: &Scout) {
+        (self.leads, self.is_led) = (scout.leads(sides[0], &self.change), true);
     }
 
     /// Runs it to its end.
@@ -128,11 +150,13 @@ impl Check {
         while self.spent < pause {
             let (input, repairs, fuel) = if !self.is_exhausted() {
                 let (input, repairs) = self.next_input(sides[0], &plain);
-                (input, repairs, self.effort.fuel / 200)
+                (input, repairs, self.effort.per_run())
             } else if self.agreed.is_empty() && self.obstacle == Some(Cause::Fuel) && !self.has_run_long {
                 // Many short runs have shown nothing, so there is one long one.
                 self.has_run_long = true;
                 (plain.clone(), 0, self.effort.fuel)
+            } else if let Some(lead) = self.leads.pop().filter(|_| self.agreed.len() < ENOUGH_LEADS) {
+                (lead, 0, scout::EFFORT.per_run())
             } else {
                 return Some(self.verdict());
             };
@@ -146,7 +170,7 @@ impl Check {
     fn is_exhausted(&self) -> bool {
         let is_covered = !self.agreed.is_empty() && self.reached.len() == self.change.size();
         let most = if !self.is_varied { 2 } else { self.effort.inputs.saturating_mul(if is_covered { 1 } else { 4 }) };
-        self.attempts >= most || self.spent >= self.effort.fuel
+        self.is_led || self.attempts >= most || self.spent >= self.effort.fuel
     }
 
     fn next_input(&mut self, side: Side<'_>, plain: &Input) -> (Input, u32) {
@@ -331,6 +355,9 @@ impl Check {
         let merit = if is_plain { reached.len() + 1 } else { 0 };
         if self.example.as_ref().is_none_or(|(best, _)| merit > *best) {
             self.example = Some((merit, input.clone()));
+        }
+        if reached.iter().any(|block| !self.reached.contains(block)) {
+            self.trails.push((input.clone(), reached.iter().map(|&(_, block)| block).collect()));
         }
         self.reached.extend(reached);
     }

@@ -93,3 +93,10 @@ impl fmt::Display for Cause {
         }
     }
 }
+
+impl Verdict {
+    /// Whether nothing stood in the way but that no input got through the change.
+    pub fn wants_inputs(&self) -> bool {
+        matches!(self, Self::Inconclusive(Cause::Fuel | Cause::NotReached | Cause::Undefined(_)))
+    }
+}

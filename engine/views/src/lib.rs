@@ -7,6 +7,7 @@ mod diff;
 mod execution;
 mod explore;
 mod form;
+mod inquiry;
 pub mod logs;
 mod moves;
 mod picture;

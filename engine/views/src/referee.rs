@@ -1,12 +1,12 @@
 //! Checks that each step of a recording kept the function's behaviour, a slice at a time.
 
-use backedge_check::{Cause, Check, Counterexample, Effort, Step, Verdict};
+use backedge_check::{Cause, Counterexample, Verdict};
 use backedge_interpreter::Input;
 use backedge_ir::Body;
 use backedge_protocol::{Behaviour, CheckReport, Difference, StepVerdict, Tally};
-use backedge_timeline::{Frame, Timeline};
+use backedge_timeline::Timeline;
 
-const EFFORT: Effort = Effort::QUICK;
+use crate::inquiry::{Inquiry, Scouts};
 
 /// The verdicts on one function's steps. They do not depend on the slices, or on the order of the checks.
 ///
@@ -17,7 +17,8 @@ pub struct Referee {
     tally: Tally,
     /// Every step before this one has a verdict.
     first_open: usize,
-    under_way: Option<UnderWay>,
+    under_way: Option<Inquiry>,
+    scouts: Scouts,
     pub(crate) reviewer: Option<Reviewer>,
 }
 
@@ -31,12 +32,6 @@ pub(crate) struct Reviewer {
 
 type Obstacle = dyn Fn(usize, &[Body; 2]) -> Option<StepVerdict>;
 
-struct UnderWay {
-    step: usize,
-    states: [Body; 2],
-    check: Option<Check>,
-}
-
 impl Referee {
     /// Has checked nothing yet.
     pub fn new(timeline: Timeline<'_>) -> Self {
@@ -45,6 +40,7 @@ impl Referee {
             tally: Tally::default(),
             first_open: 1,
             under_way: None,
+            scouts: Scouts::default(),
             reviewer: None,
         }
     }
@@ -65,21 +61,15 @@ impl Referee {
         }
         let is_open = |&step: &usize| self.slot(step).is_some_and(Option::is_none);
         let Some(step) = urgent.into_iter().chain([self.first_open]).find(is_open) else { return };
-        let mut work = self.under_way.take().filter(|work| work.step == step).unwrap_or_else(|| {
-            let Frame { before, after, .. } = timeline.frame(step);
-            UnderWay { step, states: [before, after], check: None }
-        });
         let reviewer = self.reviewer.as_ref();
-        if let Some(verdict) =
-            reviewer.filter(|_| work.check.is_none()).and_then(|it| (it.obstacle)(step, &work.states))
-        {
+        let mut work = self.under_way.take().filter(|work| work.step == step).unwrap_or_else(|| {
+            let inquiry = Inquiry::new(timeline, step);
+            if reviewer.is_some() { inquiry.unaided() } else { inquiry }
+        });
+        if let Some(verdict) = reviewer.filter(|_| !work.has_begun()).and_then(|it| (it.obstacle)(step, &work.states)) {
             return self.settle(step, verdict);
         }
-        let [before, after] = &work.states;
-        let subject = Step::new(timeline.context, before, after, module);
-        // Each slice decodes the function again, which should not be most of its work.
-        let fuel = fuel.max(after.inst_id_limit() as u64);
-        match work.check.get_or_insert_with(|| subject.start(EFFORT)).advance(subject.sides(), fuel) {
+        match work.advance(timeline, module, &mut self.scouts, fuel) {
             Some(verdict) => match (reviewer, in_words(verdict)) {
                 (Some(it), verdict) if verdict.behaviour == Behaviour::Changed => {
                     self.settle(step, (it.appeal)(step, verdict))
@@ -121,8 +111,9 @@ impl Referee {
 
 /// The input behind the verdict on `step`. It is found again, since keeping one for every step would take much room.
 pub(crate) fn telling_input(timeline: Timeline<'_>, module: &[Body], step: usize) -> Option<Input> {
-    let frame = (1..=timeline.step_count()).contains(&step).then(|| timeline.frame(step))?;
-    match Step::new(frame.context, &frame.before, &frame.after, module).check(EFFORT) {
+    let mut inquiry = (1..=timeline.step_count()).contains(&step).then(|| Inquiry::new(timeline, step))?;
+    let mut scouts = Scouts::default();
+    match std::iter::repeat_with(|| inquiry.advance(timeline, module, &mut scouts, u64::MAX)).flatten().next()? {
         Verdict::Agreed { example, .. } => Some(*example),
         Verdict::Counterexample(difference) | Verdict::Inconclusive(Cause::Excused { difference, .. }) => {
             Some(difference.input)

@@ -207,7 +207,8 @@ impl<'a> Machine<'a> {
     /// Gives the pointers among the arguments their objects.
     fn receive(&mut self, function: Global, arguments: &[Datum]) -> Run<Vec<Datum>> {
         let context = self.program.context;
-        let attributes = &context[context.function(function).expect("a body defines a function").signature].param_attrs;
+        let body = self.program.body(function).expect("the function that is run has a body");
+        let attributes = &context[body.signature(context)].param_attrs;
         if arguments.len() != attributes.len() {
             return Err(unsupported("a call with the wrong number of arguments"));
         }

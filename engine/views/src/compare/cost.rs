@@ -49,9 +49,8 @@ fn on_inputs(
     function: Global,
 ) -> Result<([Cost; 2], String), String> {
     // Inputs are drawn for the function as it came, so that both sides get the same.
-    let original = sides[0].state(0);
     let draw = |side: &Timeline<'_>| {
-        sample_inputs(&Program::new(side.context, [&original]), function, INPUTS)
+        sample_inputs(&Program::new(side.context, [&side.state(0)]), function, INPUTS)
             .map_err(|what| format!("{what} is not supported"))
     };
     let inputs = [draw(&sides[0])?, draw(&sides[1])?];

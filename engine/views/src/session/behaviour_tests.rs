@@ -95,6 +95,18 @@ fn a_long_check_takes_many_slices_and_says_why_it_gave_up() {
 }
 
 #[test]
+fn a_scout_finds_the_input_that_a_quick_check_has_no_fuel_for() {
+    let ir = SQUARES
+        .replace("slt i32 %i, %n", "slt i32 %i, 1000")
+        .replace("entry:\n  br label %header", "early:\n  %is = icmp eq i32 %n, 77\n  br i1 %is, label %entry, label %out\nout:\n  ret i32 0\nentry:\n  br label %header");
+    let mut session = session(&ir, "loop-rotate");
+    let verdict = check(&mut session, 1, |report| report.verdict.is_some()).verdict.unwrap();
+    assert_eq!(verdict.behaviour, Behaviour::Same, "{}", verdict.text);
+    let execution = execute(&mut session, 1, Trial { source: InputSource::Check(1), ..Trial::default() }, 0);
+    assert_eq!(execution.parameters[0].generated, "77");
+}
+
+#[test]
 fn a_counterexample_names_its_step_and_can_be_run() {
     let mut session = session(FALSE_PROMISE, "dce");
     let tally = check(&mut session, 0, |report| report.steps_left == 0).tally;
