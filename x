@@ -10,6 +10,7 @@
 #   ./x bench FILE... [OPTIONS] time the command line beside opt-22
 #   ./x bench-page [PART...]    time the page in Chromium: layout, steps, logs
 #   ./x soak [SEEDS] [FILTER]   random pipelines over many programs, with every check on
+#   ./x fuzz [SECONDS] [TARGET...] fuzz the readers and the passes, for so long each
 #   ./x COMMAND...              any command, with the wasm toolchain on PATH
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -50,7 +51,7 @@ install_tools() {
 
 lint() {
   run cargo fmt --all --check
-  run cargo clippy --all-targets --locked -- -D warnings
+  run cargo clippy --all-targets --features backedge-fuzz/driver --locked -- -D warnings
   run cargo clippy --package backedge-web --package backedge-worker --target $WASM --all-targets --locked -- -D warnings
   run npx biome ci --error-on-warnings
   run npx tsc
@@ -76,6 +77,7 @@ browser_tests() {
 
 case "${1:-help}" in
   help | -h | --help) sed -n '2,/^set /s/^# \{0,1\}//p' x && exit ;;
+  fuzz) exec fuzz/run "${@:2}" ;;
   bench) cargo build --release --locked && exec target/release/backedge-bench "${@:2}" ;;
 esac
 install_tools

@@ -16,8 +16,6 @@ mod function_attrs;
 mod gvn;
 mod gvn_loads;
 mod hardware_loops;
-mod harness;
-mod hint_rules;
 mod hubs;
 mod indvars;
 mod inline;
@@ -55,3 +53,5 @@ mod tail_calls;
 mod unroll;
 mod unswitch;
 mod workloads;
+
+use backedge_harness as harness;

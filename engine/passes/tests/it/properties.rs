@@ -4,41 +4,15 @@ use std::{collections::BTreeSet, env, ops::Range, panic};
 
 use backedge_analysis::{Dominators, LoopForest, LoopForm};
 use backedge_ir::{Block, Body};
-use backedge_pipeline::PASSES;
 use backedge_testing::random_cfg;
-use fastrand::Rng;
 
-use crate::harness::{output, run};
+use crate::harness::{output, random_pipeline, run};
 
 /// `SEEDS=100000` tries more, and `FIRST_SEED` others.
 pub fn seeds(default: u64) -> Range<u64> {
     let number = |name, default| env::var(name).map_or(default, |text| text.parse().unwrap());
     let first = number("FIRST_SEED", 0);
     first..first + number("SEEDS", default)
-}
-
-/// `PIPELINE` gives one to use instead.
-pub fn random_pipeline(seed: u64) -> String {
-    if let Ok(pipeline) = env::var("PIPELINE") {
-        return pipeline;
-    }
-    let mut rng = Rng::with_seed(seed);
-    let passes = PASSES.iter().map(|pass| pass.name).chain([
-        "simplifycfg<no-keep-loops>",
-        "jump-threading<into-loop-headers=always>",
-        "spec-phis<back-edges=split>",
-        "simple-loop-unswitch<nontrivial>",
-        "simplifycfg<hoist-common-insts;sink-common-insts;switch-range-to-icmp;forward-switch-cond;switch-to-lookup>",
-        "loop(loop-rotate,loop-rotate)",
-        "loop(loop-rotate,loop-unroll<partial;runtime;upperbound>)",
-    ]);
-    let passes: Vec<_> = passes.collect();
-    let first = if rng.u8(0..5) > 0 { "mem2reg" } else { "verify" };
-    [first]
-        .into_iter()
-        .chain((0..rng.usize(1..6)).map(|_| passes[rng.usize(..passes.len())]))
-        .collect::<Vec<_>>()
-        .join(",")
 }
 
 #[test]

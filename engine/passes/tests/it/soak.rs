@@ -11,8 +11,8 @@ use backedge_testing::{Tool, csmith_program, ir_files, shape, shared};
 use backedge_verify::read_verified;
 
 use crate::{
-    harness::{Tally, audited, output, run_and_count},
-    properties::{random_pipeline, seeds},
+    harness::{Tally, audited, output, random_pipeline, run_and_count},
+    properties::seeds,
     workloads::printed,
 };
 

@@ -1,5 +1,8 @@
 //! Runs a pipeline with every check on.
 
+mod hint_rules;
+mod pipelines;
+
 use backedge_check::{Effort, Step, Verdict};
 use backedge_ir::{Module, Printer, print};
 use backedge_passes::options_from;
@@ -9,7 +12,7 @@ use backedge_timeline::{Recording, Timeline};
 use backedge_verify::read_verified;
 use expect_test::Expect;
 
-use crate::hint_rules;
+pub use crate::pipelines::random_pipeline;
 
 /// Compares the steps and declines with `story`.
 pub fn check(pipeline: &str, ir: &str, story: Expect) {
@@ -36,6 +39,7 @@ pub fn run(pipeline: &str, ir: &str) -> Recording {
     run_and_count(pipeline, ir, &mut Tally::default())
 }
 
+/// As [`run`], and adds the verdicts to `tally`.
 pub fn run_and_count(pipeline: &str, ir: &str, tally: &mut Tally) -> Recording {
     let parsed = Pipeline::parse(pipeline).unwrap();
     let input = read_verified(ir).unwrap_or_else(|error| panic!("{error}\n{ir}"));
