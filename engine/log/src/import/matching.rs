@@ -54,8 +54,14 @@ impl Matching {
         matching
     }
 
-    /// Pairs the entries, and the parameters that have no name.
+    /// Pairs the entries, and the parameters that have no name, for a `new` that replaces all of `old`.
     pub fn match_parameters(&mut self, old: &Body, new: &Body) {
+        // An instruction that `new` only names goes with the rest, so a parameter has to stand for it.
+        for arg in new.args() {
+            if let Some(Value::Inst(inst)) = self.args[arg] {
+                (self.args[arg], self.taken_insts[inst]) = (None, false);
+            }
+        }
         for arg in new.args().filter(|&arg| !matches!(new.name(arg), Name::Text(_))) {
             let is_free = |&other: &Arg| !self.taken_args[other] && old[other].ty == new[arg].ty;
             let same_number = old.args().filter(is_free).find(|&other| old.name(other) == new.name(arg));
