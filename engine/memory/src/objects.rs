@@ -1,7 +1,7 @@
 //! The objects that pointers point into.
 
 use backedge_ir::{
-    AttrValue, ConstKind, Detail, Global, GlobalKind, Inst, Intrinsic, Linkage, Opcode, Traits, Value, sym,
+    AttrValue, ConstKind, Detail, Global, GlobalKind, Inst, Intrinsic, Opcode, Traits, Value, sym,
 };
 use smallvec::{SmallVec, smallvec};
 
@@ -117,7 +117,7 @@ impl Memory<'_> {
         if let Some(global) = self.as_global(object) {
             let global = &self.context[global];
             let GlobalKind::Variable(variable) = &global.kind else { return None };
-            let may_be_replaced = matches!(global.linkage, Linkage::Weak | Linkage::Linkonce | Linkage::Common);
+            let may_be_replaced = global.linkage.is_interposable();
             return self
                 .context
                 .alloc_size(global.value_type)

@@ -26,10 +26,9 @@ pub fn fold_load(context: &mut Context, pointer: Const, ty: Type) -> Option<Cons
 }
 
 fn constant_contents(context: &Context, base: Const) -> Option<Const> {
-    use Linkage::*;
     let ConstKind::Global(global) = context[base].kind else { return None };
     let GlobalKind::Variable(variable) = &context[global].kind else { return None };
-    let may_be_replaced = matches!(context[global].linkage, Weak | Linkonce | Common | ExternWeak | Appending);
+    let may_be_replaced = context[global].linkage.is_interposable() || context[global].linkage == Linkage::Appending;
     variable.initializer.filter(|_| variable.is_constant && !variable.externally_initialized && !may_be_replaced)
 }
 
