@@ -48,6 +48,7 @@ impl Follower {
             if now != self.successors[from] {
                 edges.extend(self.successors[from].iter().chain(&now).map(|&to| (from, to)));
                 self.successors[from] = now;
+                self.loops.forget_exits(from);
             }
         }
         region.extend(edges.iter().flat_map(|&(from, to)| [from, to]));

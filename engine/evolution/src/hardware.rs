@@ -44,7 +44,7 @@ impl Evolution<'_> {
     /// asked with the same `rule`.
     pub fn hardware_loop(&mut self, of: Loop, rule: HardwareLoopRule) -> Result<HardwareLoop, Obstacle> {
         let (context, body, loops) = (self.context, self.body, self.loops);
-        for outer in self.inside_out(of, |inner| self.hardware.contains_key(&inner)) {
+        for outer in self.loops.inside_out(of, |inner| self.hardware.contains_key(&inner)) {
             let own = || loops.own_blocks(outer).flat_map(|block| body.insts(block));
             let inner = || loops.children(outer).map(|inner| self.hardware[&inner]);
             let calling = own().find(|&inst| self.is_real_call(inst)).map(|call| body.block_of(call));

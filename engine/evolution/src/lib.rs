@@ -18,7 +18,7 @@ mod translate;
 use std::rc::Rc;
 
 use backedge_analysis::{Dominators, Loop, LoopForest};
-use backedge_ir::{Block, Body, Context, Edge, Inst, Value};
+use backedge_ir::{Block, Body, Context, Inst, Value};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
@@ -56,7 +56,6 @@ pub struct Store {
     counts: FxHashMap<Loop, Option<Rc<Counts>>>,
     /// The keys of `counts`, oldest first.
     counted: Vec<Loop>,
-    exits: FxHashMap<Loop, Rc<[Edge]>>,
     bounds: FxHashMap<(Expr, Option<Block>), Bounds>,
     facts: FxHashMap<Block, Rc<[Fact]>>,
     back_edge_facts: FxHashMap<Loop, Rc<[Fact]>>,
@@ -103,7 +102,6 @@ impl Store {
             certain_wrap,
             counts,
             counted,
-            exits,
             bounds,
             facts,
             back_edge_facts,
@@ -113,7 +111,7 @@ impl Store {
         macro_rules! clear {
             ($($table:ident)*) => { $($table.clear();)* };
         }
-        clear!(values translated computed_by certain_wrap counts counted exits bounds facts back_edge_facts induction_facts hardware);
+        clear!(values translated computed_by certain_wrap counts counted bounds facts back_edge_facts induction_facts hardware);
     }
 
     /// Forgets everything, but keeps the memory.
@@ -157,18 +155,6 @@ impl Evolution<'_> {
         let answer = question(self);
         self.store.depth -= weight;
         Some(answer)
-    }
-
-    /// `of` and the loops inside it, innermost first, without those that are known and all inside them.
-    fn inside_out(&self, of: Loop, is_known: impl Fn(Loop) -> bool) -> Vec<Loop> {
-        let mut missing = Vec::from_iter(Some(of).filter(|&of| !is_known(of)));
-        let mut done = 0;
-        while let Some(&outer) = missing.get(done) {
-            missing.extend(self.loops.children(outer).filter(|&inner| !is_known(inner)));
-            done += 1;
-        }
-        missing.reverse();
-        missing
     }
 }
 

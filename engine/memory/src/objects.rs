@@ -1,8 +1,6 @@
 //! The objects that pointers point into.
 
-use backedge_ir::{
-    AttrValue, ConstKind, Detail, Global, GlobalKind, Inst, Intrinsic, Opcode, Traits, Value, sym,
-};
+use backedge_ir::{AttrValue, ConstKind, Detail, Global, GlobalKind, Inst, Intrinsic, Opcode, Traits, Value, sym};
 use smallvec::{SmallVec, smallvec};
 
 use crate::Memory;

@@ -20,6 +20,12 @@ pub fn audit(view: &View<'_>, run: &PassRun) -> Result<(), String> {
             return Err(format!("the loop of {block} is stale"));
         }
     }
+    // A copy, so that the audit leaves no more remembered than there was.
+    if let Some(kept) = kept_loops.cloned()
+        && let Some(of) = kept.loops().find(|&of| !kept.exit_edges(body, of).eq(kept.exits_by_search(body, of)))
+    {
+        return Err(format!("the exits of the loop at {} are stale", of.header));
+    }
     if kept_dominators.is_some_and(|kept| !kept.maybe_irreducible()) && dominators.maybe_irreducible() {
         return Err("an irreducible cycle went unnoticed".to_owned());
     }

@@ -5,6 +5,7 @@ use std::iter::successors;
 use backedge_ir::{Block, Body};
 use cranelift_entity::{EntitySet, SecondaryMap, packed_option::PackedOption};
 
+use super::exits::KnownExits;
 use crate::{Dominators, follower::Blocks, tree::Tree};
 
 /// A natural loop. It is known by its header, so rotating it gives it another name.
@@ -17,7 +18,8 @@ pub struct Loop {
 #[derive(Clone)]
 pub struct LoopForest {
     /// Each reachable block hangs from the header of the innermost loop that it does not head, or else from the entry.
-    tree: Tree,
+    pub(super) tree: Tree,
+    pub(super) known_exits: KnownExits,
     headers: EntitySet<Block>,
     /// During discovery, a header further out that has already claimed the block.
     claimed_by: SecondaryMap<Block, PackedOption<Block>>,
@@ -28,7 +30,12 @@ impl LoopForest {
     pub fn new(body: &Body, dominators: &Dominators) -> Self {
         let entry = body.entry();
         let tree = Tree::new(entry, body.block_id_limit());
-        let mut forest = Self { tree, headers: EntitySet::new(), claimed_by: SecondaryMap::new() };
+        let mut forest = Self {
+            tree,
+            known_exits: KnownExits::default(),
+            headers: EntitySet::new(),
+            claimed_by: SecondaryMap::new(),
+        };
         let blocks: Vec<_> = dominators.subtree(entry).skip(1).collect();
         forest.discover(body, dominators, &blocks, entry);
         forest
@@ -94,6 +101,30 @@ impl LoopForest {
             .chain(self.tree.children(outer.header).filter(|&block| !self.headers.contains(block)))
     }
 
+    /// `of` and the loops inside it, innermost first, without those that are known and all inside them.
+    pub fn inside_out(&self, of: Loop, is_known: impl Fn(Loop) -> bool) -> Vec<Loop> {
+        let mut missing = Vec::from_iter(Some(of).filter(|&of| !is_known(of)));
+        let mut done = 0;
+        while let Some(&outer) = missing.get(done) {
+            missing.extend(self.children(outer).filter(|&inner| !is_known(inner)));
+            done += 1;
+        }
+        missing.reverse();
+        missing
+    }
+
+    fn hang(&mut self, block: Block, parent: Option<Block>) {
+        self.forget_exits(block);
+        self.tree.set_parent(block, parent);
+        parent.into_iter().for_each(|parent| self.forget_exits(parent));
+    }
+
+    fn move_children(&mut self, from: Block, to: Block) {
+        self.forget_exits(from);
+        self.tree.move_children(from, to);
+        self.forget_exits(to);
+    }
+
     /// Sorts `blocks`, given dominators first, into loops, and hangs what is in none of them from `outside`.
     fn discover(&mut self, body: &Body, dominators: &Dominators, blocks: &[Block], outside: Block) {
         let mut worklist = Vec::new();
@@ -106,14 +137,14 @@ impl LoopForest {
                 let top = self.outermost_claim(block);
                 if top != header {
                     self.claimed_by[top] = header.into();
-                    self.tree.set_parent(top, Some(header));
+                    self.hang(top, Some(header));
                     worklist.extend(body.predecessors(top).filter(|&from| dominators.is_reachable(from)));
                 }
             }
         }
         for &block in blocks.iter().rev() {
             if self.claimed_by[block].take().is_none() {
-                self.tree.set_parent(block, Some(outside));
+                self.hang(block, Some(outside));
             }
         }
     }
@@ -139,7 +170,7 @@ impl LoopForest {
         let deepest = shared.reduce(|one, other| if self.contains(one, other.header) { other } else { one });
         let takes_back_edges_and_entries =
             deepest.is_some_and(|around| around.header == target) && dominators.dominates(between, target);
-        self.tree.set_parent(between, Some(deepest.map_or(self.tree.root(), |around| around.header)));
+        self.hang(between, Some(deepest.map_or(self.tree.root(), |around| around.header)));
         if takes_back_edges_and_entries {
             self.rediscover(body, dominators, target);
         }
@@ -149,27 +180,27 @@ impl LoopForest {
     pub fn dissolved(&mut self, gone: Block, successor: Block) {
         if self.headers.remove(gone) {
             let outside = self.tree.parent(gone);
-            self.tree.set_parent(successor, outside);
-            self.tree.move_children(gone, successor);
+            self.hang(successor, outside);
+            self.move_children(gone, successor);
             self.headers.insert(successor);
         }
-        self.tree.set_parent(gone, None);
+        self.hang(gone, None);
     }
 
     /// The end of `head` is now the new block `tail`.
     pub fn split(&mut self, head: Block, tail: Block) {
         let around =
             self.innermost(head).map(|around| around.header).or(self.tree.contains(head).then_some(self.tree.root()));
-        self.tree.set_parent(tail, around);
+        self.hang(tail, around);
     }
 
     /// The `blocks` of a loop, headers first, have been copied without its back edge, and the copy lies in `around`.
     pub fn copied_trip(&mut self, blocks: &[Block], copy_of: impl Fn(Block) -> Block, around: Option<Loop>) {
         let outside = around.map_or(self.tree.root(), |around| around.header);
-        self.tree.set_parent(copy_of(blocks[0]), Some(outside));
+        self.hang(copy_of(blocks[0]), Some(outside));
         for &block in &blocks[1..] {
             let inner = self.tree.parent(block).filter(|&header| header != blocks[0]);
-            self.tree.set_parent(copy_of(block), Some(inner.map_or(outside, &copy_of)));
+            self.hang(copy_of(block), Some(inner.map_or(outside, &copy_of)));
             if self.headers.contains(block) {
                 self.headers.insert(copy_of(block));
             }
@@ -179,9 +210,9 @@ impl LoopForest {
     /// The loop `old` has the same blocks, but is now entered at `new_header`.
     pub fn rotated(&mut self, old: Loop, new_header: Block) {
         let outside = self.tree.parent(old.header);
-        self.tree.set_parent(new_header, outside);
-        self.tree.move_children(old.header, new_header);
-        self.tree.set_parent(old.header, Some(new_header));
+        self.hang(new_header, outside);
+        self.move_children(old.header, new_header);
+        self.hang(old.header, Some(new_header));
         self.headers.remove(old.header);
         self.headers.insert(new_header);
     }
@@ -213,7 +244,7 @@ impl LoopForest {
     ) {
         for &block in region {
             self.headers.remove(block);
-            self.tree.set_parent(block, None);
+            self.hang(block, None);
         }
         let root = self.tree.root();
         self.discover(body, dominators, reachable, root);
@@ -228,7 +259,7 @@ impl LoopForest {
         while let Some((block, around)) = worklist.pop() {
             if region.get_index_of(&block).is_some_and(|index| !std::mem::replace(&mut is_placed[index], true)) {
                 if self.tree.parent(block) == Some(root) {
-                    self.tree.set_parent(block, Some(around.header));
+                    self.hang(block, Some(around.header));
                 }
                 worklist.extend(body.predecessors(block).map(|from| (from, around)));
             }
@@ -239,7 +270,7 @@ impl LoopForest {
     pub fn erased(&mut self, blocks: &[Block]) {
         for &block in blocks.iter().rev() {
             self.headers.remove(block);
-            self.tree.set_parent(block, None);
+            self.hang(block, None);
         }
     }
 
@@ -249,7 +280,7 @@ impl LoopForest {
         let mut blocks: Vec<_> = self.tree.subtree(header).collect();
         for &block in blocks.iter().rev() {
             self.headers.remove(block);
-            self.tree.set_parent(block, None);
+            self.hang(block, None);
         }
         let is_member = |block: Block| !self.tree.contains(block);
         blocks.retain(|&block| !dominators.parent(block).is_some_and(is_member));

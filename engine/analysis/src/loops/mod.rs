@@ -1,5 +1,6 @@
 //! Natural loops.
 
+mod exits;
 mod forest;
 mod form;
 mod property;

@@ -35,11 +35,6 @@ impl LoopForest {
         body.successors(block).any(|to| !self.contains(of, to))
     }
 
-    /// The edges that leave the loop, with their targets.
-    pub fn exit_edges(&self, body: &Body, of: Loop) -> impl Iterator<Item = (Edge, Block)> {
-        self.blocks(of).flat_map(|block| body.edges_from(block)).filter(move |&(_, to)| !self.contains(of, to))
-    }
-
     /// The blocks outside the loop that it branches to, each once.
     pub fn exits(&self, body: &Body, of: Loop) -> Vec<Block> {
         distinct(self.exit_edges(body, of).map(|(_, to)| to))

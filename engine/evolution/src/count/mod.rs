@@ -9,7 +9,7 @@ mod simulation;
 use std::rc::Rc;
 
 use backedge_analysis::Loop;
-use backedge_ir::{Block, Edge, Value};
+use backedge_ir::{Block, Value};
 
 use self::exit::Exit;
 use crate::{Evolution, Expr, FUEL, Kind};
@@ -116,7 +116,7 @@ impl Evolution<'_> {
         let Some(latch) = self.loops.single_latch(self.body, of) else {
             return Counts { whole: Count::unknown(of.header, "has more than one back edge"), exits: Vec::new() };
         };
-        let mut exiting: Vec<_> = self.exit_edges(of).iter().map(|edge| edge.from).collect();
+        let mut exiting: Vec<_> = self.loops.exit_edges(self.body, of).map(|(edge, _)| edge.from).collect();
         exiting.dedup();
         exiting.retain(|&block| !self.never_exits(of, block));
         let is_only = exiting.len() == 1;
@@ -156,18 +156,5 @@ impl Evolution<'_> {
         let max = max.map_or(own, |max| max.clamp(0, own)) as u64;
         let count = if max == 0 { self.constant_like(count, 0) } else { count };
         Count { exact: Ok(count), symbolic_max: Some(count), max: Some(max) }
-    }
-
-    /// The edges that leave `of`, those of one block together. Each loop builds on those inside it, so that a whole
-    /// nest takes linear time.
-    pub fn exit_edges(&mut self, of: Loop) -> Rc<[Edge]> {
-        let (body, loops) = (self.body, self.loops);
-        for outer in self.inside_out(of, |inner| self.exits.contains_key(&inner)) {
-            let own = loops.own_blocks(outer).flat_map(|block| body.edges_from(block)).map(|(edge, _)| edge);
-            let inner = loops.children(outer).flat_map(|inner| self.exits[&inner].iter().copied());
-            let leaving = own.chain(inner).filter(|&edge| !loops.contains(outer, body.target(edge))).collect();
-            self.store.exits.insert(outer, leaving);
-        }
-        self.exits[&of].clone()
     }
 }

@@ -62,6 +62,17 @@ impl<'step, 'a> Editor<'step, 'a> {
         }
     }
 
+    #[inline]
+    fn note_change_to(&mut self, inst: Inst) {
+        let View { body, loops, .. } = &mut self.cx.view;
+        if let Some(loops) = loops.get_mut()
+            && body.opcode(inst).is(backedge_ir::Traits::TERMINATOR)
+            && body.has_inst(inst)
+        {
+            loops.forget_exits(body.block_of(inst));
+        }
+    }
+
     fn fresh_name(&mut self, wanted: Derived<'_>) -> Name {
         let view = &mut self.cx.view;
         self.cx.names.get_or_insert_with(|| Names::new(view.body)).fresh(view.context, view.body, wanted)
@@ -108,14 +119,18 @@ impl<'step, 'a> Editor<'step, 'a> {
     }
 
     fn set_data(&mut self, inst: Inst, data: InstData) {
+        self.note_change_to(inst);
         self.body.set_data(inst, data);
+        self.note_change_to(inst);
         if let Some(journal) = self.journal() {
             journal.push_with_data(data, |data| Change::SetData(inst, data));
         }
     }
 
     fn place_inst(&mut self, inst: Inst, position: Position) {
+        self.note_change_to(inst);
         self.body.place_inst(inst, position);
+        self.note_change_to(inst);
         self.echo(Change::PlaceInst(inst, position));
     }
 
@@ -127,17 +142,20 @@ impl<'step, 'a> Editor<'step, 'a> {
 
     fn write_operand(&mut self, inst: Inst, index: usize, value: impl Into<Value>) {
         let value = value.into();
+        self.note_change_to(inst);
         self.body.set_operand(inst, index, value);
         self.echo(Change::SetOperand(inst, index as u32, value));
     }
 
     fn push_operand(&mut self, inst: Inst, value: impl Into<Value>) {
         let value = value.into();
+        self.note_change_to(inst);
         self.body.push_operand(inst, value);
         self.echo(Change::PushOperand(inst, value));
     }
 
     fn truncate_operands(&mut self, inst: Inst, len: usize) {
+        self.note_change_to(inst);
         self.body.truncate_operands(inst, len);
         self.echo(Change::TruncateOperands(inst, len as u32));
     }

@@ -66,9 +66,9 @@ impl SimpleLoop<'_, '_> {
     }
 
     /// Every trip, the last one too, passes this block and those that dominate it.
-    fn last_block_of_every_trip(&mut self) -> Block {
-        let (of, latch, mut evolution) = (self.of, self.latch, self.evolution());
-        evolution.exit_edges(of).iter().fold(latch, |common, edge| evolution.dominators.common(common, edge.from))
+    fn last_block_of_every_trip(&self) -> Block {
+        let exits = self.cx.loops().exit_edges(self.cx.body(), self.of);
+        exits.fold(self.latch, |common, (edge, _)| self.cx.dominators().common(common, edge.from))
     }
 
     /// The first of `pieces` with its neighbours, or else that store.

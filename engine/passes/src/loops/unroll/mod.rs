@@ -155,7 +155,8 @@ pub(crate) fn run(cx: &mut PassCx<'_>, of: Loop, settings: &Settings) -> Loop {
 
 fn unroll(cx: &mut PassCx<'_>, of: Loop, policy: &Policy) {
     let Some(mut simple) = SimpleLoop::new(cx, of, lacks_form) else { return };
-    let judged = Facts::of(&mut simple).and_then(|facts| Ok((plan::choose(&mut simple, &facts, policy)?, facts)));
+    let facts = plan::screen(&mut simple, policy).and_then(|()| Facts::of(&mut simple));
+    let judged = facts.and_then(|facts| Ok((plan::choose(&mut simple, &facts, policy)?, facts)));
     match judged {
         Err(reason) => simple.cx.decline(of, reason),
         Ok(((Plan::Full(trips), reason), facts)) => {

@@ -1,12 +1,12 @@
 //! Whether to unroll, how, and how far. The first that applies wins: what the hint asks for, unrolling fully, peeling,
 //! and unrolling in part.
 
-use backedge_analysis::{Loop, Property};
-use backedge_evolution::Expr;
+use backedge_analysis::{Loop, Property, hint_on};
+use backedge_evolution::{Count, Expr};
 use backedge_ir::{Inst, sym};
 use backedge_rewrite::{Reason, reasons};
 
-use super::{Policy, facts::Facts, peeling, savings};
+use super::{Policy, facts::Facts, peeling, request::Request, savings};
 use crate::loops::induction::{CHEAP, SimpleLoop};
 
 reasons! {
@@ -107,8 +107,7 @@ fn best(simple: &mut SimpleLoop<'_, '_>, facts: &Facts, policy: &Policy) -> Verd
             Ok(reason) => return Ok((Plan::Full(facts.max_trips.unwrap_or(trips)), reason)),
             Err(reason) => reason,
         },
-        None if simple.evolution().counts(of).whole.exact.is_ok() => not_constant(of),
-        None => not_constant(of).for_want_of(Property::Countable, of),
+        None => lacks_constant_count(simple),
     };
     if let Some((count, reason)) = peeling::choose(simple, facts, policy, threshold) {
         return Ok((Plan::Peel(count), reason));
@@ -126,6 +125,29 @@ fn best(simple: &mut SimpleLoop<'_, '_>, facts: &Facts, policy: &Policy) -> Verd
     }
     simple.cx.growth = simple.cx.growth.saturating_add(added);
     Ok((plan, reason))
+}
+
+fn lacks_constant_count(simple: &mut SimpleLoop<'_, '_>) -> Reason {
+    let of = simple.of;
+    let is_countable = simple.evolution().counts(of).whole.exact.is_ok();
+    if is_countable { not_constant(of) } else { not_constant(of).for_want_of(Property::Countable, of) }
+}
+
+/// Refuses an outer loop that only a constant count could get unrolled, without measuring the whole nest inside it.
+pub(super) fn screen(simple: &mut SimpleLoop<'_, '_>, policy: &Policy) -> Result<(), Reason> {
+    let (of, view) = (simple.of, &**simple.cx);
+    let request = Request::read(view.context(), hint_on(view.context(), view.body(), simple.latch));
+    if !policy.is_full_only || request.is_explicit() || request.forbids || view.loops().children(of).next().is_none() {
+        return Ok(());
+    }
+    let mut evolution = simple.evolution();
+    let counts = evolution.counts(of);
+    let is_constant = |count: &Count| count.exact.is_ok_and(|count| evolution.as_constant(count).is_some());
+    let is_small = policy.upper_bound && counts.whole.max.is_some_and(|max| max < SMALL_BOUND.into());
+    if is_small || counts.exits.iter().any(|(_, count)| is_constant(count)) {
+        return Ok(());
+    }
+    Err(lacks_constant_count(simple))
 }
 
 fn as_asked(simple: &mut SimpleLoop<'_, '_>, facts: &Facts, policy: &Policy) -> Option<Verdict> {
