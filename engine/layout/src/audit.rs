@@ -36,7 +36,7 @@ fn meetings(graph: &Graph, drawing: &Drawing) -> Vec<([usize; 2], Point)> {
     for &(a, across) in segments.iter().filter(|(_, segment)| segment.height == 0) {
         for &(b, down) in segments.iter().filter(|(_, segment)| segment.width == 0) {
             let point = Point { x: down.x, y: across.y };
-            if overlap(across, down) && !merge_at(graph, drawing, [a, b], point) {
+            if across.overlaps(down) && !merge_at(graph, drawing, [a, b], point) {
                 meetings.push(([a, b], point));
             }
         }
@@ -55,11 +55,6 @@ fn require(holds: bool, fault: impl FnOnce() -> String) -> Result<(), String> {
     if holds { Ok(()) } else { Err(fault()) }
 }
 
-/// Whether the insides meet. A segment is a rectangle without width or without height.
-fn overlap(a: Rect, b: Rect) -> bool {
-    a.x < b.right() && b.x < a.right() && a.y < b.bottom() && b.y < a.bottom()
-}
-
 fn contains(outer: Rect, inner: Rect) -> bool {
     outer.union(inner) == outer
 }
@@ -70,7 +65,7 @@ fn dot(point: Point) -> Rect {
 
 fn segments(drawing: &Drawing) -> Vec<(usize, Rect)> {
     (drawing.edges.iter().enumerate())
-        .flat_map(|(edge, route)| route.points.windows(2).map(move |ends| (edge, dot(ends[0]).union(dot(ends[1])))))
+        .flat_map(|(edge, route)| route.segments().map(move |segment| (edge, segment)))
         .collect()
 }
 
@@ -88,7 +83,7 @@ fn check_boxes(graph: &Graph, drawing: &Drawing, canvas: Rect) -> Result<(), Str
     for (index, &a) in boxes.iter().enumerate() {
         require(contains(canvas, a), || format!("{a:?} is off the canvas"))?;
         for &b in &boxes[..index] {
-            require(!overlap(a, b), || format!("{a:?} overlaps {b:?}"))?;
+            require(!a.overlaps(b), || format!("{a:?} overlaps {b:?}"))?;
         }
     }
     Ok(())
@@ -99,7 +94,7 @@ fn check_regions(graph: &Graph, drawing: &Drawing) -> Result<(), String> {
     for (region, outline) in drawing.regions.iter().enumerate() {
         let fits = |rect: Rect, innermost: Option<usize>| match around(innermost).any(|outer| outer == region) {
             true => contains(outline.bounds, rect),
-            false => !overlap(outline.bounds, rect),
+            false => !outline.bounds.overlaps(rect),
         };
         for (index, (node, &rect)) in graph.nodes.iter().zip(&drawing.nodes).enumerate() {
             require(fits(rect, node.region), || format!("region {region} is wrong about node {index}"))?;
@@ -122,7 +117,7 @@ fn check_edges(graph: &Graph, drawing: &Drawing, canvas: Rect) -> Result<(), Str
     for (index, &(edge, a)) in segments.iter().enumerate() {
         require((a.width == 0) != (a.height == 0), || format!("edge {edge} is not orthogonal at {a:?}"))?;
         require(contains(canvas, a), || format!("edge {edge} is off the canvas"))?;
-        require(!solids.iter().any(|&solid| overlap(solid, a)), || format!("edge {edge} cuts a box at {a:?}"))?;
+        require(!solids.iter().any(|&solid| solid.overlaps(a)), || format!("edge {edge} cuts a box at {a:?}"))?;
         for &(other, b) in &segments[..index] {
             let both = a.union(b);
             let share_a_line = (both.width == 0 || both.height == 0)

@@ -33,6 +33,14 @@ pub struct Route {
     pub through_label: bool,
 }
 
+impl Route {
+    /// The straight pieces of the line, each without width or without height.
+    pub fn segments(&self) -> impl Iterator<Item = Rect> {
+        let dot = |&Point { x, y }: &Point| Rect { x, y, width: 0, height: 0 };
+        self.points.array_windows().map(move |[from, to]| dot(from).union(dot(to)))
+    }
+}
+
 /// The place of a region.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Outline {
@@ -79,6 +87,11 @@ impl Rect {
     pub fn union(self, other: Rect) -> Rect {
         let (x, y) = (self.x.min(other.x), self.y.min(other.y));
         Rect { x, y, width: self.right().max(other.right()) - x, height: self.bottom().max(other.bottom()) - y }
+    }
+
+    /// Whether the insides meet. A segment is a rectangle without width or without height.
+    pub fn overlaps(self, other: Rect) -> bool {
+        self.x < other.right() && other.x < self.right() && self.y < other.bottom() && other.y < self.bottom()
     }
 
     pub(crate) fn within(self, outer: Rect) -> Rect {

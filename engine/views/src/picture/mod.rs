@@ -17,6 +17,7 @@ mod heat;
 mod links;
 mod measure;
 mod nesting;
+mod notes;
 mod rim;
 mod rows;
 mod scene;

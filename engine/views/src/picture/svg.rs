@@ -14,6 +14,7 @@ use super::{
         CODE_INSET, HANDLE_WIDTH, LINE_HEIGHT, NAME_INSET, PILL_GAP, TITLE_HEIGHT, code_width, pill_width, row_bands,
         shown_count, shown_name, words_width,
     },
+    notes,
     scene::{Arrow, ArrowKind, BlockBox, BoxKind, Change, Heat, Region, Row, Scene},
     window::Window,
 };
@@ -76,25 +77,24 @@ impl Pane<'_> {
         (&self.scenes[side], &self.layout.panes[side])
     }
 
-    /// Names each split, on its edge, in the room where the other pane has the new block.
+    /// Names each split, on its edge.
     fn write_split_notes(&self, out: &mut Formatter<'_>) -> Result {
         let ((scene, drawing), (other, other_drawing)) = (self.parts(self.side), self.parts(1 - self.side));
-        let mut notes: Vec<_> =
+        let canvas = Rect { x: 0, y: 0, width: self.layout.width, height: self.layout.height };
+        let mut splits: Vec<_> =
             (scene.arrows.iter().zip(&drawing.edges)).filter_map(|(a, r)| Some((a.split?, r))).collect();
-        notes.sort_by_key(|(note, _)| note.block);
-        notes.dedup_by_key(|(note, _)| note.block);
-        for (block, room) in other.blocks.iter().zip(&other_drawing.nodes).filter(|(_, room)| self.window.shows(**room))
-        {
-            let Ok(found) = notes.binary_search_by_key(&block.key, |(note, _)| note.block) else { continue };
-            let (note, route) = notes[found];
-            let width = words_width(note.words) + 14;
-            let y = room.y;
-            let mut on_line =
-                route.points.windows(2).filter(|ends| ends[0].y <= y && y < ends[1].y).map(|ends| ends[0].x);
-            let middle = on_line.find(|x| (room.x..room.right()).contains(x)).unwrap_or(room.x + room.width / 2);
-            let x = (middle - width / 2).min(room.right() - width).max(room.x);
+        splits.sort_by_key(|(note, _)| note.block);
+        splits.dedup_by_key(|(note, _)| note.block);
+        for (block, &room) in other.blocks.iter().zip(&other_drawing.nodes) {
+            let Ok(found) = splits.binary_search_by_key(&block.key, |(note, _)| note.block) else { continue };
+            let (note, route) = splits[found];
+            if !route.segments().any(|segment| self.window.shows(segment)) {
+                continue;
+            }
+            let size = Rect { x: 0, y: 0, width: words_width(note.words) + 14, height: PILL_HEIGHT };
+            let Some(tag) = notes::place(size, route, room, drawing, canvas) else { continue };
             write!(out, r#"<g class="split-note" data-id="n{}" data-change="split" data-note="split">"#, block.key)?;
-            write_tag(out, Rect { x, y, width, height: PILL_HEIGHT }, r#" class="tag""#, note.words)?;
+            write_tag(out, tag, r#" class="tag""#, note.words)?;
             out.write_str("</g>\n")?;
         }
         Ok(())

@@ -1,4 +1,4 @@
-use backedge_layout::{audit, lay_out};
+use backedge_layout::{Rect, audit, lay_out};
 use backedge_protocol::{Lens, Picture, Scope};
 use backedge_testing::{Tool, shared};
 use backedge_views::{Easel, Sheet, graphs};
@@ -97,6 +97,36 @@ fn an_edge_is_called_critical_only_if_it_is() {
     let before = picture(&ir.replace("[ 0, %entry ]", "[ 0, %a ], [ 1, %b ]"), "loop-simplify", 1).before;
     assert_eq!(outline(&before).matches("split=split here").count(), 2);
     assert!(!before.contains("critical"));
+}
+
+#[test]
+fn the_tag_of_a_split_stands_on_its_edge() {
+    let mut tags = 0;
+    for (seed, passes) in (0..40).flat_map(|seed| ["fix-irreducible", "jump-threading"].map(|passes| (seed, passes))) {
+        let recording = record(&backedge_testing::random_cfg(seed), passes);
+        for step in 1..=first(&recording).step_count() {
+            let before = backedge_views::picture(&first(&recording).frame(step)).before;
+            let document = Document::parse(&before).unwrap();
+            let having = |name| document.descendants().filter(move |node| node.has_attribute(name));
+            let lines: Vec<_> = having("data-split").flat_map(pieces_of_line).collect();
+            for tag in having("data-note").filter_map(|note| note.first_element_child()) {
+                let [x, y, width, height] =
+                    ["x", "y", "width", "height"].map(|name| tag.attribute(name).unwrap().parse().unwrap());
+                let tag = Rect { x, y, width, height };
+                assert!(lines.iter().any(|line| line.overlaps(tag)), "seed {seed}, {passes}, step {step}");
+                tags += 1;
+            }
+        }
+    }
+    assert!(tags > 10, "{tags}");
+}
+
+/// The rectangle around each piece of an edge's line.
+fn pieces_of_line(edge: Node<'_, '_>) -> Vec<Rect> {
+    let path = edge.children().find_map(|node| node.attribute("d")).unwrap();
+    let numbers: Vec<i32> = path.split(['M', 'L', 'Q', ' ']).filter_map(|word| word.parse().ok()).collect();
+    let dots: Vec<_> = numbers.chunks(2).map(|at| Rect { x: at[0], y: at[1], width: 0, height: 0 }).collect();
+    dots.array_windows().map(|[from, to]| from.union(*to)).collect()
 }
 
 #[test]
