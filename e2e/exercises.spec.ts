@@ -101,6 +101,16 @@ test("the next graph and the step that lost the hint are each one of several", a
   await practice.audit();
 });
 
+test("in a presentation on a small screen, the graphs to choose from are whole", async ({ page }) => {
+  await page.setViewportSize({ width: 1280, height: 720 });
+  for (const level of [2, 3]) {
+    await page.goto(`./?present&practice=next-graph&level=${level}&seed=1`);
+    const graphs = page.locator(".exercise .frame > svg");
+    await expect(graphs).toHaveCount(5);
+    for (const graph of await graphs.all()) await expect(graph).toBeInViewport({ ratio: 0.999 });
+  }
+});
+
 test("a loop is put into form by moves, and a load is hoisted by ordering passes", async ({ app, page }) => {
   const practice = new Practice(page);
   const moves = await practice.open("loop-form", 2, 1);
