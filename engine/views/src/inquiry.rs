@@ -51,12 +51,9 @@ pub(crate) struct Inquiry {
 impl Inquiry {
     pub fn new(timeline: Timeline<'_>, step: usize) -> Self {
         let Frame { before, after, .. } = timeline.frame(step);
-        Self { step, states: [before, after], check: None, help: Help::NotAsked }
-    }
-
-    /// For a timeline whose other states may not be fit to run.
-    pub fn unaided(self) -> Self {
-        Self { help: Help::Settled, ..self }
+        // The other states of a log may not be fit to run.
+        let help = if timeline.is_imported() { Help::Settled } else { Help::NotAsked };
+        Self { step, states: [before, after], check: None, help }
     }
 
     pub fn has_begun(&self) -> bool {

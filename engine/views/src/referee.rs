@@ -62,10 +62,8 @@ impl Referee {
         let is_open = |&step: &usize| self.slot(step).is_some_and(Option::is_none);
         let Some(step) = urgent.into_iter().chain([self.first_open]).find(is_open) else { return };
         let reviewer = self.reviewer.as_ref();
-        let mut work = self.under_way.take().filter(|work| work.step == step).unwrap_or_else(|| {
-            let inquiry = Inquiry::new(timeline, step);
-            if reviewer.is_some() { inquiry.unaided() } else { inquiry }
-        });
+        let mut work =
+            self.under_way.take().filter(|work| work.step == step).unwrap_or_else(|| Inquiry::new(timeline, step));
         if let Some(verdict) = reviewer.filter(|_| !work.has_begun()).and_then(|it| (it.obstacle)(step, &work.states)) {
             return self.settle(step, verdict);
         }

@@ -259,3 +259,23 @@ fn an_inner_loop_that_may_hang_is_not_skipped() {
         "#]],
     );
 }
+
+#[test]
+fn a_subscript_that_only_a_dead_load_uses_is_deleted() {
+    let ir = "
+        define void @f(ptr %p, i64 %n) {
+        entry:
+          br label %loop
+        loop:
+          %i = phi i64 [ 0, %entry ], [ %i.next, %loop ]
+          %element = getelementptr i32, ptr %p, i64 %i
+          %unused = load i32, ptr %element
+          %i.next = add nuw i64 %i, 1
+          %more = icmp ult i64 %i.next, %n
+          br i1 %more, label %loop, label %exit
+        exit:
+          ret void
+        }";
+    let output = crate::harness::output(&crate::harness::run("indvars", ir));
+    assert!(!output.contains("%element"), "{output}");
+}

@@ -642,3 +642,30 @@ fn invariant_operands_are_brought_together() {
     "#]],
     );
 }
+
+#[test]
+fn what_an_inner_loop_has_promoted_is_promoted_in_the_outer_one_too() {
+    let ir = "
+        @g = global i32 0
+        define void @f(i1 %again, i1 %more, i32 %limit) {
+        entry:
+          br label %outer
+        outer:
+          br label %inner
+        inner:
+          %old = load i32, ptr @g
+          %is_low = icmp slt i32 %old, %limit
+          br i1 %is_low, label %raise, label %latch
+        raise:
+          store i32 %limit, ptr @g
+          br label %latch
+        latch:
+          br i1 %more, label %inner, label %next
+        next:
+          br i1 %again, label %outer, label %exit
+        exit:
+          ret void
+        }";
+    let output = crate::harness::output(&crate::harness::run("licm", ir));
+    assert!(output.rfind("load i32") < output.find("outer:"), "{output}");
+}

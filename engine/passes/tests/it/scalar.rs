@@ -105,3 +105,12 @@ fn questions_to_the_optimizer_are_answered() {
     "#]],
     );
 }
+
+#[test]
+fn a_shift_by_a_constant_folds_at_any_width() {
+    for (amount, result) in [(0, "%x"), (300, "poison")] {
+        let ir = format!("define i256 @f(i256 %x) {{\n  %y = shl i256 %x, {amount}\n  ret i256 %y\n}}");
+        let output = crate::harness::output(&crate::harness::run("instsimplify", &ir));
+        assert!(output.contains(&format!("ret i256 {result}")), "{output}");
+    }
+}

@@ -162,10 +162,12 @@ impl Simplifier<'_> {
             return found(a, "zero stays zero when shifted");
         }
         let amount = self.known_bits(b);
-        if self.is_undef(b) || amount.ones().to_u64().is_none_or(|least| least >= width.into()) {
+        let least = self.int(b).unwrap_or_else(|| amount.ones());
+        if self.is_undef(b) || least.to_u64().is_none_or(|least| least >= width.into()) {
             return self.gives_poison(ty, "it shifts by the width or more");
         }
-        let is_zero_or_too_far = amount.trailing_zeros() >= width.next_power_of_two().ilog2()
+        let is_zero_or_too_far = self.is_zero(b)
+            || amount.trailing_zeros() >= width.next_power_of_two().ilog2()
             || self.parts(b, SExt).is_some_and(|[bit]| self.width(bit) == 1);
         if is_zero_or_too_far {
             return found(a, "shifting by zero changes nothing");

@@ -70,7 +70,7 @@ impl SimpleLoop<'_, '_> {
     /// Whether `user` only picks the element that is loaded or stored, from an array that stays where it is.
     fn is_plain_subscript(&self, user: Inst, counter: Inst) -> bool {
         let body = self.cx.body();
-        let is_access = |inst| matches!(body.opcode(inst), Opcode::Load | Opcode::Store);
+        let is_access = |inst| matches!(body.opcode(inst), Opcode::Load | Opcode::Store) && !is_dead(self.cx, inst);
         let is_fixed =
             |value: &&Value| value.as_inst().is_none_or(|inst| !self.holds(inst) || body.opcode(inst) == Opcode::Load);
         body.opcode(user) == Opcode::GetElementPtr

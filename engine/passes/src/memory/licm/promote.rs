@@ -48,9 +48,11 @@ impl Licm<'_, '_> {
     pub(super) fn promote_all(&mut self, preheader: Block) {
         let is_invariant_store =
             |inst| self.cx.body().opcode(inst) == Opcode::Store && self.is_invariant(self.cx.body().operand(inst, 1));
-        // The inner loops have had their turn, so it takes a store of the loop's own to make a difference.
+        // The inner loops have had their turn, and what they promoted has left an access in this loop's own blocks.
+        let is_invariant_access =
+            |inst| self.cx.memory().access(inst).is_some_and(|(pointer, _)| self.is_invariant(pointer));
         let own = || self.cx.loops().own_blocks(self.of).flat_map(|block| self.cx.body().insts(block));
-        if !own().any(is_invariant_store) || !self.has_usable_exits() {
+        if !own().any(is_invariant_access) || !self.all_accesses().any(is_invariant_store) || !self.has_usable_exits() {
             return;
         }
         let (body, count) = (self.cx.body(), self.all_accesses().count());
