@@ -53,6 +53,15 @@ test("a decline and a failed check are reduced", async ({ app }) => {
   await expect(app.editor).not.toContainText("alloca");
 });
 
+test("a property that a loop ends without is reduced, and is still missing", async ({ app }) => {
+  await app.open();
+  await app.openExample("cannot be repaired");
+  await expect(app.lane("Reducible").getByRole("button", { name: "Reduce", exact: true })).toHaveCount(0);
+  await reduce(app, app.lane("Dedicated exits"));
+  await expect(app.lane("Dedicated exits").getByRole("button", { name: "Reduce" })).toBeVisible();
+  await expect(app.editor).toContainText("indirectbr");
+});
+
 test("a difference of A and B is reduced, and stays that difference", async ({ app }) => {
   await app.open();
   await app.openExample("D95789");

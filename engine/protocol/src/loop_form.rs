@@ -99,6 +99,8 @@ pub struct Lane {
     pub cells: Vec<Cell>,
     /// The steps that changed it; of many, those nearest to the current step.
     pub mentions: Vec<Mention>,
+    /// What a reduction can keep, if the loop ends without the property.
+    pub lack: Option<crate::Aim>,
 }
 
 /// Whether a property holds in a column.

@@ -78,6 +78,8 @@ pub struct Document {
 pub enum Aim {
     /// Bad news about a loop, from this step or the last one before it that has such news.
     Finding(Cursor, Finding),
+    /// The loop that has `header` after the last step ends without the property of this lane.
+    Lack { header: String, lane: String },
     /// A step or a decline.
     Entry(Cursor),
     /// A step that changes behaviour.

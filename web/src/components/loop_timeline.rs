@@ -9,6 +9,7 @@ use yew::prelude::*;
 use super::course::term;
 use super::findings::mention;
 use super::prose::count;
+use super::reduce::reduce_button;
 use crate::action::{Action, Dispatch, Move, on};
 
 /// With more, a column has room for its step's number only.
@@ -115,10 +116,13 @@ fn Table(TableProps { timeline, current, dispatch }: &TableProps) -> Html {
                         for (index, column) in columns.iter().enumerate() {
                             { cell(lane, index, kind(column), go_to(column)) }
                         }
-                        <td class="remark">{ for lane.mentions.iter().map(|it| mention(it, dispatch)) }</td>
+                        <td class="remark">
+                            { for lane.mentions.iter().map(|it| mention(it, dispatch)) }
+                            { reduce_lack(lane, dispatch) }
+                        </td>
                     </tr>
                 }
-                { steady_summary(lanes, columns.len()) }
+                { steady_summary(lanes, columns.len(), dispatch) }
             </tbody>
         </table>
     }
@@ -128,6 +132,10 @@ fn lane_name(lane: &Lane) -> Html {
     term(&lane.name, &lane.meaning, (&lane.name).into())
 }
 
+fn reduce_lack(lane: &Lane, dispatch: &Dispatch) -> Option<Html> {
+    lane.lack.clone().map(|aim| reduce_button(aim, dispatch))
+}
+
 /// Whether a lane is the same at every step at which there is such a loop.
 fn is_steady(lane: &Lane) -> bool {
     let has = |cell| lane.cells.contains(&cell);
@@ -135,10 +143,10 @@ fn is_steady(lane: &Lane) -> bool {
 }
 
 /// On a low screen, this row takes the place of the steady lanes.
-fn steady_summary(lanes: &[Lane], columns: usize) -> Html {
+fn steady_summary(lanes: &[Lane], columns: usize, dispatch: &Dispatch) -> Html {
     let word = |lane: &Lane| {
         let (class, sign) = if lane.cells.contains(&Cell::Holds) { ("always", "✓ ") } else { ("never", "✕ ") };
-        html! { <span {class}>{ sign }{ lane_name(lane) }</span> }
+        html! { <span {class}>{ sign }{ lane_name(lane) }{ reduce_lack(lane, dispatch) }</span> }
     };
     html! {
         if lanes.iter().any(is_steady) {

@@ -13,7 +13,10 @@ use crate::engine::{Answer, Engine};
 
 /// Goes beside what it keeps.
 pub fn reduce_button(aim: Aim, dispatch: &Dispatch) -> Html {
-    let title = "Shrink the input for as long as this still happens";
+    let title = match aim {
+        Aim::Lack { .. } => "Shrink the input for as long as the loop ends without this",
+        _ => "Shrink the input for as long as this still happens",
+    };
     html! { <button class="reduce" {title} onclick={on(dispatch, Action::Repro(Repro::Reduce(aim)))}>{ "Reduce" }</button> }
 }
 

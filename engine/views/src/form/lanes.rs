@@ -1,7 +1,7 @@
 //! One loop's life as a table, with a column for each step that changed it and one for each run of steps that did not.
 
 use backedge_ir::Printer;
-use backedge_protocol::{Cell, Column, Effect, Lane, LoopTimeline, Mention};
+use backedge_protocol::{Aim, Cell, Column, Effect, Lane, LoopTimeline, Mention};
 use backedge_timeline::Timeline;
 
 use super::life::{Life, Topic, Turn, turn_at};
@@ -40,16 +40,21 @@ pub(super) fn lay_out(timeline: Timeline<'_>, life: &Life, current: usize, last:
         };
         Column { first: first as u32, last: last as u32, title }
     };
+    let printer = Printer::new(timeline.context, timeline.output());
+    let is_in_output = life.end.is_none() && last == timeline.step_count();
     let lane = |(topic, turns): &(Topic, Vec<Turn>)| {
         let cells = spans.iter().map(|&span| cell(turns, span, end.map(|&(step, _)| step))).collect();
         let deeds: Vec<_> = turns.iter().filter_map(|turn| Some((turn.step, turn.deed.as_ref()?))).collect();
         let deeds = nearest(&deeds, deeds.partition_point(|&(step, _)| step <= current), MOST_MENTIONS);
         let mentions = deeds.iter().map(|&(step, deed)| mention(timeline, step, deed.effect, &deed.verb)).collect();
-        Lane { name: topic.name(), meaning: topic.meaning().into(), cells, mentions }
+        let ends_without = matches!((topic, turns.last()), (Topic::Property(_), Some(Turn { holds: Some(false), .. })));
+        let lack = (is_in_output && ends_without)
+            .then(|| Aim::Lack { header: printer.value(life.header), lane: topic.name() });
+        Lane { name: topic.name(), meaning: topic.meaning().into(), cells, mentions, lack }
     };
     let fate = Some(&life.birth).filter(|&&(step, _)| step > 0).into_iter().chain(end);
     LoopTimeline {
-        header: Printer::new(timeline.context, timeline.output()).value(life.header_at(current)),
+        header: printer.value(life.header_at(current)),
         fate: fate.map(|(step, verb)| mention(timeline, *step, Effect::Noted, verb)).collect(),
         columns: spans.iter().map(column).collect(),
         lanes: life.lanes.iter().map(lane).collect(),

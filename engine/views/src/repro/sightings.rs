@@ -161,7 +161,8 @@ impl<'a> Lookout<'a> {
             symptom.manner += &obstacle[mentions(obstacle).last().map_or(0, |name| name.span.end)..];
             text += &format!(": {obstacle}");
         }
-        Some(Sighting { cursor, ..Sighting::new(symptom, text) })
+        let aim = Some(Aim::Lack { header: header.into(), lane: verdict.topic.name() });
+        Some(Sighting { symptom, text, cursor, aim })
     }
 
     /// The last decline at `place` by the pass that would give a loop `property`.

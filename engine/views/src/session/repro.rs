@@ -48,6 +48,7 @@ fn kind_of(aim: &Aim) -> Kind {
     match aim {
         // All bad news about loops is looked for together, and this kind has their trips counted too.
         Aim::Finding(..) => Kind::Broken,
+        Aim::Lack { .. } => Kind::Lacks,
         Aim::Entry(cursor) if cursor.is_decline() => Kind::Declined,
         Aim::Entry(_) => Kind::Applied,
         Aim::FailedCheck(_) => Kind::Miscompiled,
