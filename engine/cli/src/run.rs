@@ -2,9 +2,12 @@
 
 use std::{
     collections::BTreeSet,
-    io::{self, Write},
+    io::{self, IsTerminal, Write},
     path::PathBuf,
     process::ExitCode,
+    sync::mpsc,
+    thread,
+    time::Duration,
 };
 
 use anyhow::{Result, anyhow, ensure};
@@ -37,12 +40,15 @@ pub struct Arguments {
 
 /// The status of a process that `abort` has ended.
 const ABORTED: u8 = 134;
+/// How long a run may keep a terminal silent.
+const PATIENCE: Duration = Duration::from_secs(3);
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let module = crate::input::runnable(&arguments.file)?.module;
     let (program, limits) =
         (Program::of(&module), Limits { fuel: arguments.fuel, is_lenient: !arguments.strict, ..Limits::default() });
     let body = function::find(&module, arguments.function.as_deref().unwrap_or("main"))?;
+    let notice = io::stderr().is_terminal().then(|| explain_wait(arguments.fuel));
     let outcome = if arguments.function.is_some() {
         call(&program, body, &arguments.arguments, limits)?
     } else {
@@ -50,6 +56,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         let command_line: Vec<&str> = [&name].into_iter().chain(&arguments.arguments).map(String::as_str).collect();
         program.run_main(body.function(), &command_line, limits)
     };
+    drop(notice);
     io::stdout().write_all(&outcome.output)?;
     io::stdout().flush()?;
     // A closed standard error is no reason to lose the status.
@@ -67,7 +74,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         Ending::Returned(Datum::Undef) => 0,
         &Ending::Exited(status) => status as u8,
         ending => {
-            eprintln!("backedge: {story}");
+            let advice = if matches!(ending, Ending::OutOfFuel) { "; --fuel sets the limit" } else { "" };
+            eprintln!("backedge: {story}{advice}");
             match ending {
                 Ending::Aborted | Ending::Unwound => ABORTED,
                 Ending::Returned(_) | Ending::Undefined(_) | Ending::Endless { .. } => 1,
@@ -79,6 +87,17 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         report_counts(&mut io::stderr().lock(), &program, &outcome)?;
     }
     Ok(ExitCode::from(status))
+}
+
+/// Says what is going on, unless the result is dropped soon.
+fn explain_wait(fuel: u64) -> mpsc::Sender<()> {
+    let (running, end) = mpsc::channel();
+    thread::spawn(move || {
+        if end.recv_timeout(PATIENCE) == Err(mpsc::RecvTimeoutError::Timeout) {
+            eprintln!("backedge: still running; its output comes when it ends, or is stopped at --fuel={fuel}");
+        }
+    });
+    running
 }
 
 fn call(program: &Program<'_>, body: &Body, words: &[String], limits: Limits) -> Result<Outcome> {

@@ -15,7 +15,9 @@ fn run_calls_one_function_and_counts() {
     let output = backedge(&["run", "-", "--function", "countdown", "3", "--count"], MODULE);
     assert_eq!(String::from_utf8_lossy(&output.stdout), "@countdown returns 1\n");
     assert!(String::from_utf8_lossy(&output.stderr).starts_with("11 instructions, 4 branches (3 conditional)"));
-    assert_eq!(backedge(&["run", "-", "--function", "countdown", "-1", "--fuel", "99"], MODULE).status.code(), Some(3));
+    let stopped = backedge(&["run", "-", "--function", "countdown", "-1", "--fuel", "99"], MODULE);
+    assert_eq!(stopped.status.code(), Some(3));
+    assert!(String::from_utf8(stopped.stderr).unwrap().ends_with("instructions; --fuel sets the limit\n"));
     assert!(is_refused(&["run", "-", "--function", "countdown", "x"], MODULE).contains("expected a value of type i32"));
 }
 
