@@ -7,6 +7,7 @@ use std::{
     process::{Command, Output},
 };
 
+use backedge_testing::Tool;
 use tempfile::TempDir;
 
 use crate::command::{MODULE, succeeds};
@@ -88,6 +89,28 @@ fn a_run_that_fails_early_or_in_mid_write_leaves_the_folder_as_it_was() {
             assert_eq!(fs::read_to_string(folder.path().join("out")).unwrap(), "precious");
             assert_eq!(fs::read_dir(&folder).unwrap().count(), 3, "{script}");
         }
+    }
+}
+
+#[test]
+fn a_read_only_file_is_refused() {
+    let folder = folder();
+    let out = folder.path().join("out");
+    fs::set_permissions(&out, Permissions::from_mode(0o444)).unwrap();
+    // Root may write to anything, until it gives up that right.
+    let is_root = fs::File::options().write(true).open(&out).is_ok();
+    if is_root && Tool::find("setpriv").is_none() {
+        return;
+    }
+    let humbly = if is_root { "setpriv --bounding-set=-dac_override" } else { "" };
+    for writer in WRITERS {
+        let output = shell(folder.path(), &format!("exec {humbly} \"$B\" {writer} in.ll -o out")).output().unwrap();
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert!(
+            output.status.code() == Some(2) && message.contains("cannot write out: Permission denied"),
+            "{message}"
+        );
+        assert_eq!(fs::read_to_string(&out).unwrap(), "precious");
     }
 }
 
