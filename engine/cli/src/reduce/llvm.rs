@@ -91,8 +91,9 @@ impl Opt {
     }
 
     fn printing(&self, wanted: &Symptom) -> Vec<String> {
-        // The filter is a list with commas.
-        let only = Some(&wanted.function).filter(|name| !name.is_empty() && !name.contains(','));
+        // The filter is a list, with commas, of names without escapes. A numbered function has no name.
+        let is_plain = |name: &&String| !name.contains([',', '\\']) && !name.bytes().all(|byte| byte.is_ascii_digit());
+        let only = Some(&wanted.function).filter(is_plain);
         let filter = only.map(|name| format!("-filter-print-funcs={name}"));
         let scope = self.prints_module.then(|| "-print-module-scope".into());
         ["-print-changed".into()].into_iter().chain(filter).chain(scope).collect()

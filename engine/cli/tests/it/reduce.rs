@@ -180,6 +180,19 @@ fn a_numbered_loop_stays_the_same_loop() {
 }
 
 #[test]
+fn what_is_listed_can_be_kept_whatever_the_names() {
+    let witnesses = ["--strict-input"].into_iter().chain(Tool::find("opt-22").map(|_| "--opt=opt-22"));
+    for (witness, function) in witnesses.flat_map(|it| [(it, "@\"größe $(x)\""), (it, "@0")]) {
+        let ir =
+            MODULE.replace("@countdown", function).replace("%loop", "%\"l,at=x\"").replace("\nloop:", "\n\"l,at=x\":");
+        let arguments = ["reduce", witness, "-passes=break-crit-edges", "--keep"];
+        let list = stdout(backedge(&[&arguments[..], &["broken", "--list"]].concat(), &ir));
+        let finding = &shlex::split(&list).unwrap()[1];
+        assert!(succeeds(&[&arguments[..], &[finding]].concat(), &ir).contains("no longer rotated"), "{finding}");
+    }
+}
+
+#[test]
 fn a_failed_check_is_kept() {
     let result = reduced(include_str!("../../../../e2e/fixtures/false-promise.ll"), "-O2", "miscompiled");
     assert!(result.contains("\n; These passes are enough: -passes=early-cse\n"), "{result}");

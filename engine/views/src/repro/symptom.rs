@@ -96,8 +96,7 @@ impl FromStr for Symptom {
 
     fn from_str(mut text: &str) -> Result<Self, String> {
         let mut symptom = Self::default();
-        // A name may hold commas, so only the keys divide the fields.
-        while let Some(start) = [",by=", ",at=", ",in="].iter().filter_map(|key| text.rfind(key)).max() {
+        while let Some(start) = last_key(text) {
             let (key, value) = text[start..].split_at(4);
             match key {
                 ",by=" => symptom.pass = value.into(),
@@ -113,6 +112,14 @@ impl FromStr for Symptom {
         })?;
         Ok(Self { kind: Some(kind), what: what.into(), ..symptom })
     }
+}
+
+/// A name may hold commas, so only the keys divide the fields, and only outside quotes.
+fn last_key(text: &str) -> Option<usize> {
+    text.rmatch_indices(',').map(|(start, _)| start).find(|&start| {
+        [",by=", ",at=", ",in="].iter().any(|key| text[start..].starts_with(key))
+            && text[..start].matches('"').count().is_multiple_of(2)
+    })
 }
 
 /// `Single latch` and `single_latch` are both spelled `single-latch`. What stands in brackets is left out.
