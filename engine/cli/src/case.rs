@@ -1,10 +1,10 @@
 //! The command line's options as a case, such as the page runs.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use backedge_ir::Module;
 use backedge_paste::Paste;
-use backedge_protocol::{Case, Side, TargetChoice};
-use backedge_views::session;
+use backedge_protocol::{Case, Outcome, Side, TargetChoice};
+use backedge_views::session::{self, Session};
 
 use crate::{files, function, input, job::Job};
 
@@ -32,14 +32,24 @@ impl Rival {
 
 /// Reads the input and the pipelines, so that errors are worded as in the other commands.
 pub fn of(job: &Job, rival: &Rival, function: Option<&str>) -> Result<Case> {
-    Ok(with_module(job, rival, function)?.0)
+    Ok(read(job, rival, function)?.case)
 }
 
-/// The case, and the module that its IR holds.
-pub fn with_module(job: &Job, rival: &Rival, function: Option<&str>) -> Result<(Case, Module)> {
+/// A case, and what was learnt in reading it.
+pub struct Input {
+    pub case: Case,
+    /// What its IR holds.
+    pub module: Module,
+    /// Whether that is just what the file says, so that `opt` could be given the file.
+    pub is_as_written: bool,
+}
+
+/// Like [`of`], with all that was read.
+pub fn read(job: &Job, rival: &Rival, function: Option<&str>) -> Result<Input> {
     let pipeline = job.pipeline()?;
     let pipeline = if job.preset.is_some() { pipeline.to_string() } else { job.passes.clone() };
-    let (text, Paste { module, sides, .. }) = job.read()?;
+    let (text, Paste { module, notes, sides }) = job.read()?;
+    let is_as_written = notes.is_empty() && sides.is_none() && !job.remove_optnone;
     let side = job.reading.side.or(job.has_passes().then_some(input::Side::Before));
     let ir = sides.zip(side).map_or_else(|| text.into_owned(), |(sides, side)| sides[side as usize].clone());
     module.bodies.first().with_context(|| format!("{} defines no function", files::label(&job.file)))?;
@@ -62,5 +72,13 @@ pub fn with_module(job: &Job, rival: &Rival, function: Option<&str>) -> Result<(
         crate::job::parse_pipeline(&pipeline, &Default::default())?;
         case.rival = Some(backedge_protocol::Rival { side: Side::B, pipeline, target });
     }
-    Ok((case, module))
+    Ok(Input { case, module, is_as_written })
+}
+
+/// Runs `case` as the page would. `step`, if one is asked for, must be among its steps.
+pub fn run(case: &Case, step: Option<u32>) -> Result<(Session, Outcome)> {
+    let mut session = Session::default();
+    let outcome = session.run(case.clone(), None).map_err(|problem| anyhow!(problem.message))?;
+    function::check_step(step.unwrap_or(0), outcome.steps, &format!("@{}", outcome.function))?;
+    Ok((session, outcome))
 }

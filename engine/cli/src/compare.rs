@@ -7,7 +7,6 @@ use std::{
 
 use anyhow::{Result, anyhow};
 use backedge_protocol::{Comparison, Parting};
-use backedge_views::session::Session;
 
 use crate::{
     case::{self, Rival},
@@ -31,9 +30,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { job, rival, function, json }: &Arguments) -> Result<ExitCode> {
-    let mut session = Session::default();
-    let outcome =
-        session.run(case::of(job, rival, function.as_deref())?, None).map_err(|problem| anyhow!(problem.message))?;
+    let (mut session, outcome) = case::run(&case::of(job, rival, function.as_deref())?, None)?;
     let comparison = session.comparison().map_err(|message| anyhow!(message))?;
     let mut out = BufWriter::new(io::stdout().lock());
     if *json {

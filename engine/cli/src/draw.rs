@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, process::ExitCode};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use backedge_protocol::{Lens, Scope};
 use backedge_timeline::{Frame, Recording, Timeline};
 use backedge_views::{Easel, Sheet, session::default_function};
@@ -22,7 +22,7 @@ pub struct Arguments {
     function: Option<String>,
     /// The step to draw, as trace numbers them; 0 is the input [default: the input beside the result]
     #[arg(long, value_name = "N")]
-    step: Option<usize>,
+    step: Option<u32>,
     /// Draw only the change and its neighbours, as the page does for a large function
     #[arg(long)]
     excerpt: bool,
@@ -58,10 +58,10 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let timeline = recording.timelines().next().context("the module defines no function")?;
 
     let name = timeline.context.global_text(timeline.function());
-    let steps = timeline.step_count();
+    let steps = timeline.step_count() as u32;
+    function::check_step(arguments.step.unwrap_or(0), steps, &name)?;
     let (frame, title) = match arguments.step {
-        Some(step) if step > steps => bail!("there is no step {step}: the last step of {name} is {steps}"),
-        Some(step) => (timeline.frame(step), name),
+        Some(step) => (timeline.frame(step as usize), name),
         None if steps == 0 => (timeline.frame(0), name),
         None => (whole_run(timeline), format!("{name}: {cause}")),
     };

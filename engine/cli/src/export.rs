@@ -5,10 +5,9 @@ use std::{path::PathBuf, process::ExitCode};
 use anyhow::{Result, anyhow, ensure};
 use backedge_link::{MAX_ADDRESS_LENGTH, compiler_explorer_link};
 use backedge_protocol::{Cursor, ExportForm, ExportWish};
-use backedge_views::session::Session;
 
 use crate::{
-    case::{self, Rival},
+    case::{self, Input, Rival},
     files,
     job::Job,
     link,
@@ -57,14 +56,13 @@ enum Form {
 }
 
 pub fn run(Arguments { job, form, function, step, pass_only, base, output, rival }: &Arguments) -> Result<ExitCode> {
-    let (case, mut session) = (case::of(job, rival, function.as_deref())?, Session::default());
-    let outcome = session.run(case.clone(), None).map_err(|problem| anyhow!(problem.message))?;
+    let Input { case, is_as_written, .. } = case::read(job, rival, function.as_deref())?;
+    let (mut session, outcome) = case::run(&case, *step)?;
     let step = match (*step, form, pass_only) {
         (Some(step), ..) => step,
         (None, Form::Ir | Form::Lit | Form::Opt | Form::CompilerExplorer, false) => outcome.steps,
         (None, ..) => session.first_harm().unwrap_or(outcome.cursor.step),
     };
-    ensure!(step <= outcome.steps, "there is no step {step}: the last of @{} is {}", outcome.function, outcome.steps);
     let url = || link::url(case.clone(), Some(step), base);
     let (form, url) = match form {
         Form::Ir => (ExportForm::Ir, None),
@@ -83,9 +81,16 @@ pub fn run(Arguments { job, form, function, step, pass_only, base, output, rival
     if form == ExportForm::CompilerExplorer {
         document = compiler_explorer_link(document);
         document.notes.push("Following the link sends the IR to godbolt.org.".into());
-    } else if let (ExportForm::OptCommand, Some(file), false) = (form, job.file.to_str(), pass_only) {
-        let file = backedge_views::repro::shell_word(file);
-        document.text = document.opt_options.iter().map(|options| format!("opt -S {options} {file}\n")).collect();
+    } else if form == ExportForm::OptCommand {
+        if let Some(file) = job.file.to_str().filter(|_| !pass_only && is_as_written) {
+            let file = backedge_views::repro::shell_word(file);
+            document.text = document.opt_options.iter().map(|options| format!("opt -S {options} {file}\n")).collect();
+        } else {
+            let options = if *pass_only { "--as ir" } else { "--as ir --step 0" };
+            document
+                .notes
+                .push(format!("opt cannot take your file as it stands; `{options}` writes the one to give it."));
+        }
     }
     document.notes.iter().for_each(|note| eprintln!("backedge: note: {note}"));
     files::write_text(output, &document.text)?;

@@ -2,10 +2,9 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use backedge_link::{Caption, MAX_ADDRESS_LENGTH, Permalink};
 use backedge_protocol::{Case, View};
-use backedge_views::session::Session;
 
 use crate::{
     case::{self, Rival},
@@ -77,15 +76,12 @@ pub fn url(case: Case, step: Option<u32>, base: &str) -> Result<String> {
 
 fn to_step(mut case: Case, step: Option<u32>) -> Result<Permalink> {
     let view = if case.rival.is_some() && step.is_none() { View::Comparison } else { View::Graph };
-    let mut session = Session::default();
-    let outcome = session.run(case.clone(), None).map_err(|problem| anyhow!(problem.message))?;
+    let (mut session, outcome) = case::run(&case, step)?;
     case.function = Some(outcome.function.clone());
-    let step = step.unwrap_or(outcome.cursor.step);
-    let bookmark = (session.bookmark(step))
-        .with_context(|| format!("there is no step {step}: the last of @{} is {}", outcome.function, outcome.steps))?;
+    let bookmark = session.bookmark(step.unwrap_or(outcome.cursor.step));
 
     let (expanded_pipeline, expanded_rival) = (outcome.expanded_pipeline, outcome.expanded_rival.unwrap_or_default());
-    Ok(Permalink { case, expanded_pipeline, expanded_rival, bookmark: Some(bookmark), view, ..Permalink::default() })
+    Ok(Permalink { case, expanded_pipeline, expanded_rival, bookmark, view, ..Permalink::default() })
 }
 
 fn address(link: &Permalink, base: &str) -> String {

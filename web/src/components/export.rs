@@ -17,7 +17,11 @@ const PREVIEW: usize = 20_000;
 const FORMS: [(ExportForm, &str, &str); 5] = [
     (ExportForm::Ir, "IR", "The module, with this function as it is after this step."),
     (ExportForm::LitTest, "lit test", "The input, with checks of what Backedge's passes make of it, hints included."),
-    (ExportForm::OptCommand, "opt command", "The same passes and target, for LLVM 22's opt."),
+    (
+        ExportForm::OptCommand,
+        "opt command",
+        "The same passes and target, for LLVM 22's opt. The saved lit test will do as its input.",
+    ),
     (
         ExportForm::CompilerExplorer,
         "Compiler Explorer",

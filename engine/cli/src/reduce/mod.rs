@@ -25,7 +25,7 @@ use signal_hook::{consts::TERM_SIGNALS, flag};
 
 use self::llvm::Opt;
 use crate::{
-    case::{self, Rival},
+    case::{self, Input, Rival},
     files, function, input,
     job::Job,
 };
@@ -83,7 +83,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         let opt = Opt::new(path, job, opt_arguments, Duration::from_secs(*timeout), &input, is_interrupted.clone());
         return reduce(opt, input, arguments, &is_interrupted);
     }
-    let (case, module) = case::with_module(job, rival, None)?;
+    let Input { case, module, .. } = case::read(job, rival, None)?;
     // The result leaves the target to the options, so only the notes are wanted.
     job.prepare(module.clone(), job.pipeline()?);
     reduce(OwnPasses::new(case), specimen(job, &module)?, arguments, &is_interrupted)
