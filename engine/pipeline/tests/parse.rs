@@ -105,7 +105,7 @@ fn each_mistake_is_named_at_its_place() {
         hints=lose: expected `hints=` and one of keep, leave-behind, require-loopinfo, loopinfo-or-drop, domtree-fallback, preserve-if-available, copy-always
         repeat: expected a count, as in `repeat<2>(...)`
         repeat: the pipeline has more than 10000 passes
-        é: unknown pass `é`; the nearest is `loop-rotate`
+        é: unknown pass `é`; the nearest is `rotate-loop`
         function: the pipeline is nested more than 32 deep
     "#]].assert_eq(&mistakes.map(describe).concat());
 }
