@@ -1,6 +1,6 @@
 //! Which instructions may run on a path where they did not before.
 
-use backedge_ir::{Body, ConstKind, Context, Inst, Int, Opcode, Traits, Value, sym};
+use backedge_ir::{Body, ConstKind, Context, Inst, Int, Opcode, Traits, Type, Value, sym};
 
 /// Whether `inst` has no effect and no undefined behaviour, whatever its operands that are not constant. A load never
 /// is: that depends on the place, and `Memory::can_speculate` decides it.
@@ -26,4 +26,10 @@ fn every_lane(context: &Context, value: Value, test: fn(&Int) -> bool) -> bool {
         _ => std::slice::from_ref(&constant),
     };
     lanes.iter().all(|&lane| context.as_int(lane).is_some_and(test))
+}
+
+/// Whether no object can lie at the null of the pointer type `ty` in this function.
+#[inline]
+pub fn null_is_invalid(context: &Context, body: &Body, ty: Type) -> bool {
+    context.address_space(ty) == Some(0) && !context.function_has(body.function(), sym::NULL_POINTER_IS_VALID)
 }

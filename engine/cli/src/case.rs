@@ -79,6 +79,7 @@ pub fn read(job: &Job, rival: &Rival, function: Option<&str>) -> Result<Input> {
 pub fn run(case: &Case, step: Option<u32>) -> Result<(Session, Outcome)> {
     let mut session = Session::default();
     let outcome = session.run(case.clone(), None).map_err(|problem| anyhow!(problem.message))?;
-    function::check_step(step.unwrap_or(0), outcome.steps, &format!("@{}", outcome.function))?;
+    backedge_views::check_step(step.unwrap_or(0) as usize, outcome.steps as usize, &format!("@{}", outcome.function))
+        .map_err(anyhow::Error::msg)?;
     Ok((session, outcome))
 }

@@ -59,7 +59,8 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 
     let name = timeline.context.global_text(timeline.function());
     let steps = timeline.step_count() as u32;
-    function::check_step(arguments.step.unwrap_or(0), steps, &name)?;
+    backedge_views::check_step(arguments.step.unwrap_or(0) as usize, timeline.step_count(), &name)
+        .map_err(anyhow::Error::msg)?;
     let (frame, title) = match arguments.step {
         Some(step) => (timeline.frame(step as usize), name),
         None if steps == 0 => (timeline.frame(0), name),

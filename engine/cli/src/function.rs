@@ -1,6 +1,6 @@
-//! Choosing a function by name, and one of its steps by number.
+//! Choosing a function by name.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use backedge_ir::{Body, Module};
 use backedge_pipeline::{Pipeline, nearest};
 use backedge_timeline::Recording;
@@ -26,10 +26,4 @@ pub fn find<'a>(module: &'a Module, name: &str) -> Result<&'a Body> {
         }
     };
     Ok(body)
-}
-
-/// Refuses a `step` past the `last` of the function that is printed as `function`.
-pub fn check_step(step: u32, last: u32, function: &str) -> Result<()> {
-    ensure!(step <= last, "there is no step {step}: the last step of {function} is {last}");
-    Ok(())
 }

@@ -116,7 +116,9 @@ impl Evolution<'_> {
     fn text_of_sum(&self, operands: &[Expr]) -> String {
         let mut terms: Vec<_> = operands.iter().map(|&it| (self.text(it), self.as_constant(it).is_some())).collect();
         let has_lead = terms.iter().any(|(text, is_constant)| !is_constant && !text.starts_with('-'));
-        terms.sort_by_key(|(text, is_constant)| (*is_constant && has_lead, text.starts_with('-'), *is_constant));
+        tiny_sort::stable::sort_by_key(&mut terms, |(text, is_constant)| {
+            (*is_constant && has_lead, text.starts_with('-'), *is_constant)
+        });
         let rest = terms[1..].iter().map(|(text, _)| match text.strip_prefix('-') {
             Some(magnitude) => format!(" - {magnitude}"),
             None => format!(" + {text}"),

@@ -72,7 +72,7 @@ impl Description {
                 let goal = |word: &str| GOALS.iter().find(|goal| goal.0 == word.trim()).map(|goal| goal.1);
                 let goals: Option<_> = value.split(',').map(goal).collect();
                 self.goal = goals.ok_or("some of preheader, single-latch, dedicated-exits, lcssa and rotated")?;
-                self.goal.sort();
+                tiny_sort::unstable::sort(&mut self.goal);
                 self.goal.dedup();
             }
         }

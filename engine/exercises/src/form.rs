@@ -5,13 +5,13 @@ use backedge_ir::Body;
 use backedge_pipeline::{Invocation, Move, Pipeline, Place, Stage};
 use backedge_protocol::{Attempt, Board, Choice, Figure, Judgement, Note};
 use backedge_timeline::{Frame, Recording, Remark};
-use backedge_views::{Detail, id_of, moves_at};
+use backedge_views::{Detail, id_of, moves_at, only_timeline};
 
 use crate::{
     Task,
     facts::{Facts, figures, listed},
     note,
-    subject::{Subject, timeline},
+    subject::Subject,
 };
 
 const MOST_MOVES: usize = 60;
@@ -37,7 +37,7 @@ impl Form {
             if let Some(Err(Remark { title, sentence, .. })) = moves.last() {
                 return Err(format!("the moves cannot reach the goal. {title}: {sentence}"));
             }
-            match form.next_move(&Facts::new(recording.context(), timeline(&recording).output())) {
+            match form.next_move(&Facts::new(recording.context(), only_timeline(&recording).output())) {
                 Some(next) => form.solution.push(next.to_string()),
                 None if moves.is_empty() => return Err("no loop of the function lacks that form".into()),
                 None => return Ok(form),
@@ -55,7 +55,7 @@ impl Form {
             return Err(format!("at most {MOST_MOVES} moves are allowed"));
         }
         let recording = self.subject.record(&pipeline);
-        let timeline = timeline(&recording);
+        let timeline = only_timeline(&recording);
         let outcome = |position| {
             let entries = timeline.entries().filter(|entry| timeline.runs()[entry.run].position == position);
             let (steps, declines): (Vec<_>, Vec<_>) = entries.partition(|entry| entry.step.is_some());
@@ -70,7 +70,7 @@ impl Form {
     /// Gives the first property that is wanted to the innermost loop that lacks it. Rotation wants all the others.
     fn next_move(&self, facts: &Facts<'_>) -> Option<Invocation> {
         let mut loops: Vec<Loop> = facts.loops().collect();
-        loops.sort_by_key(|of| std::cmp::Reverse(facts.forest.around(of.header).count()));
+        tiny_sort::stable::sort_by_key(&mut loops, |of| std::cmp::Reverse(facts.forest.around(of.header).count()));
         let is_due = |of, property| self.goal.contains(&property) && lack(facts, of, property).is_some();
         Move::ON_LOOPS.into_iter().find_map(|(kind, property)| {
             let wants = |&&of: &&Loop| {
@@ -143,7 +143,7 @@ impl Task for Form {
             Ok(played) => played,
             Err(why) => return vec![note(Judgement::Wrong, None, format!("The moves cannot be made: {why}."))],
         };
-        let (facts, mut notes) = (Facts::new(recording.context(), timeline(&recording).output()), Vec::new());
+        let (facts, mut notes) = (Facts::new(recording.context(), only_timeline(&recording).output()), Vec::new());
         for of in facts.loops() {
             let (header, earlier) = (facts.name(of.header), notes.len());
             notes.extend(self.goal.iter().filter_map(|&property| {
@@ -182,7 +182,7 @@ impl Task for Form {
         });
         board.story.splice(0..0, told);
 
-        let timeline = timeline(&recording);
+        let timeline = only_timeline(&recording);
         let (context, after): (_, &Body) = (timeline.context, timeline.output());
         let last_steps = moves.iter().flatten().last().map_or(0, Vec::len);
         let before = timeline.state(timeline.step_count() - last_steps);

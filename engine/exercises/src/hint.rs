@@ -3,13 +3,13 @@
 use backedge_analysis::{LoopHint, loop_hint, stranded_hints};
 use backedge_protocol::{Attempt, Board, Choice, Figure, Finding, Judgement, Note};
 use backedge_timeline::{Recording, Remark};
-use backedge_views::{Chronicle, Detail};
+use backedge_views::{Chronicle, Detail, only_timeline};
 
 use crate::{
     Task,
     facts::{Facts, figures},
     note, one_of,
-    subject::{Subject, timeline},
+    subject::Subject,
 };
 
 const MOST_STEPS: usize = 40;
@@ -24,7 +24,7 @@ pub(crate) struct LostHint {
 impl LostHint {
     pub fn set(subject: &Subject) -> Result<Self, String> {
         let recording = subject.record(&subject.pipeline);
-        let timeline = timeline(&recording);
+        let timeline = only_timeline(&recording);
         if timeline.step_count() > MOST_STEPS {
             return Err(format!("the pipeline takes {} steps, over the limit of {MOST_STEPS}", timeline.step_count()));
         }
@@ -37,7 +37,7 @@ impl LostHint {
 
     /// Where the hints are after `step`.
     fn whereabouts(&self, step: usize) -> String {
-        let body = timeline(&self.recording).state(step);
+        let body = only_timeline(&self.recording).state(step);
         let facts = Facts::new(self.recording.context(), &body);
         let on_latches = facts.loops().filter_map(|of| {
             let (header, latches) = (facts.name(of.header), facts.forest.back_edges(&body, of).map(|edge| edge.from));
@@ -56,7 +56,7 @@ impl LostHint {
     }
 
     fn step_count(&self) -> usize {
-        timeline(&self.recording).step_count()
+        only_timeline(&self.recording).step_count()
     }
 }
 
@@ -101,7 +101,7 @@ impl Task for LostHint {
     }
 
     fn draw(&self, board: &mut Board, attempt: &Attempt) {
-        let timeline = timeline(&self.recording);
+        let timeline = only_timeline(&self.recording);
         let remark = |step| timeline.remark(timeline.entry_of_step(step));
         let choice = |step: usize| {
             let Remark { pass, title, .. } = remark(step);

@@ -81,7 +81,7 @@ impl Exercise {
     /// Whether `answer` is right, and why.
     pub fn mark(&self, answer: &[String]) -> Marking {
         let mut notes = self.task.notes(answer);
-        notes.sort_by_key(|note| note.judgement);
+        tiny_sort::stable::sort_by_key(&mut notes, |note| note.judgement);
         Marking { is_right: notes.iter().all(|note| note.judgement == Judgement::Right), notes }
     }
 

@@ -4,15 +4,9 @@ use backedge_ir::{Inst, Opcode, Value};
 use backedge_memory::{Escapes, Memory};
 use backedge_protocol::{Attempt, Board, Choice, Judgement, Note};
 use backedge_timeline::{Entry, Recording, Timeline};
-use backedge_views::Detail;
+use backedge_views::{Detail, only_timeline};
 
-use crate::{
-    Task,
-    description::Description,
-    facts::Facts,
-    note,
-    subject::{Subject, timeline},
-};
+use crate::{Task, description::Description, facts::Facts, note, subject::Subject};
 
 const MOST_PASSES: usize = 6;
 /// Has no factor in common with the number of orders, so that its multiples visit them all, and unlike ones first.
@@ -62,8 +56,8 @@ impl Order {
     fn run(&self, answer: &[String]) -> Option<Recording> {
         let answer = if answer.is_empty() { &self.start } else { answer };
         let [mut given, mut wanted] = [answer.to_vec(), self.start.clone()];
-        given.sort();
-        wanted.sort();
+        tiny_sort::unstable::sort(&mut given);
+        tiny_sort::unstable::sort(&mut wanted);
         Some(self.subject.record(&self.subject.pipeline_of(answer).ok().filter(|_| given == wanted)?))
     }
 
@@ -99,7 +93,8 @@ fn object_of(Facts { context, body, dominators, .. }: &Facts<'_>, load: Inst) ->
 /// The load if it is still in a loop at the end, or a copy that is: a new load from the same object.
 fn remnant(subject: &Subject, recording: &Recording, load: Inst) -> Option<Inst> {
     let input = Facts::new(subject.context(), subject.body());
-    let (output, object) = (Facts::new(recording.context(), timeline(recording).output()), object_of(&input, load));
+    let (output, object) =
+        (Facts::new(recording.context(), only_timeline(recording).output()), object_of(&input, load));
     let is_copy =
         |inst: Inst| inst.as_u32() as usize >= input.body.inst_id_limit() && object_of(&output, inst) == object;
     loads_in_loops(&output).find(|&inst| inst == load || is_copy(inst))
@@ -149,7 +144,7 @@ impl Task for Order {
         let Some(recording) = self.run(answer) else {
             return vec![note(Judgement::Wrong, None, format!("Use each of these once: `{}`.", self.start.join(",")))];
         };
-        let timeline = timeline(&recording);
+        let timeline = only_timeline(&recording);
         if let Some(load) = remnant(&self.subject, &recording, self.load) {
             return vec![note(Judgement::Wrong, None, why_it_stays(timeline, load))];
         }
@@ -171,7 +166,7 @@ impl Task for Order {
             .figures
             .push(Facts::new(self.subject.context(), self.subject.body()).figure("Before the passes", Detail::Code));
         if let Some(recording) = recording.filter(|_| board.marking.is_some()) {
-            let output = Facts::new(recording.context(), timeline(&recording).output());
+            let output = Facts::new(recording.context(), only_timeline(&recording).output());
             board.figures.push(output.figure("After them, in this order", Detail::Code));
         }
         board.case.pipeline = self.subject.pipeline_of(&board.answer).map(|it| it.to_string()).unwrap_or_default();

@@ -3,7 +3,7 @@
 use backedge_ir::Block;
 use backedge_protocol::{Attempt, Board, Choice, Figure, Judgement, Note};
 use backedge_timeline::{Remark, Timeline};
-use backedge_views::Diagram;
+use backedge_views::{Diagram, only_timeline};
 
 use crate::{
     Task,
@@ -11,7 +11,7 @@ use crate::{
     dice::Dice,
     facts::{Facts, bare_figure, targets},
     note, one_of,
-    subject::{Subject, check_size, check_step, timeline},
+    subject::{Subject, check_size, check_step},
 };
 
 const WRONG_GRAPHS: usize = 3;
@@ -30,7 +30,7 @@ pub(crate) struct Predict {
 impl Predict {
     pub fn set(subject: &Subject, description: &Description) -> Result<Self, String> {
         let recording = subject.record(&subject.pipeline);
-        let timeline = timeline(&recording);
+        let timeline = only_timeline(&recording);
         let step = description.step.or_else(|| steps_that_change_edges(timeline).next());
         let step = step.ok_or("no step of the pipeline changes an edge")?;
         let frame = check_step(timeline, step)?.frame(step);

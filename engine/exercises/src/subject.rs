@@ -3,9 +3,12 @@
 use backedge_ir::{Body, Context, Module, Name, Printer};
 use backedge_paste::Refusal;
 use backedge_pipeline::Pipeline;
-use backedge_protocol::{Case, TargetChoice};
+use backedge_protocol::Case;
 use backedge_timeline::{Recording, Timeline};
-use backedge_views::session::{default_function, function_name};
+use backedge_views::{
+    only_timeline,
+    session::{default_function, function_name},
+};
 
 /// An exercise is drawn whole, and some are set by running the passes hundreds of times.
 const MOST_BLOCKS: usize = 40;
@@ -26,8 +29,7 @@ impl Subject {
             Refusal::Foreign(_) => "the text is not LLVM IR".into(),
         })?;
         let mut module = paste.module;
-        let TargetChoice { triple, cpu, features } = case.target.clone();
-        backedge_targets::TargetChoice { triple, cpu, features }.apply(&mut module.context);
+        backedge_views::set_target(&mut module.context, case.target.clone());
         let is_wanted = |body: &Body| case.function == Some(function_name(&module.context, body));
         let function = module.bodies.iter().position(is_wanted).or_else(|| default_function(&module));
         let function = function.filter(|&it| !module.bodies[it].is_fragment()).ok_or("the IR has no whole function")?;
@@ -39,7 +41,7 @@ impl Subject {
     /// The function as its pipeline leaves it after `step`, as an input of its own.
     pub fn after(mut self, step: usize) -> Result<Self, String> {
         let recording = self.record(&self.pipeline);
-        self.module.bodies[self.function] = check_step(timeline(&recording), step)?.state(step);
+        self.module.bodies[self.function] = check_step(only_timeline(&recording), step)?.state(step);
         self.module.context = recording.into_context();
         let options = self.pipeline_of(&[])?.to_string();
         let function = Some(function_name(&self.module.context, &self.module.bodies[self.function]));
@@ -88,14 +90,9 @@ pub(crate) fn letter(position: usize) -> String {
     char::from(b'A' + (index % 26) as u8).to_string().repeat(index / 26 + 1)
 }
 
-/// That of the one function which [`Subject::record`] records.
-pub(crate) fn timeline(recording: &Recording) -> Timeline<'_> {
-    recording.timelines().next().expect("a subject is one function")
-}
-
 pub(crate) fn check_step(timeline: Timeline<'_>, step: usize) -> Result<Timeline<'_>, String> {
-    let last = timeline.step_count();
-    if step <= last { Ok(timeline) } else { Err(format!("there is no step {step}: the last is {last}")) }
+    let function = timeline.context.global_text(timeline.function());
+    backedge_views::check_step(step, timeline.step_count(), &function).map(|()| timeline)
 }
 
 pub(crate) fn check_size(body: &Body) -> Result<(), String> {

@@ -4,6 +4,7 @@
 //! reads the dumps of one function, matches each against the one before, and journals the difference, so that every
 //! view treats the result like a recording of our own passes.
 
+mod alignment;
 mod banner;
 mod excerpt;
 mod import;
@@ -11,6 +12,7 @@ mod index;
 mod passes;
 mod text;
 
+pub use alignment::{common_positions, differences};
 pub use excerpt::{DIFF_PASS, of_sides};
 pub use import::{Import, Importer, Sight, Source, Unread};
 pub use index::{Census, Log};

@@ -1,6 +1,7 @@
 //! Whether two locations may share a byte.
 
-use backedge_ir::{ConstKind, Opcode, Value, sym};
+use backedge_analysis::null_is_invalid;
+use backedge_ir::{ConstKind, Opcode, Value};
 
 use crate::{Address, Extent, Location, Memory, address::Term, tags};
 
@@ -134,9 +135,7 @@ impl Memory<'_> {
         if !self.is_identified(object) {
             return object.as_const().is_some_and(|constant| match self.context[constant].kind {
                 ConstKind::Zero => {
-                    self.context.address_space(self.context[constant].ty) == Some(0)
-                        && !self.context.function_has(self.body.function(), sym::NULL_POINTER_IS_VALID)
-                        && self.is_identified(other)
+                    null_is_invalid(self.context, self.body, self.context[constant].ty) && self.is_identified(other)
                 }
                 _ => self.context.is_undef_or_poison(constant),
             });

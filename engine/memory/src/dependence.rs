@@ -12,7 +12,7 @@ use crate::{Alias, Location, Memory};
 pub const SCAN_BUDGET: usize = 100;
 
 /// How many blocks are searched for one load.
-pub const BLOCK_BUDGET: usize = 200;
+const BLOCK_BUDGET: usize = 200;
 
 /// How many blocks most searches stay within.
 const USUAL_BLOCKS: usize = 14;

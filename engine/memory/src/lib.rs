@@ -20,7 +20,7 @@ use backedge_ir::{Body, Context};
 
 pub use address::Address;
 pub use alias::Alias;
-pub use dependence::{BLOCK_BUDGET, Dependence, Reaching, SCAN_BUDGET};
+pub use dependence::{Dependence, Reaching, SCAN_BUDGET};
 pub use effects::Touch;
 pub use escape::Escapes;
 pub use globals::find_hidden_globals;

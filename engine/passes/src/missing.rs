@@ -2,25 +2,17 @@
 
 use std::sync::LazyLock;
 
-use crate::{Pass, Transform};
+use crate::{Pass, Transform, pass_named};
 
-/// From `opt-22 --print-passes`, without the passes of single targets.
+/// From `opt-22 --print-passes`, without the passes of single targets. A name that has a row in the table is ignored.
 const NAMES: &str = include_str!("missing.txt");
 
 static MISSING: LazyLock<Vec<Pass>> = LazyLock::new(|| {
     let summary = "Backedge lacks this pass of LLVM, and skips it";
-    NAMES
-        .split_whitespace()
-        .map(|name| Pass { name, summary, parameters: &[], transform: Transform::Missing })
-        .collect()
+    NAMES.split_whitespace().map(|name| Pass { name, summary, transform: Transform::Missing, ..Pass::PLAIN }).collect()
 });
 
 /// A stand-in that does nothing, if LLVM has a pass called `name` and Backedge does not.
 pub fn missing_pass_named(name: &str) -> Option<&'static Pass> {
-    MISSING.iter().find(|pass| pass.name == name)
-}
-
-#[test]
-fn no_pass_is_both_present_and_missing() {
-    assert!(crate::PASSES.iter().all(|pass| missing_pass_named(pass.name).is_none()));
+    pass_named(name).is_none().then(|| MISSING.iter().find(|pass| pass.name == name))?
 }

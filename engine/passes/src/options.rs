@@ -3,19 +3,16 @@
 use backedge_rewrite::{HintPolicy, Options};
 use backedge_targets::CostModel;
 
-use crate::{Parameter, Setting, Settings};
+use crate::{Parameter, Settings};
 
-const HINTS: Parameter = Parameter {
-    name: "hints",
-    summary: "Where a loop hint goes when a pass splits its edge or adds a latch; all but keep are historic",
-    default: Setting::choice_of::<HintPolicy>(),
-};
+const HINTS: Parameter = Parameter::choice::<HintPolicy>(
+    "hints",
+    "Where a loop hint goes when a pass splits its edge or adds a latch; all but keep are historic",
+)
+.own();
 
-const COSTS: Parameter = Parameter {
-    name: "costs",
-    summary: "Which table prices the instructions; all but today are historic",
-    default: Setting::choice_of::<CostModel>(),
-};
+const COSTS: Parameter =
+    Parameter::choice::<CostModel>("costs", "Which table prices the instructions; all but today are historic").own();
 
 /// Every option.
 pub const OPTIONS: &[Parameter] = &[HINTS, COSTS];

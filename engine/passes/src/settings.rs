@@ -15,24 +15,72 @@ pub enum Setting {
     Choice { chosen: &'static str, among: &'static [&'static str] },
 }
 
-impl Setting {
-    /// A choice among the variants of `T`, of which the first is the default.
-    pub(crate) const fn choice_of<T: VariantNames>() -> Self {
-        Self::Choice { chosen: T::VARIANTS[0], among: T::VARIANTS }
-    }
-}
-
 /// Something about a pass that a pipeline can set.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Parameter {
     pub name: &'static str,
     pub summary: &'static str,
     pub default: Setting,
+    pub in_opt: InOpt,
+}
+
+/// How LLVM 22's `opt` is given a parameter, for exported commands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InOpt {
+    /// In the pipeline, under the same name.
+    Parameter,
+    /// As this option, which holds for every run of the pass.
+    Option(&'static str),
+    Absent,
+}
+
+impl Parameter {
+    pub(crate) const fn flag(name: &'static str, default: bool, summary: &'static str) -> Self {
+        Self { name, summary, default: Setting::Flag(default), in_opt: InOpt::Parameter }
+    }
+
+    pub(crate) const fn number(name: &'static str, default: u32, summary: &'static str) -> Self {
+        Self { name, summary, default: Setting::Number(default), in_opt: InOpt::Parameter }
+    }
+
+    /// A choice among the variants of `T`, of which the first is the default.
+    pub(crate) const fn choice<T: VariantNames>(name: &'static str, summary: &'static str) -> Self {
+        let default = Setting::Choice { chosen: T::VARIANTS[0], among: T::VARIANTS };
+        Self { name, summary, default, in_opt: InOpt::Parameter }
+    }
+
+    /// `opt` takes it as `-option=value`.
+    pub(crate) const fn by_option(self, option: &'static str) -> Self {
+        Self { in_opt: InOpt::Option(option), ..self }
+    }
+
+    /// `opt` has nothing like it.
+    pub(crate) const fn own(self) -> Self {
+        Self { in_opt: InOpt::Absent, ..self }
+    }
+
+    /// `value` as a pipeline has it.
+    pub fn written(&self, value: Setting) -> String {
+        let name = self.name;
+        match value {
+            Setting::Flag(true) => name.into(),
+            Setting::Flag(false) => format!("no-{name}"),
+            Setting::Number(number) => format!("{name}={number}"),
+            Setting::Choice { chosen, .. } => format!("{name}={chosen}"),
+        }
+    }
 }
 
 /// A value for each parameter of one pass.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Settings(Vec<(&'static Parameter, Setting)>);
+
+/// Compares only the values, so both have to be of one pass.
+impl PartialEq for Settings {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().map(|(_, value)| value).eq(other.iter().map(|(_, value)| value))
+    }
+}
 
 impl Settings {
     /// Each of `parameters` at its default.

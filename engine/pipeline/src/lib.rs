@@ -11,7 +11,8 @@ mod syntax;
 
 pub use audit::audit;
 pub use backedge_passes::{
-    HISTORIC_BUGS, MOVES, Move, OPTIONS, PASSES, Parameter, Pass, Place, Setting, Settings, Transform, pass_named,
+    HISTORIC_BUGS, InOpt, MOVES, Move, OPTIONS, PASSES, Parameter, Pass, Place, Setting, Settings, Trait, Transform,
+    pass_named,
 };
 pub use module::Observers;
 pub use nearest::nearest;

@@ -5,7 +5,7 @@
 
 use backedge_analysis::References;
 use backedge_ir::{Body, Context, Global, GlobalKind, MetaData, Module};
-use backedge_passes::{Callees, options_from};
+use backedge_passes::{Callees, Trait, options_from};
 use backedge_rewrite::{Inspector, Log, PassCx};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
@@ -68,8 +68,8 @@ impl Pipeline {
             backedge_memory::find_hidden_globals(context, bodies);
         }
         let depends = self.stages.iter().any(is_bottom_up);
-        let unrolls = self.invocations().any(|invocation| invocation.pass.name.starts_with("loop-unroll"));
-        let references = (depends || unrolls).then(|| References::new(context, bodies))?;
+        let counts_callers = self.invocations().any(|invocation| invocation.pass.has(Trait::CountsCallers));
+        let references = (depends || counts_callers).then(|| References::new(context, bodies))?;
         let counts = references.counts();
         context.globals.iter_mut().for_each(|(global, data)| data.is_named_once = counts[global] == 1);
         let bottom_up = depends.then(|| references.bottom_up(context, bodies))?;

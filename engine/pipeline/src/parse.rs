@@ -1,6 +1,6 @@
 //! From the elements of a pipeline's text to passes and their parameters.
 
-use backedge_passes::{MOVES, PASSES, Setting, Settings, Transform, missing_pass_named, pass_named};
+use backedge_passes::{MOVES, PASSES, Setting, Settings, Trait, Transform, missing_pass_named, pass_named};
 
 use crate::{
     Invocation, Pipeline, PipelineError, Stage, nearest, preset_named, presets,
@@ -24,7 +24,10 @@ impl Pipeline {
         let is_loop_pass = |element: &Element<'_>| {
             pass_named(element.name.text).is_some_and(|pass| matches!(pass.transform, Transform::Loop(_)))
         };
-        let leads_bottom_up = |element: &Element<'_>| matches!(element.name.text, "inline" | "function-attrs");
+        let leads_bottom_up = |element: &Element<'_>| {
+            pass_named(element.name.text)
+                .is_some_and(|pass| matches!(pass.transform, Transform::BottomUp(_)) && !pass.has(Trait::OnModuleInOpt))
+        };
         // As in opt, a bare list of loop passes shares one adaptor, and so does one that starts with the inliner.
         let stages = if elements.iter().all(is_loop_pass) {
             parser.adaptor(&elements)?.into_iter().collect()
@@ -74,11 +77,7 @@ impl Parser<'_> {
                 (name, None) if let Some(preset) = preset_named(name) => {
                     list.extend(self.stages(&elements_of(preset.pipeline)?)?)
                 }
-                _ => list.extend(self.invocation(element)?.map(|invocation| match invocation.pass.transform {
-                    Transform::Loop(_) => Stage::Loops(vec![invocation]),
-                    Transform::BottomUp(_) => Stage::BottomUp(vec![Stage::Function(invocation)]),
-                    _ => Stage::Function(invocation),
-                })),
+                _ => list.extend(self.invocation(element)?.map(Stage::of)),
             }
             length += list[first..].iter().map(|stage| stage.invocations().count()).sum::<usize>();
             check_length(element, length)?;

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use backedge_passes::{Move, OPTIONS, Pass, Place, Setting, Settings, Transform};
+use backedge_passes::{Move, OPTIONS, Pass, Place, Settings, Transform};
 
 /// What to run on each function, in order.
 ///
@@ -25,7 +25,7 @@ pub enum Stage {
 }
 
 /// A pass with its parameters.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Invocation {
     pub pass: &'static Pass,
     pub settings: Settings,
@@ -58,6 +58,15 @@ impl Pipeline {
 }
 
 impl Stage {
+    /// One pass, in the adaptor that it needs.
+    pub fn of(invocation: Invocation) -> Self {
+        match invocation.pass.transform {
+            Transform::Loop(_) => Self::Loops(vec![invocation]),
+            Transform::BottomUp(_) => Self::BottomUp(vec![Self::Function(invocation)]),
+            _ => Self::Function(invocation),
+        }
+    }
+
     /// The passes of this stage.
     pub fn invocations(&self) -> impl Iterator<Item = &Invocation> {
         self.parts().iter().flat_map(|part| match part {
@@ -114,14 +123,7 @@ impl Display for Invocation {
 
 fn write_settings(formatter: &mut Formatter<'_>, name: &str, settings: &Settings, with_defaults: bool) -> fmt::Result {
     let shown = settings.iter().filter(|(parameter, value)| with_defaults || *value != parameter.default);
-    let words: Vec<_> = shown
-        .map(|(parameter, value)| match value {
-            Setting::Flag(true) => parameter.name.to_owned(),
-            Setting::Flag(false) => format!("no-{}", parameter.name),
-            Setting::Number(number) => format!("{}={number}", parameter.name),
-            Setting::Choice { chosen, .. } => format!("{}={chosen}", parameter.name),
-        })
-        .collect();
+    let words: Vec<_> = shown.map(|(parameter, value)| parameter.written(value)).collect();
     if words.is_empty() { formatter.write_str(name) } else { write!(formatter, "{name}<{}>", words.join(";")) }
 }
 

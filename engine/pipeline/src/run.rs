@@ -36,7 +36,7 @@ pub(crate) fn run_stages(
         match stage {
             Stage::Function(Invocation { place: Some(place), .. }) if place.is_elsewhere(cx.context(), cx.body()) => {}
             _ if cx.function_has(sym::OPTNONE) => skip(cx, stage, position),
-            Stage::Function(only) if !cx.is_recording() && idle.iter().any(|earlier| earlier.is_same(only)) => {}
+            Stage::Function(only) if !cx.is_recording() && idle.contains(&only) => {}
             Stage::Function(only) => {
                 run_on_function(cx, only, position, false, callees, watcher);
                 idle.push(only);
@@ -48,15 +48,6 @@ pub(crate) fn run_stages(
             idle.clear();
         }
         position += stage.invocations().count();
-    }
-}
-
-impl Invocation {
-    fn is_same(&self, other: &Self) -> bool {
-        let Self { pass, settings, place } = self;
-        pass.name == other.pass.name
-            && *place == other.place
-            && settings.iter().zip(other.settings.iter()).all(|(own, other)| own.1 == other.1)
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::cell::OnceCell;
 
-use backedge_analysis::{Dominators, LoopForest};
-use backedge_ir::{Block, Body, Context, Symbol, Type, Value};
+use backedge_analysis::{Dominators, Loop, LoopForest, LoopHint, decode_hints, loop_hint};
+use backedge_ir::{Block, Body, Context, Symbol, Type, Value, sym};
 use backedge_memory::{Escapes, Memory};
 use backedge_targets::Target;
 
@@ -81,6 +81,23 @@ impl View<'_> {
     /// Whether the function has the keyword attribute `key`.
     pub fn function_has(&self, key: Symbol) -> bool {
         self.context.function_has(self.body.function(), key)
+    }
+
+    /// Whether the function is `optsize` or `minsize`.
+    pub fn is_for_size(&self) -> bool {
+        self.function_has(sym::OPTSIZE) || self.function_has(sym::MINSIZE)
+    }
+
+    /// Whether `value` is computed inside `of`.
+    #[inline]
+    pub fn is_in_loop(&self, of: Loop, value: impl Into<Value>) -> bool {
+        value.into().as_inst().is_some_and(|inst| self.loops().contains(of, self.body.block_of(inst)))
+    }
+
+    /// Whether all latches of `of` carry a hint with the entry `name`.
+    pub fn has_hint(&self, of: Loop, name: &str) -> bool {
+        let LoopHint::Whole(node) = loop_hint(self.context, self.body, self.loops(), of) else { return false };
+        decode_hints(self.context, node).any(|hint| hint.name == name)
     }
 
     /// Whether using `value` in `block` would break the LCSSA form that the current pass was given.

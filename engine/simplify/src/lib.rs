@@ -16,7 +16,7 @@ use backedge_ir::{Body, Context, Inst, Value};
 pub use self::{
     facts::{KnownBits, Limits, Range},
     pattern::{Comparison, both_ways, extremum_order},
-    ranges::{Fact, ValueRanges, checked_operation},
+    ranges::{Fact, ValueRanges, checked_operation, saturating_operation},
 };
 
 /// A function to ask about.

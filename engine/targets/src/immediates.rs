@@ -55,20 +55,6 @@ impl Target {
         };
         if has_room { 0 } else { in_register }
     }
-
-    /// Whether one instruction can add `amount` to a register.
-    pub fn adds_in_one_instruction(&self, amount: i64) -> bool {
-        let size = amount.unsigned_abs();
-        match self.architecture {
-            Architecture::Generic | Architecture::Wasm => false,
-            Architecture::X86 | Architecture::AmdGpu => fits(amount, 32),
-            Architecture::AArch64 => size < 4096 || size.trailing_zeros() >= 12 && size < 1 << 24,
-            Architecture::Arm => size < 4096 || fits(amount, 32) && is_shifted_byte(amount.abs()),
-            Architecture::PowerPc => fits(amount, 16) || fits(amount, 32) && amount.trailing_zeros() >= 16,
-            Architecture::Hexagon => fits(amount, 16),
-            Architecture::RiscV => fits(amount, 12),
-        }
-    }
 }
 
 fn fits(number: i64, signed_bits: u32) -> bool {

@@ -115,17 +115,16 @@ fn only_some_targets_have_hardware_loops_divergence_or_a_timed_ctlz() {
 fn immediates_fit_where_the_instruction_set_has_room() {
     let constants = [2047, 2048, 4095, 4096, 4097, 32767, 32768, -32768, 65536, 74565, 305_419_896];
     let picked = |keep: &dyn Fn(i64) -> bool| constants.into_iter().filter(|&amount| keep(amount)).collect::<Vec<_>>();
-    let expected: [(&str, &[i64], &[i64]); 6] = [
-        ("x86_64", &constants, &[]),
-        ("aarch64", &[2047, 2048, 4095, 4096, 32768, -32768, 65536], &[74565, 305_419_896]),
-        ("powerpc64le", &[2047, 2048, 4095, 4096, 4097, 32767, -32768, 65536], &[32768, 74565, 305_419_896]),
-        ("hexagon", &[2047, 2048, 4095, 4096, 4097, 32767, -32768], &[]),
-        ("riscv64", &[2047], &[2048, 4095, 4097, 32767, 74565, 305_419_896]),
-        ("wasm32", &[], &[]),
+    let expected: [(&str, &[i64]); 6] = [
+        ("x86_64", &[]),
+        ("aarch64", &[74565, 305_419_896]),
+        ("powerpc64le", &[32768, 74565, 305_419_896]),
+        ("hexagon", &[]),
+        ("riscv64", &[2048, 4095, 4097, 32767, 74565, 305_419_896]),
+        ("wasm32", &[]),
     ];
-    for (triple, in_one, worth_hoisting) in expected {
+    for (triple, worth_hoisting) in expected {
         let target = flags(triple, "", "").1;
-        assert_eq!(picked(&|amount| target.adds_in_one_instruction(amount)), in_one, "{triple}");
         let costs_over_one = |amount| target.operand_cost(Opcode::Add, 1, &Int::signed(32, amount)) > 1;
         assert_eq!(picked(&costs_over_one), worth_hoisting, "{triple}");
     }

@@ -35,7 +35,7 @@ pub(crate) fn in_reading_order<'a>(body: &Body, forest: &'a LoopForest) -> impl 
         let next = stack.pop()?;
         let siblings = stack.len();
         stack.extend(forest.children(next));
-        stack[siblings..].sort_by_key(|child| std::cmp::Reverse(place[child]));
+        tiny_sort::stable::sort_by_key(&mut stack[siblings..], |child| std::cmp::Reverse(place[child]));
         Some(next)
     })
 }
@@ -49,6 +49,6 @@ pub(crate) fn hint_words(context: &Context, node: Meta) -> Vec<String> {
 }
 
 /// The hints that all latches of a loop carry.
-pub(crate) fn effective_hints(context: &Context, form: &LoopForm) -> Vec<String> {
-    if let LoopHint::Whole(node) = form.hint { hint_words(context, node) } else { Vec::new() }
+pub(crate) fn effective_hints(context: &Context, hint: LoopHint) -> Vec<String> {
+    if let LoopHint::Whole(node) = hint { hint_words(context, node) } else { Vec::new() }
 }

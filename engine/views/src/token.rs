@@ -3,8 +3,8 @@
 use std::{borrow::Cow, hash::Hash};
 
 use backedge_ir::{Block, Value};
-use rustc_hash::FxHashSet;
-use similar::{Algorithm, DiffOp, capture_diff_slices};
+use backedge_log::common_positions;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Token<'a> {
@@ -130,15 +130,22 @@ fn tidy_emphasis(tokens: &mut [Token<'_>]) {
 /// The indices of a longest common subsequence.
 ///
 /// Myers' algorithm is quadratic in the number of differences, so it sees only the items that both sides have.
-pub(crate) fn common<T: Hash + Ord>(old: &[T], new: &[T]) -> Vec<(usize, usize)> {
-    fn also_in<'a, T: Hash + Ord>(items: &'a [T], others: &[T]) -> (Vec<usize>, Vec<&'a T>) {
-        let others: FxHashSet<&T> = others.iter().collect();
-        items.iter().enumerate().filter(|(_, item)| others.contains(item)).unzip()
+pub(crate) fn common<T: Hash + Eq>(old: &[T], new: &[T]) -> Vec<(usize, usize)> {
+    fn also_in(items: &[u64], others: &[u64]) -> (Vec<usize>, Vec<u64>) {
+        let others: FxHashSet<_> = others.iter().collect();
+        items.iter().copied().enumerate().filter(|(_, item)| others.contains(item)).unzip()
     }
-    let ((old_index, old), (new_index, new)) = (also_in(old, new), also_in(new, old));
-    (capture_diff_slices(Algorithm::Myers, &old, &new).iter())
-        .filter(|operation| matches!(operation, DiffOp::Equal { .. }))
-        .flat_map(|equal| equal.old_range().zip(equal.new_range()))
-        .map(|(old, new)| (old_index[old], new_index[new]))
-        .collect()
+    let [old, new] = numbered([old, new]);
+    let ((old_index, old), (new_index, new)) = (also_in(&old, &new), also_in(&new, &old));
+    common_positions(&old, &new).map(|(old, new)| (old_index[old], new_index[new])).collect()
+}
+
+/// Both lists, with one number for all equal items.
+pub(crate) fn numbered<T: Hash + Eq>(lists: [&[T]; 2]) -> [Vec<u64>; 2] {
+    let mut numbers = FxHashMap::default();
+    let mut number = |item| {
+        let next = numbers.len() as u64;
+        *numbers.entry(item).or_insert(next)
+    };
+    lists.map(|items| items.iter().map(&mut number).collect())
 }

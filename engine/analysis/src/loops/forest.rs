@@ -254,7 +254,9 @@ impl LoopForest {
         let ways_out = ways_out.filter(|(_, to)| !region.contains(to));
         let mut worklist: Vec<_> = ways_out.filter_map(|(from, to)| Some((from, self.common(top, to)?))).collect();
         let encloses = |one: Loop, other: Loop| self.contains(one, other.header);
-        worklist.sort_by(|&(_, one), &(_, other)| encloses(other, one).cmp(&encloses(one, other)));
+        tiny_sort::stable::sort_by(&mut worklist, |&(_, one), &(_, other)| {
+            encloses(other, one).cmp(&encloses(one, other))
+        });
         let mut is_placed = vec![false; region.len()];
         while let Some((block, around)) = worklist.pop() {
             if region.get_index_of(&block).is_some_and(|index| !std::mem::replace(&mut is_placed[index], true)) {

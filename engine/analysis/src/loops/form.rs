@@ -44,9 +44,4 @@ impl LoopForm {
             hint: loop_hint(context, body, forest, of),
         }
     }
-
-    /// Whether the loop has what `loop-simplify` aims for.
-    pub fn is_simplified(&self) -> bool {
-        self.preheader.is_some() && self.has_single_latch && self.shared_exits.is_empty()
-    }
 }

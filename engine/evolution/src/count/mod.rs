@@ -47,12 +47,7 @@ pub struct Counts {
     pub exits: Vec<(Block, Count)>,
 }
 
-impl Counts {
-    /// The exact count of the exit in `block`.
-    pub fn of_exit(&self, block: Block) -> Option<Expr> {
-        self.exits.iter().find(|(exiting, _)| *exiting == block)?.1.exact.ok()
-    }
-}
+impl Counts {}
 
 impl Evolution<'_> {
     /// How often the back edge of `of` is taken.
@@ -102,16 +97,6 @@ impl Evolution<'_> {
         self.offset(count, 1)
     }
 
-    /// The largest constant that is known to divide the number of trips.
-    pub fn trip_multiple(&mut self, of: Loop) -> u64 {
-        let Ok(count) = self.counts(of).whole.exact else { return 1 };
-        let trips = self.offset(count, 1);
-        match self[trips].kind {
-            Kind::Constant(trips @ 1..) => trips,
-            _ => 1 << self.trailing_zeros(trips).min(31),
-        }
-    }
-
     fn count_loop(&mut self, of: Loop) -> Counts {
         let Some(latch) = self.loops.single_latch(self.body, of) else {
             return Counts { whole: Count::unknown(of.header, "has more than one back edge"), exits: Vec::new() };
@@ -122,7 +107,9 @@ impl Evolution<'_> {
         let is_only = exiting.len() == 1;
         let (mut regular, occasional): (Vec<_>, Vec<_>) =
             exiting.into_iter().partition(|&block| self.dominators.dominates(block, latch));
-        regular.sort_by(|&a, &b| self.dominators.dominates(b, a).cmp(&self.dominators.dominates(a, b)));
+        tiny_sort::stable::sort_by(&mut regular, |&a, &b| {
+            self.dominators.dominates(b, a).cmp(&self.dominators.dominates(a, b))
+        });
         let mut exits = Vec::new();
         for block in regular {
             if self.depth == WEIGHT {

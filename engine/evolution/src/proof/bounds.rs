@@ -75,7 +75,7 @@ impl Evolution<'_> {
         }
         let (width, (base, offset)) = (self.width(expr), self.split_offset(expr));
         // An excluded value only helps at the end of an interval, so those come last.
-        facts.sort_by_key(|fact| fact.predicate == IntPredicate::Ne);
+        tiny_sort::stable::sort_by_key(&mut facts, |fact| fact.predicate == IntPredicate::Ne);
         for fact in facts {
             let (known_base, known_offset) = self.split_offset(fact.left);
             if known_base != base {

@@ -5,6 +5,7 @@ mod hoisting;
 
 use backedge_protocol::{Case, ExerciseKind as Kind, HIGHEST_LEVEL};
 use backedge_timeline::Mark;
+use backedge_views::only_timeline;
 use graph::Graph;
 
 use crate::{
@@ -13,7 +14,7 @@ use crate::{
     dice::Dice,
     facts::Facts,
     predict::steps_that_change_edges,
-    subject::{Subject, timeline},
+    subject::Subject,
 };
 
 /// Many times as many as the rarest kind of question takes.
@@ -67,7 +68,7 @@ fn candidate(kind: Kind, level: u32, dice: &mut Dice) -> Option<Exercise> {
 /// At the highest level it is the rotation itself, and not a step that prepares for it or tidies up.
 fn step_to_predict(subject: &Subject, level: u32, dice: &mut Dice) -> Option<usize> {
     let recording = subject.record(&subject.pipeline);
-    let timeline = timeline(&recording);
+    let timeline = only_timeline(&recording);
     let rotates =
         |&step: &usize| timeline.frame(step).marks.iter().any(|mark| matches!(mark, Mark::HeaderMoved { .. }));
     let steps: Vec<_> =

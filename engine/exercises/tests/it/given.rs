@@ -337,7 +337,7 @@ fn what_cannot_be_asked_is_refused_with_the_reason() {
         `goal` is no key of this exercise, which takes `level`, `step`, `names`
         expected 1, 2 or 3 after `level:`
         `step` is no key of this exercise, which takes `level`, `seed`
-        there is no step 9: the last is 1
+        there is no step 9: the last step of @f is 1
         the function has no critical edges
         the function has no block %gone
         %body is not the header of a loop

@@ -116,11 +116,6 @@ impl Context {
         self.text(|writer| put!(writer, global))
     }
 
-    /// Metadata as an operand, such as `!3`. Nodes that passes made are numbered after the input's.
-    pub fn meta_text(&self, meta: Meta) -> String {
-        self.text(|writer| put!(writer, meta))
-    }
-
     /// What metadata holds, such as `distinct !{!3, !4}`.
     pub fn node_text(&self, meta: Meta) -> String {
         self.text(|writer| writer.definition_of(meta))

@@ -8,9 +8,9 @@ use std::cmp::Reverse;
 use backedge_ir::{Arg, Block, Body, Inst, Name, Opcode, Traits, Value};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
-use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::side::{DEEPEST, Side, hash};
+use crate::common_positions;
 
 /// Aligning two blocks can take the product of their lengths. Past this, only fingerprints match their instructions.
 const LARGEST_ALIGNMENT: usize = 4_000_000;
@@ -223,11 +223,7 @@ fn aligned(old: &[u64], new: &[u64]) -> Vec<(usize, usize)> {
     let mut pairs: Vec<_> = (0..start).map(|index| (index, index)).collect();
     let (old, new) = (&old[start..], &new[start..]);
     if (1..=LARGEST_ALIGNMENT).contains(&old.len().saturating_mul(new.len())) {
-        for operation in capture_diff_slices(Algorithm::Myers, old, new) {
-            if let DiffOp::Equal { old_index, new_index, len } = operation {
-                pairs.extend((0..len).map(|index| (start + old_index + index, start + new_index + index)));
-            }
-        }
+        pairs.extend(common_positions(old, new).map(|(old, new)| (start + old, start + new)));
     }
     pairs
 }
@@ -295,6 +291,6 @@ fn votes(old: &Side<'_>, new: &Side<'_>, anchors: &[Anchor]) -> Vec<(Block, Bloc
         *votes.entry((old.body.block_of(anchor.old), new.body.block_of(anchor.new))).or_default() += anchor.weight;
     }
     let mut votes: Vec<_> = votes.into_iter().map(|(pair, count)| (Reverse(count), pair)).collect();
-    votes.sort_unstable();
+    tiny_sort::unstable::sort(&mut votes);
     votes.into_iter().map(|(_, pair)| pair).collect()
 }

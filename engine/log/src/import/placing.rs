@@ -56,7 +56,7 @@ pub(super) fn place(context: &Context, old: &Side<'_>, new: &Side<'_>, wanted: L
         (likeness >= LEAST_LIKENESS).then_some((-score, distance, of.header, own_drift))
     };
     let mut ranked: Vec<_> = old.loops.loops().filter_map(judge).collect();
-    ranked.sort_unstable();
+    tiny_sort::unstable::sort(&mut ranked);
     let &(best, _, header, drift) = ranked.first()?;
     let is_sure = first_number.is_none() || -best >= SURE && ranked.get(1).is_none_or(|next| next.0 - best >= LEAD);
     Some(Placing { of: Loop { header }, drift, is_sure })

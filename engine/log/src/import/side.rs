@@ -101,7 +101,7 @@ impl<'a> Side<'a> {
 fn in_numeric_order(body: &Body, blocks: &mut [Block]) {
     let number = |&block: &Block| if let Name::Number(number) = body.name(block) { Some(number) } else { None };
     if blocks.iter().all(|block| number(block).is_some()) {
-        blocks.sort_by_key(number);
+        tiny_sort::stable::sort_by_key(blocks, number);
     }
 }
 

@@ -64,7 +64,7 @@ impl Ledger {
         scribe.set_order(&blocks);
         let printed = values_of(new.body).filter_map(|it| Some((number_of(new.body, it)?, matching.value(it)?)));
         self.printed = printed.collect();
-        self.printed.sort_unstable();
+        tiny_sort::unstable::sort(&mut self.printed);
     }
 
     /// Puts the blocks of `new` in the place of `old_blocks`, but for their order, and gives them. Whatever they use

@@ -9,18 +9,18 @@ use backedge_memory::Memory;
 use backedge_rewrite::{PassCx, reasons};
 use rustc_hash::FxHashSet;
 
-use crate::{Callees, Parameter, Setting, Settings};
+use crate::{Callees, Parameter, Settings};
 
 reasons! {
     inferred(what: Symbol) = "Note what the function cannot do", "Its body shows that it is {what}. Its callers may now rely on that.";
     inexact() = "Infer no attributes", "The linker may pick another copy of this function, which may be optimised less and so do more.";
 }
 
-const SKIP_NON_RECURSIVE: Parameter = Parameter {
-    name: "skip-non-recursive-function-attrs",
-    summary: "Of a function that does not call itself, look only at the parameters",
-    default: Setting::Flag(false),
-};
+const SKIP_NON_RECURSIVE: Parameter = Parameter::flag(
+    "skip-non-recursive-function-attrs",
+    false,
+    "Of a function that does not call itself, look only at the parameters",
+);
 pub(crate) const PARAMETERS: &[Parameter] = &[SKIP_NON_RECURSIVE];
 
 pub(crate) fn run(cx: &mut PassCx<'_>, callees: Callees<'_>, settings: &Settings) {

@@ -40,7 +40,12 @@ pub(crate) fn check_ends(body: &Body, from: Block, to: Block) -> Result<(), Reas
 }
 
 pub(crate) fn split(cx: &mut PassCx<'_>, edge: Edge) {
+    split_because(cx, edge, critical(edge.from, cx.body().target(edge)));
+}
+
+/// Splits a critical edge in a step of its own.
+pub(crate) fn split_because(cx: &mut PassCx<'_>, edge: Edge, reason: Reason) -> Block {
     let (from, to) = (edge.from, cx.body().target(edge));
     let name = Derived::CriticalEdge(from.into(), to.into());
-    cx.apply(Site::Edge(from, to), critical(from, to), |edit| edit.split_edge(edge, name));
+    cx.apply(Site::Edge(from, to), reason, |edit| edit.split_edge(edge, name))
 }

@@ -64,7 +64,7 @@ fn sink_compare(cx: &mut PassCx<'_>, compare: Inst) {
     if !uses.is_empty() && matches!(cx.target().architecture, Architecture::PowerPc | Architecture::AmdGpu) {
         return cx.decline(compare, many_flag_registers(compare));
     }
-    uses.sort_by_key(|&(block, _)| block);
+    tiny_sort::stable::sort_by_key(&mut uses, |&(block, _)| block);
     for group in uses.chunk_by(|one, other| one.0 == other.0) {
         let block = group[0].0;
         cx.apply(compare, compare_used_elsewhere(compare, block), |edit| {

@@ -3,11 +3,12 @@
 //! `first → {shared, second}, second → {shared, other}` becomes `first → {shared, other}`.
 
 use backedge_analysis::branch_weights;
-use backedge_ir::{Block, Body, Const, Detail, Edge, Inst, InstData, Opcode, Position, Value};
+use backedge_ir::{Block, Body, Const, Edge, Inst, Opcode, Position, Value};
 use backedge_rewrite::{Derived, Editor, View};
 use smallvec::SmallVec;
 
 use super::simplify::input_from;
+use crate::instructions::inverse_predicate;
 
 /// Two conditional branches, the first of which leads to the second.
 #[derive(Clone, Copy)]
@@ -141,7 +142,7 @@ fn invert_branch(edit: &mut Editor<'_, '_>, block: Block) {
     let branch = edit.body().terminator(block);
     let opposite = match own_compare(edit.body(), block) {
         Some(compare) => {
-            edit.amend(compare, invert);
+            edit.amend(compare, |data| data.detail = inverse_predicate(data.detail).expect("it is a compare"));
             // A debugger must not show the opposite under the old name.
             let unknown = edit.poison_like(compare);
             edit.body()
@@ -154,12 +155,4 @@ fn invert_branch(edit: &mut Editor<'_, '_>, block: Block) {
         None => edit.not(edit.body().operand(branch, 0), "not", branch),
     };
     edit.swap_branch(block, opposite);
-}
-
-fn invert(compare: &mut InstData) {
-    compare.detail = match compare.detail {
-        Detail::ICmp(predicate) => Detail::ICmp(predicate.inverse()),
-        Detail::FCmp(predicate) => Detail::FCmp(predicate.inverse()),
-        _ => unreachable!("the instruction is a compare"),
-    };
 }

@@ -23,7 +23,7 @@ use self::{
     worklist::Worklist,
 };
 use crate::{
-    Parameter, Setting, Settings,
+    Parameter, Settings,
     scalar::{dce, instsimplify},
 };
 
@@ -31,17 +31,14 @@ reasons! {
     out_of_fuel(steps: usize) = "Stop combining", "The rules have not come to rest after {steps} steps.";
 }
 
-const MAX_ITERATIONS: Parameter = Parameter {
-    name: "max-iterations",
-    summary: "How often to go over the whole function, at most",
-    default: Setting::Number(1),
-};
+const MAX_ITERATIONS: Parameter =
+    Parameter::number("max-iterations", 1, "How often to go over the whole function, at most");
 
-const VERIFY_FIXPOINT: Parameter = Parameter {
-    name: "verify-fixpoint",
-    summary: "Accepted for LLVM's sake: it is never an error that another round would find more",
-    default: Setting::Flag(false),
-};
+const VERIFY_FIXPOINT: Parameter = Parameter::flag(
+    "verify-fixpoint",
+    false,
+    "Accepted for LLVM's sake: it is never an error that another round would find more",
+);
 
 pub(crate) const PARAMETERS: &[Parameter] = &[MAX_ITERATIONS, VERIFY_FIXPOINT];
 

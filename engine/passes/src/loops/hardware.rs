@@ -16,7 +16,7 @@ use super::{
     induction::{ExitTest, Expander, erase_with_counters, evolution, expansion_cost, formula, replace_condition},
     simplify::insert_preheader,
 };
-use crate::{Parameter, Setting, Settings};
+use crate::{Parameter, Settings};
 
 reasons! {
     formed(of: Loop, trips: Symbol, preheader: Block, exiting: Block) = "Make {of} a hardware loop",
@@ -27,21 +27,15 @@ reasons! {
     no_support(of: Loop) = "No hardware loop at {of}", "The target has no hardware loops.";
 }
 
-const FORCE: Parameter = Parameter {
-    name: "force-hardware-loops",
-    summary: "Form hardware loops with a 32-bit counter on any target",
-    default: Setting::Flag(false),
-};
-const FORCE_PHI: Parameter = Parameter {
-    name: "force-hardware-loop-phi",
-    summary: "Keep the counter in a phi, which needs an exiting latch",
-    default: Setting::Flag(false),
-};
-const WIDTH: Parameter = Parameter {
-    name: "hardware-loop-counter-bitwidth",
-    summary: "The bits of the counter, up to 64; 0 leaves them to the target",
-    default: Setting::Number(0),
-};
+const FORCE: Parameter =
+    Parameter::flag("force-hardware-loops", false, "Form hardware loops with a 32-bit counter on any target");
+const FORCE_PHI: Parameter =
+    Parameter::flag("force-hardware-loop-phi", false, "Keep the counter in a phi, which needs an exiting latch");
+const WIDTH: Parameter = Parameter::number(
+    "hardware-loop-counter-bitwidth",
+    0,
+    "The bits of the counter, up to 64; 0 leaves them to the target",
+);
 
 pub(crate) const PARAMETERS: &[Parameter] = &[FORCE, FORCE_PHI, WIDTH];
 

@@ -12,7 +12,7 @@ use backedge_rewrite::{Derived, PassCx, reasons};
 use smallvec::SmallVec;
 
 use super::induction::{ExitTest, SimpleLoop, erase_with_counters, idle_cycle};
-use crate::{Parameter, Setting, Settings};
+use crate::{Parameter, Settings};
 
 reasons! {
     reduced(value: Inst, recurrence: Symbol, cost: u32, budget: u32) = "Give {value} a counter of its own",
@@ -27,8 +27,7 @@ reasons! {
     lacks_form(of: Loop, what: &'static str) = "Cannot reduce {of}", "The loop has no {what}.";
 }
 
-const COUNTERS: Parameter =
-    Parameter { name: "max-counters", summary: "How many counters one loop may gain", default: Setting::Number(6) };
+const COUNTERS: Parameter = Parameter::number("max-counters", 6, "How many counters one loop may gain").own();
 
 pub(crate) const PARAMETERS: &[Parameter] = &[COUNTERS];
 

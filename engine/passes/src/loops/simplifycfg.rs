@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lcssa;
 use crate::{
-    Parameter, Setting, Settings,
+    Parameter, Settings,
     cfg::simplify::{can_merge_into_predecessor, known_edge, merge},
 };
 
@@ -22,11 +22,8 @@ reasons! {
     lacks_form(of: Loop, first: Block, what: &'static str) = "Keep the constant branch in {first}", "The loop at {of} has {what}.";
 }
 
-const FOLD_TERMINATORS: Parameter = Parameter {
-    name: "fold-terminators",
-    summary: "Fold constant branches, as LLVM has since version 9",
-    default: Setting::Flag(true),
-};
+const FOLD_TERMINATORS: Parameter =
+    Parameter::flag("fold-terminators", true, "Fold constant branches, as LLVM has since version 9").own();
 
 pub(crate) const PARAMETERS: &[Parameter] = &[FOLD_TERMINATORS];
 

@@ -18,7 +18,7 @@ use super::{
     reuse,
 };
 use crate::{
-    Parameter, Setting, Settings,
+    Parameter, Settings,
     scalar::{dce, instsimplify},
 };
 
@@ -29,11 +29,8 @@ reasons! {
     stored_again(pointer: Value) = "Delete a store to {pointer}", "The next store overwrites it before anything can read it.";
 }
 
-const MEMSSA: Parameter = Parameter {
-    name: "memssa",
-    summary: "Use alias analysis to look past joins and unrelated writes",
-    default: Setting::Flag(false),
-};
+const MEMSSA: Parameter =
+    Parameter::flag("memssa", false, "Use alias analysis to look past joins and unrelated writes");
 
 pub(crate) const PARAMETERS: &[Parameter] = &[MEMSSA];
 

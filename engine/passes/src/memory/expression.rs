@@ -3,7 +3,10 @@
 use backedge_ir::{Detail, FloatPredicate, Inst, Intrinsic, Opcode, Traits, Type, Value, sym};
 use backedge_rewrite::View;
 use backedge_semantics::{Step, steps};
+use backedge_simplify::checked_operation;
 use smallvec::SmallVec;
+
+use crate::instructions::inverse_predicate;
 
 /// Stands for all the values that are known to be equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -57,7 +60,7 @@ impl Expression {
             Detail::Call(signature) if context[signature].bundles.is_empty() => {
                 expression.detail = Detail::Source(context[signature].ty);
                 if body.intrinsic(context, inst).is_some_and(is_commutative) {
-                    expression.operands[1..3].sort_unstable();
+                    tiny_sort::unstable::sort(&mut expression.operands[1..3]);
                 }
             }
             Detail::Source(source) if !context.is_vector(data.ty) => expression.count_in_bytes(view, source),
@@ -68,12 +71,7 @@ impl Expression {
 
     /// The comparison that is true exactly when this one is false.
     pub fn inverse(self) -> Option<Self> {
-        let detail = match self.detail {
-            Detail::ICmp(predicate) => Detail::ICmp(predicate.inverse()),
-            Detail::FCmp(predicate) => Detail::FCmp(predicate.inverse()),
-            _ => return None,
-        };
-        Some(Self { detail, ..self })
+        Some(Self { detail: inverse_predicate(self.detail)?, ..self })
     }
 
     fn sorted(mut self) -> Self {
@@ -110,16 +108,10 @@ impl Expression {
 
 /// The first field of an `llvm.*.with.overflow` is the plain operation.
 fn wrapping_result<'a>(view: &'a View<'_>, inst: Inst) -> Option<(Opcode, &'a [Value])> {
-    use Intrinsic::*;
     let (context, body) = (view.context(), view.body());
     let Detail::Indices(indices) = body[inst].detail else { return None };
     let call = body.operand(inst, 0).as_inst().filter(|_| body.opcode(inst) == Opcode::ExtractValue)?;
-    let opcode = match body.intrinsic(context, call).filter(|_| context[indices] == [0])? {
-        SaddWithOverflow | UaddWithOverflow => Opcode::Add,
-        SsubWithOverflow | UsubWithOverflow => Opcode::Sub,
-        SmulWithOverflow | UmulWithOverflow => Opcode::Mul,
-        _ => return None,
-    };
+    let (opcode, _) = checked_operation(body.intrinsic(context, call).filter(|_| context[indices] == [0])?)?;
     Some((opcode, body.call_arguments(context, call)))
 }
 

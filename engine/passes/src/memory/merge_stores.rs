@@ -8,7 +8,7 @@ use backedge_rewrite::{Derived, Editor, PassCx, Reason, View, reasons};
 use smallvec::SmallVec;
 
 use super::may_stop;
-use crate::{Parameter, Setting, Settings};
+use crate::{Parameter, Settings};
 
 reasons! {
     both_arms(pointer: Value, left: Block, right: Block, join: Block) = "Sink the stores to {pointer} into {join}",
@@ -20,11 +20,8 @@ reasons! {
     barrier(pointer: Value, inst: Inst) = "Keep the stores to {pointer} apart", "One of them would have to pass {inst}, which may touch the same memory or never return.";
 }
 
-const SPLIT_FOOTER: Parameter = Parameter {
-    name: "split-footer-bb",
-    summary: "Add a block for the store if other blocks lead to the join too",
-    default: Setting::Flag(false),
-};
+const SPLIT_FOOTER: Parameter =
+    Parameter::flag("split-footer-bb", false, "Add a block for the store if other blocks lead to the join too");
 
 pub(crate) const PARAMETERS: &[Parameter] = &[SPLIT_FOOTER];
 

@@ -45,7 +45,7 @@ pub enum Move {
 }
 
 const fn row(kind: Move, name: &'static str, summary: &'static str) -> Pass {
-    Pass { name, summary, parameters: &[], transform: Transform::Move(kind) }
+    Pass { name, summary, transform: Transform::Move(kind), ..Pass::PLAIN }
 }
 
 /// Every move, in the order of [`Move`]. `opt` has none of them.

@@ -4,7 +4,7 @@ use backedge_ir::{Const, Inst, Intrinsic, Value};
 use backedge_rewrite::{Editor, PassCx, View, reasons};
 use smallvec::SmallVec;
 
-use crate::Settings;
+use crate::{Settings, instructions::is_lifetime_marker};
 
 reasons! {
     dead(inst: Inst) = "Delete {inst}", "Nothing uses it, and it has no effect.";
@@ -20,12 +20,9 @@ pub(crate) fn run(cx: &mut PassCx<'_>, _: &Settings) {
 
 /// Deletes `inst` if it is dead, and what dies with it, each in a step of its own.
 pub(crate) fn delete_in_steps(cx: &mut PassCx<'_>, inst: Inst) {
-    let mut worklist = SmallVec::<[Inst; 8]>::from_slice(&[inst]);
-    while let Some(inst) = worklist.pop() {
-        if is_dead(cx, inst) {
-            worklist.extend(cx.body().operands(inst).iter().filter_map(|operand| operand.as_inst()));
-            delete_alone(cx, inst);
-        }
+    let mut suspects = Suspects::from_slice(&[inst]);
+    while let Some(inst) = next_dead(cx, &mut suspects) {
+        delete_alone(cx, inst);
     }
 }
 
@@ -36,13 +33,19 @@ pub(crate) fn delete_alone(cx: &mut PassCx<'_>, inst: Inst) {
 
 /// Erases `value` if it is dead, and what dies with it, as part of the step that took its last use.
 pub(crate) fn erase_if_dead(edit: &mut Editor<'_, '_>, value: Value) {
-    let mut worklist: SmallVec<[Inst; 8]> = value.as_inst().into_iter().collect();
-    while let Some(inst) = worklist.pop() {
-        if is_dead(edit, inst) {
-            worklist.extend(edit.body().operands(inst).iter().filter_map(|operand| operand.as_inst()));
-            edit.erase(inst);
-        }
+    let mut suspects = Suspects::from_iter(value.as_inst());
+    while let Some(inst) = next_dead(edit, &mut suspects) {
+        edit.erase(inst);
     }
+}
+
+type Suspects = SmallVec<[Inst; 8]>;
+
+/// Takes out the next of `suspects` that is dead, and puts its operands in.
+fn next_dead(view: &View<'_>, suspects: &mut Suspects) -> Option<Inst> {
+    let inst = std::iter::from_fn(|| suspects.pop()).find(|&inst| is_dead(view, inst))?;
+    suspects.extend(view.body().operands(inst).iter().filter_map(|operand| operand.as_inst()));
+    Some(inst)
 }
 
 pub(crate) fn is_dead(view: &View<'_>, inst: Inst) -> bool {
@@ -53,8 +56,7 @@ pub(crate) fn is_dead(view: &View<'_>, inst: Inst) -> bool {
 /// Some intrinsics claim an effect only so that they stay in place, and say nothing with these operands.
 fn is_idle_marker(view: &View<'_>, inst: Inst) -> bool {
     let (context, body) = (view.context(), view.body());
-    let is_lifetime =
-        |inst: Inst| matches!(body.intrinsic(context, inst), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd));
+    let is_lifetime = |inst| is_lifetime_marker(context, body, inst);
     match (body.intrinsic(context, inst), body.operands(inst)) {
         (None, _) => false,
         (Some(Intrinsic::StackSave), _) => true,

@@ -84,7 +84,7 @@ fn regroup(cx: &mut PassCx<'_>, ranks: &mut Ranks, root: Inst) {
         return;
     }
     let mut new = old.clone();
-    new.sort_by_key(|term| (ranks.of(term.value), term.value, term.is_subtracted));
+    tiny_sort::stable::sort_by_key(&mut new, |term| (ranks.of(term.value), term.value, term.is_subtracted));
     let new = normalise(cx, root, opcode, new);
     // The first two can be swapped for nothing.
     let is_same = is_chain && new.len() == old.len() && new[2..] == old[2..];

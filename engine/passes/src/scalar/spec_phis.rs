@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use strum::{EnumString, VariantNames};
 
 use super::dce::erase_if_dead;
-use crate::{Parameter, Setting, Settings};
+use crate::{Parameter, Settings};
 
 reasons! {
     profitable(user: Inst, phi: Inst, count: usize, cost: u32, saving: u32) = "Copy {user} into {count} predecessors",
@@ -45,11 +45,11 @@ enum BackEdges {
     Split,
 }
 
-const BACK_EDGES: Parameter = Parameter {
-    name: "back-edges",
-    summary: "Whether to split a critical back edge, which gives the loop a latch that does not exit (D95789)",
-    default: Setting::choice_of::<BackEdges>(),
-};
+const BACK_EDGES: Parameter = Parameter::choice::<BackEdges>(
+    "back-edges",
+    "Whether to split a critical back edge, which gives the loop a latch that does not exit (D95789)",
+)
+.own();
 
 pub(crate) const PARAMETERS: &[Parameter] = &[BACK_EDGES];
 
@@ -149,7 +149,9 @@ fn users_and_their_operands(view: &View<'_>, phi: Inst) -> Result<Vec<Inst>, Rea
             body.operands(inst).iter().filter_map(|operand| operand.as_inst()).filter(|&it| is_computed_here(it)),
         );
     }
-    moved.sort_unstable_by(|&one, &other| body.comes_before(other, one).cmp(&body.comes_before(one, other)));
+    tiny_sort::stable::sort_by(&mut moved, |&one, &other| {
+        body.comes_before(other, one).cmp(&body.comes_before(one, other))
+    });
     Ok(moved)
 }
 

@@ -4,6 +4,18 @@ use expect_test::expect;
 
 use crate::harness::{check, check_output};
 
+const PRODUCT_ON_ONE_PATH: &str = "
+        define i32 @f(i1 %c, i32 %a) {
+        entry:
+          br i1 %c, label %left, label %join
+        left:
+          %x = mul i32 %a, 3
+          br label %join
+        join:
+          %y = mul i32 %a, 3
+          ret i32 %y
+        }";
+
 #[test]
 fn the_survivor_keeps_only_the_flags_that_both_had() {
     let ir = "
@@ -195,17 +207,7 @@ fn a_reading_call_is_reused_until_something_writes() {
 
 #[test]
 fn a_computation_moves_onto_the_split_edge_that_lacks_it() {
-    let ir = "
-        define i32 @f(i1 %c, i32 %a) {
-        entry:
-          br i1 %c, label %left, label %join
-        left:
-          %x = mul i32 %a, 3
-          br label %join
-        join:
-          %y = mul i32 %a, 3
-          ret i32 %y
-        }";
+    let ir = PRODUCT_ON_ONE_PATH;
     check_output(
         "gvn",
         ir,
@@ -234,17 +236,7 @@ fn a_computation_moves_onto_the_split_edge_that_lacks_it() {
 
 #[test]
 fn no_pre_leaves_it() {
-    let ir = "
-        define i32 @f(i1 %c, i32 %a) {
-        entry:
-          br i1 %c, label %left, label %join
-        left:
-          %x = mul i32 %a, 3
-          br label %join
-        join:
-          %y = mul i32 %a, 3
-          ret i32 %y
-        }";
+    let ir = PRODUCT_ON_ONE_PATH;
     check("gvn<no-pre>", ir, expect![[""]]);
 }
 

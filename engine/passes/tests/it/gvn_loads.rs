@@ -4,6 +4,20 @@ use expect_test::expect;
 
 use crate::harness::{check, check_output};
 
+const LOAD_IN_A_LOOP: &str = "
+        define i32 @f(ptr %p, ptr %q) {
+        entry:
+          store i32 1, ptr %p
+          br label %loop
+        loop:
+          %v = load i32, ptr %p
+          store i32 %v, ptr %q, align 1
+          %more = icmp ult i32 %v, 9
+          br i1 %more, label %loop, label %exit
+        exit:
+          ret i32 %v
+        }";
+
 #[test]
 fn a_write_that_may_alias_keeps_the_load() {
     let ir = "
@@ -276,19 +290,7 @@ fn the_copy_computes_its_own_address() {
 
 #[test]
 fn a_back_edge_is_not_split_by_default() {
-    let ir = "
-        define i32 @f(ptr %p, ptr %q) {
-        entry:
-          store i32 1, ptr %p
-          br label %loop
-        loop:
-          %v = load i32, ptr %p
-          store i32 %v, ptr %q, align 1
-          %more = icmp ult i32 %v, 9
-          br i1 %more, label %loop, label %exit
-        exit:
-          ret i32 %v
-        }";
+    let ir = LOAD_IN_A_LOOP;
     check(
         "gvn",
         ir,
@@ -300,19 +302,7 @@ fn a_back_edge_is_not_split_by_default() {
 
 #[test]
 fn a_back_edge_is_split_on_request() {
-    let ir = "
-        define i32 @f(ptr %p, ptr %q) {
-        entry:
-          store i32 1, ptr %p
-          br label %loop
-        loop:
-          %v = load i32, ptr %p
-          store i32 %v, ptr %q, align 1
-          %more = icmp ult i32 %v, 9
-          br i1 %more, label %loop, label %exit
-        exit:
-          ret i32 %v
-        }";
+    let ir = LOAD_IN_A_LOOP;
     check(
         "gvn<split-backedge-load-pre>",
         ir,

@@ -4,24 +4,61 @@ use expect_test::expect;
 
 use crate::harness::{check, check_output};
 
-#[test]
-fn what_is_sure_to_run_is_hoisted_even_if_it_may_trap() {
-    let ir = "
-        define i32 @f(i32 %n, ptr %p) {
+const USE: &str = "declare void @use(...) memory(inaccessiblemem: readwrite) nounwind willreturn";
+
+/// A loop of one block that runs `body`.
+fn each_trip(parameters: &str, body: &str, rest: &str) -> String {
+    format!(
+        "
+        define i32 @f(i32 %n, {parameters}) {{
         entry:
           br label %loop
         loop:
           %i = phi i32 [ 0, %entry ], [ %next, %loop ]
-          %v = load i32, ptr %p
-          %q = udiv i32 9, %v
-          call void (...) @use(i32 %q)
+          {body}
           %next = add i32 %i, 1
           %more = icmp ult i32 %next, %n
           br i1 %more, label %loop, label %exit
         exit:
           ret i32 0
-        }
-        declare void @use(...) memory(inaccessiblemem: readwrite) nounwind willreturn";
+        }}
+        {rest}"
+    )
+}
+
+/// A loop that runs `body` on every other trip.
+fn odd_trips(parameters: &str, before: &str, body: &str, rest: &str) -> String {
+    format!(
+        "
+        define i32 @f(i32 %n, {parameters}) {{
+        entry:
+          {before}
+          br label %loop
+        loop:
+          %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+          %odd = trunc i32 %i to i1
+          br i1 %odd, label %then, label %latch
+        then:
+          {body}
+          br label %latch
+        latch:
+          %next = add i32 %i, 1
+          %more = icmp ult i32 %next, %n
+          br i1 %more, label %loop, label %exit
+        exit:
+          ret i32 0
+        }}
+        {rest}"
+    )
+}
+
+#[test]
+fn what_is_sure_to_run_is_hoisted_even_if_it_may_trap() {
+    let body = "
+          %v = load i32, ptr %p
+          %q = udiv i32 9, %v
+          call void (...) @use(i32 %q)";
+    let ir = &each_trip("ptr %p", body, USE);
     check(
         "licm",
         ir,
@@ -34,26 +71,10 @@ fn what_is_sure_to_run_is_hoisted_even_if_it_may_trap() {
 
 #[test]
 fn a_guarded_division_stays() {
-    let ir = "
-        define i32 @f(i32 %n, i32 %d) {
-        entry:
-          br label %loop
-        loop:
-          %i = phi i32 [ 0, %entry ], [ %next, %latch ]
-          %odd = trunc i32 %i to i1
-          br i1 %odd, label %then, label %latch
-        then:
+    let body = "
           %q = udiv i32 9, %d
-          call void (...) @use(i32 %q)
-          br label %latch
-        latch:
-          %next = add i32 %i, 1
-          %more = icmp ult i32 %next, %n
-          br i1 %more, label %loop, label %exit
-        exit:
-          ret i32 0
-        }
-        declare void @use(...) memory(inaccessiblemem: readwrite) nounwind willreturn";
+          call void (...) @use(i32 %q)";
+    let ir = &odd_trips("i32 %d", "", body, USE);
     check(
         "licm",
         ir,
@@ -65,29 +86,15 @@ fn a_guarded_division_stays() {
 
 #[test]
 fn a_speculated_load_loses_its_promises() {
-    let ir = r#"
-        define i32 @f(i32 %n, ptr align 4 dereferenceable(4) %p) {
-        entry:
-          br label %loop
-        loop:
-          %i = phi i32 [ 0, %entry ], [ %next, %latch ]
-          %odd = trunc i32 %i to i1
-          br i1 %odd, label %then, label %latch
-        then:
+    let body = "
           %v = load i32, ptr %p, !tbaa !1, !range !0, !noundef !{}
-          call void (...) @use(i32 %v)
-          br label %latch
-        latch:
-          %next = add i32 %i, 1
-          %more = icmp ult i32 %next, %n
-          br i1 %more, label %loop, label %exit
-        exit:
-          ret i32 0
-        }
+          call void (...) @use(i32 %v)";
+    let rest = r#"
         declare void @use(...) memory(inaccessiblemem: readwrite) nounwind willreturn
         !0 = !{i32 0, i32 9}
         !1 = !{!2, !2, i64 0}
         !2 = !{!"int", !{!"types"}, i64 0}"#;
+    let ir = &odd_trips("ptr align 4 dereferenceable(4) %p", "", body, rest);
     check_output(
         "licm",
         ir,
@@ -121,26 +128,10 @@ fn a_speculated_load_loses_its_promises() {
 
 #[test]
 fn speculation_can_be_switched_off() {
-    let ir = "
-        define i32 @f(i32 %n, i32 %a) {
-        entry:
-          br label %loop
-        loop:
-          %i = phi i32 [ 0, %entry ], [ %next, %latch ]
-          %odd = trunc i32 %i to i1
-          br i1 %odd, label %then, label %latch
-        then:
+    let body = "
           %x = mul i32 %a, 3
-          call void (...) @use(i32 %x)
-          br label %latch
-        latch:
-          %next = add i32 %i, 1
-          %more = icmp ult i32 %next, %n
-          br i1 %more, label %loop, label %exit
-        exit:
-          ret i32 0
-        }
-        declare void @use(...) memory(inaccessiblemem: readwrite) nounwind willreturn";
+          call void (...) @use(i32 %x)";
+    let ir = &odd_trips("i32 %a", "", body, USE);
     check(
         "licm<no-allowspeculation>",
         ir,
@@ -152,23 +143,14 @@ fn speculation_can_be_switched_off() {
 
 #[test]
 fn a_load_stays_behind_a_call_that_may_exit() {
-    let ir = "
-        define i32 @f(i32 %n, ptr %p) {
-        entry:
-          br label %loop
-        loop:
-          %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+    let body = "
           call void @g()
           %v = load i32, ptr %p
-          call void (...) @use(i32 %v)
-          %next = add i32 %i, 1
-          %more = icmp ult i32 %next, %n
-          br i1 %more, label %loop, label %exit
-        exit:
-          ret i32 0
-        }
+          call void (...) @use(i32 %v)";
+    let rest = "
         declare void @use(...) memory(inaccessiblemem: readwrite) nounwind willreturn
         declare void @g() memory(none)";
+    let ir = &each_trip("ptr %p", body, rest);
     check(
         "licm",
         ir,
@@ -180,22 +162,12 @@ fn a_load_stays_behind_a_call_that_may_exit() {
 
 #[test]
 fn a_write_or_volatile_pins_a_load() {
-    let ir = "
-        define i32 @f(i32 %n, ptr %p, ptr %q) {
-        entry:
-          br label %loop
-        loop:
-          %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+    let body = "
           %v = load i32, ptr %p
           %w = load volatile i32, ptr %q
           %slot = getelementptr i32, ptr %q, i32 %i
-          store i32 %v, ptr %slot
-          %next = add i32 %i, 1
-          %more = icmp ult i32 %next, %n
-          br i1 %more, label %loop, label %exit
-        exit:
-          ret i32 0
-        }";
+          store i32 %v, ptr %slot";
+    let ir = &each_trip("ptr %p, ptr %q", body, "");
     check(
         "licm",
         ir,
@@ -208,19 +180,7 @@ fn a_write_or_volatile_pins_a_load() {
 
 #[test]
 fn an_unobserved_store_is_hoisted() {
-    let ir = "
-        define i32 @f(i32 %n, ptr %p) {
-        entry:
-          br label %loop
-        loop:
-          %i = phi i32 [ 0, %entry ], [ %next, %loop ]
-          store i32 1, ptr %p
-          %next = add i32 %i, 1
-          %more = icmp ult i32 %next, %n
-          br i1 %more, label %loop, label %exit
-        exit:
-          ret i32 0
-        }";
+    let ir = &each_trip("ptr %p", "store i32 1, ptr %p", "");
     check(
         "licm",
         ir,
@@ -352,21 +312,11 @@ fn a_shared_exit_is_split_first() {
 
 #[test]
 fn a_counter_in_memory_moves_into_a_register() {
-    let ir = "
-        define i32 @f(i32 %n, ptr %p) {
-        entry:
-          br label %loop
-        loop:
-          %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+    let body = "
           %v = load i32, ptr %p
           %w = add i32 %v, 1
-          store i32 %w, ptr %p
-          %next = add i32 %i, 1
-          %more = icmp ult i32 %next, %n
-          br i1 %more, label %loop, label %exit
-        exit:
-          ret i32 0
-        }";
+          store i32 %w, ptr %p";
+    let ir = &each_trip("ptr %p", body, "");
     check_output(
         "licm",
         ir,
@@ -397,26 +347,11 @@ fn a_counter_in_memory_moves_into_a_register() {
 
 #[test]
 fn a_conditional_store_to_shared_memory_stays() {
-    let ir = "
-        define i32 @f(i32 %n, ptr align 4 dereferenceable(4) %p) {
-        entry:
-          br label %loop
-        loop:
-          %i = phi i32 [ 0, %entry ], [ %next, %latch ]
-          %odd = trunc i32 %i to i1
-          br i1 %odd, label %then, label %latch
-        then:
+    let body = "
           %v = load i32, ptr %p
           %w = add i32 %v, 1
-          store i32 %w, ptr %p
-          br label %latch
-        latch:
-          %next = add i32 %i, 1
-          %more = icmp ult i32 %next, %n
-          br i1 %more, label %loop, label %exit
-        exit:
-          ret i32 0
-        }";
+          store i32 %w, ptr %p";
+    let ir = &odd_trips("ptr align 4 dereferenceable(4) %p", "", body, "");
     check(
         "licm",
         ir,
@@ -430,28 +365,14 @@ fn a_conditional_store_to_shared_memory_stays() {
 
 #[test]
 fn a_conditional_store_to_a_stack_slot_does_not() {
-    let ir = "
-        define i32 @f(i32 %n, i32 %a) {
-        entry:
+    let before = "
           %p = alloca i32
-          store i32 %a, ptr %p
-          br label %loop
-        loop:
-          %i = phi i32 [ 0, %entry ], [ %next, %latch ]
-          %odd = trunc i32 %i to i1
-          br i1 %odd, label %then, label %latch
-        then:
+          store i32 %a, ptr %p";
+    let body = "
           %v = load i32, ptr %p
           %w = add i32 %v, 1
-          store i32 %w, ptr %p
-          br label %latch
-        latch:
-          %next = add i32 %i, 1
-          %more = icmp ult i32 %next, %n
-          br i1 %more, label %loop, label %exit
-        exit:
-          ret i32 0
-        }";
+          store i32 %w, ptr %p";
+    let ir = &odd_trips("i32 %a", before, body, "");
     check(
         "licm",
         ir,
@@ -464,26 +385,11 @@ fn a_conditional_store_to_a_stack_slot_does_not() {
 
 #[test]
 fn a_conditional_access_may_trap() {
-    let ir = "
-        define i32 @f(i32 %n, ptr %p) {
-        entry:
-          br label %loop
-        loop:
-          %i = phi i32 [ 0, %entry ], [ %next, %latch ]
-          %odd = trunc i32 %i to i1
-          br i1 %odd, label %then, label %latch
-        then:
+    let body = "
           %v = load i32, ptr %p
           %w = add i32 %v, 1
-          store i32 %w, ptr %p
-          br label %latch
-        latch:
-          %next = add i32 %i, 1
-          %more = icmp ult i32 %next, %n
-          br i1 %more, label %loop, label %exit
-        exit:
-          ret i32 0
-        }";
+          store i32 %w, ptr %p";
+    let ir = &odd_trips("ptr %p", "", body, "");
     check(
         "licm",
         ir,
@@ -496,22 +402,12 @@ fn a_conditional_access_may_trap() {
 
 #[test]
 fn another_pointer_may_be_the_same() {
-    let ir = "
-        define i32 @f(i32 %n, ptr %p, ptr %q) {
-        entry:
-          br label %loop
-        loop:
-          %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+    let body = "
           %v = load i32, ptr %p
           %w = add i32 %v, 1
           store i32 %w, ptr %p
-          store i32 %i, ptr %q
-          %next = add i32 %i, 1
-          %more = icmp ult i32 %next, %n
-          br i1 %more, label %loop, label %exit
-        exit:
-          ret i32 0
-        }";
+          store i32 %i, ptr %q";
+    let ir = &each_trip("ptr %p, ptr %q", body, "");
     check(
         "licm",
         ir,
@@ -525,22 +421,12 @@ fn another_pointer_may_be_the_same() {
 
 #[test]
 fn accesses_of_two_types_are_not_promoted() {
-    let ir = "
-        define i32 @f(i32 %n, ptr %p) {
-        entry:
-          br label %loop
-        loop:
-          %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+    let body = "
           %v = load i32, ptr %p
           %w = add i32 %v, 1
           store i32 %w, ptr %p
-          store i8 0, ptr %p
-          %next = add i32 %i, 1
-          %more = icmp ult i32 %next, %n
-          br i1 %more, label %loop, label %exit
-        exit:
-          ret i32 0
-        }";
+          store i8 0, ptr %p";
+    let ir = &each_trip("ptr %p", body, "");
     check(
         "licm",
         ir,
@@ -554,21 +440,10 @@ fn accesses_of_two_types_are_not_promoted() {
 
 #[test]
 fn a_store_must_happen_before_a_call_unwinds() {
-    let ir = "
-        define i32 @f(i32 %n, ptr %p) {
-        entry:
-          br label %loop
-        loop:
-          %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+    let body = "
           store i32 %i, ptr %p
-          call void @g()
-          %next = add i32 %i, 1
-          %more = icmp ult i32 %next, %n
-          br i1 %more, label %loop, label %exit
-        exit:
-          ret i32 0
-        }
-        declare void @g() memory(none)";
+          call void @g()";
+    let ir = &each_trip("ptr %p", body, "declare void @g() memory(none)");
     check(
         "licm",
         ir,
@@ -580,12 +455,7 @@ fn a_store_must_happen_before_a_call_unwinds() {
 
 #[test]
 fn invariant_operands_are_brought_together() {
-    let ir = "
-        define i32 @f(i32 %n, i32 %a, i32 %b, ptr %p, float %d) {
-        entry:
-          br label %loop
-        loop:
-          %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+    let body = "
           %x = add nsw i32 %i, %a
           %y = add nsw i32 %x, %b
           %row = getelementptr i32, ptr %p, i32 %i
@@ -597,14 +467,8 @@ fn invariant_operands_are_brought_together() {
           %both = select i1 %one, i1 %two, i1 false
           %real = uitofp i32 %i to float
           %q = fdiv arcp float %real, %d
-          call void (...) @use(i32 %y, ptr %cell, i1 %small, i1 %both, float %q)
-          %next = add i32 %i, 1
-          %more = icmp ult i32 %next, %n
-          br i1 %more, label %loop, label %exit
-        exit:
-          ret i32 0
-        }
-        declare void @use(...) memory(inaccessiblemem: readwrite) nounwind willreturn";
+          call void (...) @use(i32 %y, ptr %cell, i1 %small, i1 %both, float %q)";
+    let ir = &each_trip("i32 %a, i32 %b, ptr %p, float %d", body, USE);
     check_output(
         "licm",
         ir,

@@ -4,6 +4,29 @@ use expect_test::expect;
 
 use crate::harness::{check, check_output, run};
 
+/// A loop with its test in the header, and no hint.
+fn while_loop(attributes: &str, before_test: &str, limit: &str) -> String {
+    format!(
+        "
+        define i32 @f(i32 %n){attributes} {{
+        entry:
+          br label %test
+        test:
+          %i = phi i32 [ 0, %entry ], [ %next, %work ]
+          {before_test}
+          %more = icmp slt i32 %i, {limit}
+          br i1 %more, label %work, label %done
+        work:
+          call void @g(i32 %i)
+          %next = add i32 %i, 1
+          br label %test
+        done:
+          ret i32 %i
+        }}
+        declare void @g(i32)"
+    )
+}
+
 #[test]
 fn a_while_loop_becomes_a_guarded_do_while_and_keeps_its_hint() {
     let ir = "
@@ -62,22 +85,7 @@ fn a_while_loop_becomes_a_guarded_do_while_and_keeps_its_hint() {
 
 #[test]
 fn a_guard_that_always_enters_is_folded() {
-    let ir = "
-        define i32 @f(i32 %n) {
-        entry:
-          br label %test
-        test:
-          %i = phi i32 [ 0, %entry ], [ %next, %work ]
-          %more = icmp slt i32 %i, 10
-          br i1 %more, label %work, label %done
-        work:
-          call void @g(i32 %i)
-          %next = add i32 %i, 1
-          br label %test
-        done:
-          ret i32 %i
-        }
-        declare void @g(i32)";
+    let ir = &while_loop("", "", "10");
     check_output(
         "loop-rotate",
         ir,
@@ -107,22 +115,7 @@ fn a_guard_that_always_enters_is_folded() {
 
 #[test]
 fn a_header_over_budget_is_not_copied() {
-    let ir = "
-        define i32 @f(i32 %n) {
-        entry:
-          br label %test
-        test:
-          %i = phi i32 [ 0, %entry ], [ %next, %work ]
-          %more = icmp slt i32 %i, %n
-          br i1 %more, label %work, label %done
-        work:
-          call void @g(i32 %i)
-          %next = add i32 %i, 1
-          br label %test
-        done:
-          ret i32 %i
-        }
-        declare void @g(i32)";
+    let ir = &while_loop("", "", "%n");
     check(
         "loop-rotate<max-header-size=1>",
         ir,
@@ -135,22 +128,7 @@ fn a_header_over_budget_is_not_copied() {
 
 #[test]
 fn minsize_forbids_the_copy() {
-    let ir = "
-        define i32 @f(i32 %n) minsize optsize {
-        entry:
-          br label %test
-        test:
-          %i = phi i32 [ 0, %entry ], [ %next, %work ]
-          %more = icmp slt i32 %i, %n
-          br i1 %more, label %work, label %done
-        work:
-          call void @g(i32 %i)
-          %next = add i32 %i, 1
-          br label %test
-        done:
-          ret i32 %i
-        }
-        declare void @g(i32)";
+    let ir = &while_loop(" minsize optsize", "", "%n");
     check(
         "loop-rotate",
         ir,
@@ -163,22 +141,7 @@ fn minsize_forbids_the_copy() {
 
 #[test]
 fn no_header_duplication_forbids_the_copy() {
-    let ir = "
-        define i32 @f(i32 %n) {
-        entry:
-          br label %test
-        test:
-          %i = phi i32 [ 0, %entry ], [ %next, %work ]
-          %more = icmp slt i32 %i, %n
-          br i1 %more, label %work, label %done
-        work:
-          call void @g(i32 %i)
-          %next = add i32 %i, 1
-          br label %test
-        done:
-          ret i32 %i
-        }
-        declare void @g(i32)";
+    let ir = &while_loop("", "", "%n");
     check(
         "loop-rotate<no-header-duplication>",
         ir,
@@ -223,23 +186,7 @@ fn vectorize_enable_overrides_the_ban() {
 
 #[test]
 fn a_convergent_call_is_not_copied() {
-    let ir = "
-        define i32 @f(i32 %n) {
-        entry:
-          br label %test
-        test:
-          %i = phi i32 [ 0, %entry ], [ %next, %work ]
-          call void @g(i32 0) convergent
-          %more = icmp slt i32 %i, %n
-          br i1 %more, label %work, label %done
-        work:
-          call void @g(i32 %i)
-          %next = add i32 %i, 1
-          br label %test
-        done:
-          ret i32 %i
-        }
-        declare void @g(i32)";
+    let ir = &while_loop("", "call void @g(i32 0) convergent", "%n");
     check(
         "loop-rotate",
         ir,
@@ -328,22 +275,7 @@ fn a_loop_without_a_preheader_or_an_exit_test_stays() {
 
 #[test]
 fn optnone_blocks_it() {
-    let ir = "
-        define i32 @f(i32 %n) noinline optnone {
-        entry:
-          br label %test
-        test:
-          %i = phi i32 [ 0, %entry ], [ %next, %work ]
-          %more = icmp slt i32 %i, %n
-          br i1 %more, label %work, label %done
-        work:
-          call void @g(i32 %i)
-          %next = add i32 %i, 1
-          br label %test
-        done:
-          ret i32 %i
-        }
-        declare void @g(i32)";
+    let ir = &while_loop(" noinline optnone", "", "%n");
     check(
         "loop-rotate",
         ir,

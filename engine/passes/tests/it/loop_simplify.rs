@@ -23,35 +23,35 @@ fn a_loop_gets_a_preheader_a_dedicated_exit_and_one_latch_with_the_hint() {
         "loop-simplify",
         ir,
         expect![[r#"
-        Insert a preheader for %loop: %entry enters the loop but can also go elsewhere, so code hoisted there would run even when the loop does not.
-        Give %loop a dedicated exit before %exit: %exit is also reached from %entry, outside the loop, so code put there would run even when the loop did not.
-        Merge the back edges of %loop: 2 edges go back to the header. Through one new latch, each header phi has a single value for the next trip.
-        define i32 @f(i1 %c, i1 %d) {
-        entry:
-          br i1 %c, label %loop.preheader, label %exit
+            Insert a preheader for %loop: %entry enters the loop but can also go elsewhere, so code hoisted there would run even when the loop does not.
+            Give %loop a dedicated exit before %exit: %exit is also reached from %entry, outside the loop, so code put there would run even when the loop did not.
+            Merge the back edges of %loop: 2 edges go back to the header. Through one new latch, each header phi has a single value for the next trip.
+            define i32 @f(i1 %c, i1 %d) {
+            entry:
+              br i1 %c, label %loop.preheader, label %exit
 
-        loop.preheader:                                   ; preds = %entry
-          br label %loop
+            loop.preheader:                                   ; preds = %entry
+              br label %loop
 
-        loop:                                             ; preds = %loop.backedge, %loop.preheader
-          %i = phi i32 [ 0, %loop.preheader ], [ %i.be, %loop.backedge ]
-          br i1 %c, label %loop.backedge, label %more
+            loop:                                             ; preds = %loop.backedge, %loop.preheader
+              %i = phi i32 [ 0, %loop.preheader ], [ %i.be, %loop.backedge ]
+              br i1 %c, label %loop.backedge, label %more
 
-        more:                                             ; preds = %loop
-          br i1 %d, label %loop.backedge, label %exit.loopexit
+            loop.backedge:                                    ; preds = %more, %loop
+              %i.be = phi i32 [ 1, %loop ], [ 2, %more ]
+              br label %loop, !llvm.loop !0
 
-        loop.backedge:                                    ; preds = %more, %loop
-          %i.be = phi i32 [ 1, %loop ], [ 2, %more ]
-          br label %loop, !llvm.loop !0
+            more:                                             ; preds = %loop
+              br i1 %d, label %loop.backedge, label %exit.loopexit
 
-        exit.loopexit:                                    ; preds = %more
-          br label %exit
+            exit.loopexit:                                    ; preds = %more
+              br label %exit
 
-        exit:                                             ; preds = %exit.loopexit, %entry
-          %r = phi i32 [ -1, %entry ], [ %i, %exit.loopexit ]
-          ret i32 %r
-        }
-    "#]],
+            exit:                                             ; preds = %exit.loopexit, %entry
+              %r = phi i32 [ -1, %entry ], [ %i, %exit.loopexit ]
+              ret i32 %r
+            }
+        "#]],
     );
 }
 

@@ -26,21 +26,21 @@ fn a_counter_gets_a_phi_in_the_header_and_an_unread_slot_goes() {
         "mem2reg",
         ir,
         expect![[r#"
-        Promote %i to a register: It is only loaded and stored whole, so each load can use the value last stored, through a phi where paths meet.
-        Delete the variable %unread: Nothing reads it, so its stores go with it.
-        define i32 @f(i1 %c) {
-        entry:
-          br label %loop
+            Delete the variable %unread: Nothing reads it, so its stores go with it.
+            Promote %i to a register: It is only loaded and stored whole, so each load can use the value last stored, through a phi where paths meet.
+            define i32 @f(i1 %c) {
+            entry:
+              br label %loop
 
-        loop:                                             ; preds = %loop, %entry
-          %i.0 = phi i32 [ 0, %entry ], [ %new, %loop ]
-          %new = add i32 %i.0, 1
-          br i1 %c, label %loop, label %exit
+            loop:                                             ; preds = %loop, %entry
+              %i.0 = phi i32 [ 0, %entry ], [ %new, %loop ]
+              %new = add i32 %i.0, 1
+              br i1 %c, label %loop, label %exit
 
-        exit:                                             ; preds = %loop
-          ret i32 %new
-        }
-    "#]],
+            exit:                                             ; preds = %loop
+              ret i32 %new
+            }
+        "#]],
     );
 }
 

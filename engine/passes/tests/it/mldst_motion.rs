@@ -4,6 +4,24 @@ use expect_test::expect;
 
 use crate::harness::{check, check_output};
 
+const SHARED_JOIN: &str = "
+        define void @f(i1 %c, i1 %d, ptr %p) {
+        entry:
+          br i1 %d, label %head, label %join
+        head:
+          br i1 %c, label %left, label %right
+        left:
+          %a = getelementptr inbounds i32, ptr %p, i64 1
+          store i32 1, ptr %a
+          br label %join
+        right:
+          %b = getelementptr i32, ptr %p, i64 1
+          store i32 2, ptr %b
+          br label %join
+        join:
+          ret void
+        }";
+
 #[test]
 fn the_two_stores_become_one() {
     let ir = "
@@ -76,23 +94,7 @@ fn a_call_is_in_the_way() {
 
 #[test]
 fn a_shared_join_is_left_by_default() {
-    let ir = "
-        define void @f(i1 %c, i1 %d, ptr %p) {
-        entry:
-          br i1 %d, label %head, label %join
-        head:
-          br i1 %c, label %left, label %right
-        left:
-          %a = getelementptr inbounds i32, ptr %p, i64 1
-          store i32 1, ptr %a
-          br label %join
-        right:
-          %b = getelementptr i32, ptr %p, i64 1
-          store i32 2, ptr %b
-          br label %join
-        join:
-          ret void
-        }";
+    let ir = SHARED_JOIN;
     check(
         "mldst-motion",
         ir,
@@ -104,23 +106,7 @@ fn a_shared_join_is_left_by_default() {
 
 #[test]
 fn and_split_on_request() {
-    let ir = "
-        define void @f(i1 %c, i1 %d, ptr %p) {
-        entry:
-          br i1 %d, label %head, label %join
-        head:
-          br i1 %c, label %left, label %right
-        left:
-          %a = getelementptr inbounds i32, ptr %p, i64 1
-          store i32 1, ptr %a
-          br label %join
-        right:
-          %b = getelementptr i32, ptr %p, i64 1
-          store i32 2, ptr %b
-          br label %join
-        join:
-          ret void
-        }";
+    let ir = SHARED_JOIN;
     check(
         "mldst-motion<split-footer-bb>",
         ir,

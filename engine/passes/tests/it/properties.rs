@@ -59,7 +59,7 @@ fn loop_simplify_and_lcssa_reach_their_form_unless_an_indirectbr_is_in_the_way()
         for of in loops.loops() {
             let form = LoopForm::new(recording.context(), body, &dominators, &loops, of);
             assert!(
-                form.escaping_value.is_none() && (has_indirectbr || form.is_simplified()),
+                form.escaping_value.is_none() && (has_indirectbr || loops.missing_simplified_form(body, of).is_none()),
                 "seed {seed}: {form:?}\n{}",
                 output(&recording)
             );

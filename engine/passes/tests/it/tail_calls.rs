@@ -4,6 +4,23 @@ use expect_test::expect;
 
 use crate::harness::check_output;
 
+/// A function that runs `recursive` with `%m`, one less than its argument, until that is 0.
+fn recursion(recursive: &str) -> String {
+    format!(
+        "
+        define i32 @f(i32 %n) {{
+        entry:
+          %z = icmp eq i32 %n, 0
+          br i1 %z, label %base, label %more
+        base:
+          ret i32 1
+        more:
+          %m = sub i32 %n, 1
+          {recursive}
+        }}"
+    )
+}
+
 #[test]
 fn a_tail_call_becomes_a_loop_and_an_unchanged_argument_needs_no_phi() {
     let ir = "
@@ -48,19 +65,11 @@ fn a_tail_call_becomes_a_loop_and_an_unchanged_argument_needs_no_phi() {
 
 #[test]
 fn a_product_is_gathered_on_the_way_in() {
-    let ir = "
-        define i32 @f(i32 %n) {
-        entry:
-          %z = icmp eq i32 %n, 0
-          br i1 %z, label %base, label %more
-        base:
-          ret i32 1
-        more:
-          %m = sub i32 %n, 1
+    let recursive = "
           %r = call i32 @f(i32 %m)
           %p = mul nsw i32 %r, %n
-          ret i32 %p
-        }";
+          ret i32 %p";
+    let ir = &recursion(recursive);
     check_output(
         "tailcallelim",
         ir,
@@ -92,18 +101,10 @@ fn a_product_is_gathered_on_the_way_in() {
 
 #[test]
 fn the_outermost_call_settles_a_result_that_ignores_the_inner_ones() {
-    let ir = "
-        define i32 @f(i32 %n) {
-        entry:
-          %z = icmp eq i32 %n, 0
-          br i1 %z, label %base, label %more
-        base:
-          ret i32 1
-        more:
-          %m = sub i32 %n, 1
+    let recursive = "
           %r = call i32 @f(i32 %m)
-          ret i32 %n
-        }";
+          ret i32 %n";
+    let ir = &recursion(recursive);
     check_output(
         "tailcallelim",
         ir,
@@ -136,19 +137,11 @@ fn the_outermost_call_settles_a_result_that_ignores_the_inner_ones() {
 
 #[test]
 fn a_subtraction_after_the_call_keeps_the_recursion() {
-    let ir = "
-        define i32 @f(i32 %n) {
-        entry:
-          %z = icmp eq i32 %n, 0
-          br i1 %z, label %base, label %more
-        base:
-          ret i32 1
-        more:
-          %m = sub i32 %n, 1
+    let recursive = "
           %r = call i32 @f(i32 %m)
           %d = sub i32 %n, %r
-          ret i32 %d
-        }";
+          ret i32 %d";
+    let ir = &recursion(recursive);
     check_output(
         "tailcallelim",
         ir,
@@ -263,19 +256,11 @@ fn an_escaped_slot_keeps_the_recursion() {
 
 #[test]
 fn a_growing_stack_keeps_the_recursion() {
-    let ir = "
-        define i32 @f(i32 %n) {
-        entry:
-          %z = icmp eq i32 %n, 0
-          br i1 %z, label %base, label %more
-        base:
-          ret i32 1
-        more:
-          %m = sub i32 %n, 1
+    let recursive = "
           %room = alloca i32, i32 %n
           %r = call i32 @f(i32 %m)
-          ret i32 %r
-        }";
+          ret i32 %r";
+    let ir = &recursion(recursive);
     check_output(
         "tailcallelim",
         ir,

@@ -9,6 +9,9 @@ use crate::{Derived, View};
 
 type Targets = SmallVec<[Block; 4]>;
 
+/// Dynamic, so that the code that keeps phis and analyses exists once.
+type PhiInput<'a> = &'a mut dyn FnMut(&View<'_>, Inst) -> Value;
+
 impl Editor<'_, '_> {
     /// A block that nothing reaches yet and that ends in `unreachable`, before `next` in the text.
     pub fn add_block(&mut self, name: Derived<'_>, origin: Block, next: Option<Block>) -> Block {
@@ -24,15 +27,19 @@ impl Editor<'_, '_> {
         block: Block,
         opcode: Opcode,
         operands: &[Value],
-        input: impl FnMut(&View<'_>, Inst) -> Value,
+        mut input: impl FnMut(&View<'_>, Inst) -> Value,
     ) {
+        self.replace_terminator(block, opcode, operands, &mut input);
+    }
+
+    fn replace_terminator(&mut self, block: Block, opcode: Opcode, operands: &[Value], input: PhiInput<'_>) {
         // It keeps its id, so that it shows as changed and not as replaced.
         let terminator = self.body.terminator(block);
         if self.body.is_used(terminator) {
             let poison = self.poison_like(terminator);
             self.replace_uses(terminator, poison);
         }
-        self.change_edges(block, operands.iter().filter_map(|operand| operand.as_block()), input, |edit| {
+        self.change_edges(block, operands, input, &mut |edit| {
             let InstData { location, attachments, .. } = edit.body[terminator];
             let hint = edit.context.attached(attachments, sym::LLVM_LOOP).map(|hint| (sym::LLVM_LOOP, hint));
             let attachments = edit.context.attachments(hint.as_slice());
@@ -43,20 +50,20 @@ impl Editor<'_, '_> {
     }
 
     /// Leads `edge` to `target`, with its weight. `input` is as for [`set_terminator`](Self::set_terminator).
-    pub fn redirect(&mut self, edge: Edge, target: Block, input: impl FnMut(&View<'_>, Inst) -> Value) {
+    pub fn redirect(&mut self, edge: Edge, target: Block, mut input: impl FnMut(&View<'_>, Inst) -> Value) {
         let Use { user, index } = self.body.edge_operand(edge);
-        self.change_edges(edge.from, [target].into_iter(), input, |edit| edit.write_operand(user, index, target));
+        self.change_edges(edge.from, &[target.into()], &mut input, &mut |edit| edit.write_operand(user, index, target));
     }
 
-    /// The phis of a block that loses its last predecessor are erased.
+    /// `change` writes `operands`. The phis of a block that loses its last predecessor are erased.
     fn change_edges(
         &mut self,
         block: Block,
-        targets: impl Iterator<Item = Block>,
-        mut input: impl FnMut(&View<'_>, Inst) -> Value,
-        change: impl FnOnce(&mut Self),
+        operands: &[Value],
+        input: PhiInput<'_>,
+        change: &mut dyn FnMut(&mut Self),
     ) {
-        let hints = self.watch_hints_around(block, targets);
+        let hints = self.watch_hints_around(block, operands.iter().filter_map(|operand| operand.as_block()));
         let old: Targets = self.body.successors(block).collect();
         change(self);
         let new: Targets = self.body.successors(block).collect();

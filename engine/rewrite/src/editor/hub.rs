@@ -78,7 +78,7 @@ impl Editor<'_, '_> {
     }
 
     /// New paths may go round a definition in `blocks`. No run takes them to a use, so poison comes in along them.
-    pub fn repair_dominance(&mut self, blocks: &[Block]) {
+    fn repair_dominance(&mut self, blocks: &[Block]) {
         let (body, dominators) = (self.body(), self.dominators());
         let is_bypassed =
             |&inst: &Inst| body.uses(inst).any(|operand| !dominators.dominates_use(body, inst.into(), operand));

@@ -92,8 +92,8 @@ impl Editor<'_, '_> {
                     self.body.operands(inst).iter().map(|&operand| first_trip.of(operand)).collect();
                 let folded = (data.ty != Type::VOID).then(|| fold(self, inst, &operands)).flatten();
                 // The folder sees the old graph, so it may offer a value of the header itself.
-                let folded =
-                    folded.filter(|&value| !self.is_in_loop(value, header) && !self.would_escape(value, preheader));
+                let folded = folded
+                    .filter(|&value| !self.is_in_loop(Loop { header }, value) && !self.would_escape(value, preheader));
                 let needs_copy = folded.is_none() || self.body.has_side_effects(self.context, inst);
                 let copy = needs_copy.then(|| self.insert(data, Derived::from(inst, ""), &operands, end).into());
                 first_trip.0.extend(folded.or(copy).map(|value| (inst, value)));
@@ -107,11 +107,7 @@ impl Editor<'_, '_> {
         !matches!(self.body.opcode(inst), Opcode::Alloca | Opcode::Debug)
             && self.body.memory_effects(self.context, inst).is_empty()
             && !self.function_has(sym::PRESPLITCOROUTINE)
-            && !self.body.operands(inst).iter().any(|&operand| self.is_in_loop(operand, header))
-    }
-
-    fn is_in_loop(&self, value: Value, header: Block) -> bool {
-        value.as_inst().is_some_and(|inst| self.loops().contains(Loop { header }, self.body.block_of(inst)))
+            && !self.body.operands(inst).iter().any(|&operand| self.is_in_loop(Loop { header }, operand))
     }
 
     /// The rest of the loop now sees `inst` from the guard on the first trip, and from the old header after that.

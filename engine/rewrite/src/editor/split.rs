@@ -23,10 +23,10 @@ impl Editor<'_, '_> {
         between
     }
 
-    /// Routes all the back edges of a loop through a new latch.
+    /// Routes all the back edges of a loop through a new latch, which follows the first old one in the text, as in LLVM.
     pub fn merge_back_edges(&mut self, edges: &[Edge]) -> Block {
         let hints = self.watch_hints(edges.iter().map(|edge| edge.from));
-        let (header, next) = (self.body.target(edges[0]), self.body.next_block(edges[edges.len() - 1].from));
+        let (header, next) = (self.body.target(edges[0]), self.body.next_block(edges[0].from));
         let latch = self.route(edges, Derived::from(header, ".backedge"), next, ".be");
         self.settle_hints(hints, Some(latch));
         latch

@@ -1,6 +1,6 @@
 //! Tracing known bits through the instructions that compute a value.
 
-use backedge_ir::{AttrValue, ConstKind, Detail, Flags, Inst, Intrinsic, Opcode, Value, sym};
+use backedge_ir::{AttrValue, ConstKind, Detail, Flags, Inst, Int, Intrinsic, Opcode, Value, sym};
 
 use super::{BREADTH, KnownBits, REACH};
 use crate::{Simplifier, pattern::extremum_order};
@@ -9,6 +9,11 @@ impl Simplifier<'_> {
     /// The known bits of an integer or pointer, or those common to all lanes.
     pub fn known_bits(&self, value: Value) -> KnownBits {
         self.bits_within(value, REACH)
+    }
+
+    /// The least and the greatest unsigned value, given its known `bits`. Those say nothing of a very wide constant.
+    pub(crate) fn unsigned_bounds(&self, value: Value, bits: &KnownBits) -> [Int; 2] {
+        self.int(value).map_or_else(|| [bits.ones(), bits.max()], |only| [only.clone(), only])
     }
 
     pub(super) fn bits_within(&self, value: Value, reach: u32) -> KnownBits {

@@ -23,8 +23,7 @@ impl Simplifier<'_> {
 
     /// Whether no object can lie at the null of `pointer`'s address space.
     pub fn null_is_invalid(&self, pointer: Value) -> bool {
-        self.context.address_space(self.context.scalar_type(self.type_of(pointer))) == Some(0)
-            && !self.context.function_has(self.body.function(), sym::NULL_POINTER_IS_VALID)
+        backedge_analysis::null_is_invalid(self.context, self.body, self.context.scalar_type(self.type_of(pointer)))
     }
 
     fn is_promised_nonzero(&self, value: Value) -> bool {

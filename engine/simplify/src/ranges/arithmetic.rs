@@ -103,10 +103,9 @@ impl Range {
     /// For an operation that is monotonic in each operand, so that its extremes are at the ends of the ranges.
     fn at_corners(&self, other: &Self, signed: bool, apply: impl Fn(&Int, &Int) -> Option<Int>) -> Option<Self> {
         let ((a, b), (c, d)) = (self.bounds(signed), other.bounds(signed));
-        let mut corners = [apply(&a, &c)?, apply(&a, &d)?, apply(&b, &c)?, apply(&b, &d)?];
-        corners.sort_unstable_by(|x, y| x.compare(y, signed));
-        let [least, _, _, most] = corners;
-        Some(Self::new(least, most))
+        let corners = [apply(&a, &c)?, apply(&a, &d)?, apply(&b, &c)?, apply(&b, &d)?];
+        let order = |x: &&Int, y: &&Int| x.compare(y, signed);
+        Some(Self::new(corners.iter().min_by(order)?.clone(), corners.iter().max_by(order)?.clone()))
     }
 
     /// The values here that can be shifted by.

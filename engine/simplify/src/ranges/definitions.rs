@@ -108,3 +108,13 @@ pub fn checked_operation(intrinsic: Intrinsic) -> Option<(Opcode, bool)> {
         _ => None,
     }
 }
+
+/// The operation of a saturating `add` or `sub`, and whether it is signed.
+pub fn saturating_operation(intrinsic: Intrinsic) -> Option<(Opcode, bool)> {
+    use Intrinsic::*;
+    match intrinsic {
+        SaddSat | UaddSat => Some((Opcode::Add, intrinsic == SaddSat)),
+        SsubSat | UsubSat => Some((Opcode::Sub, intrinsic == SsubSat)),
+        _ => None,
+    }
+}

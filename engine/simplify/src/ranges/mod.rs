@@ -15,7 +15,10 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 
 use self::notes::Notes;
-pub use self::{definitions::checked_operation, fact::Fact};
+pub use self::{
+    definitions::{checked_operation, saturating_operation},
+    fact::Fact,
+};
 use crate::{Query, Simplifier};
 
 /// How many new facts one question may need. What lies further back counts as unknown.

@@ -97,7 +97,7 @@ impl Simplifier<'_> {
     pub(super) fn divide(&mut self, opcode: Opcode, flags: Flags, a: Value, b: Value, depth: u32) -> Found {
         let (signed, is_remainder) = (matches!(opcode, SDiv | SRem), matches!(opcode, URem | SRem));
         let ty = self.type_of(a);
-        let divisor = self.int(b).unwrap_or_else(|| self.known_bits(b).max());
+        let [_, divisor] = self.unsigned_bounds(b, &self.known_bits(b));
         if self.is_undef(b) || divisor.is_zero() {
             return self.gives_poison(ty, "dividing by zero is undefined behaviour");
         }
@@ -162,11 +162,11 @@ impl Simplifier<'_> {
             return found(a, "zero stays zero when shifted");
         }
         let amount = self.known_bits(b);
-        let least = self.int(b).unwrap_or_else(|| amount.ones());
+        let [least, most] = self.unsigned_bounds(b, &amount);
         if self.is_undef(b) || least.to_u64().is_none_or(|least| least >= width.into()) {
             return self.gives_poison(ty, "it shifts by the width or more");
         }
-        let is_zero_or_too_far = self.is_zero(b)
+        let is_zero_or_too_far = most.is_zero()
             || amount.trailing_zeros() >= width.next_power_of_two().ilog2()
             || self.parts(b, SExt).is_some_and(|[bit]| self.width(bit) == 1);
         if is_zero_or_too_far {

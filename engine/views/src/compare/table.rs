@@ -32,7 +32,9 @@ pub(crate) fn all_loops([a, b]: &[Vec<Epilogue>; 2]) -> Vec<(usize, Block, Secti
 pub(super) fn loops(sides: &[Contender<'_>; 2]) -> Vec<Section> {
     let ends = sides.each_ref().map(|side| side.chronicle.epilogues(side.timeline));
     let mut sections: Vec<Section> = all_loops(&ends).into_iter().map(|(.., section)| section).collect();
-    sections.sort_by_key(|section| section.rows.iter().all(|row| row.readings[0].text == row.readings[1].text));
+    tiny_sort::stable::sort_by_key(&mut sections, |section| {
+        section.rows.iter().all(|row| row.readings[0].text == row.readings[1].text)
+    });
     let omitted = sections.len().saturating_sub(MOST_LOOPS);
     sections.truncate(MOST_LOOPS);
     if let Some(last) = sections.last_mut().filter(|_| omitted > 0) {
@@ -51,7 +53,7 @@ fn one_loop(ends: [Option<&Epilogue>; 2]) -> Section {
 
     let mut topics: Vec<_> =
         ends.iter().flatten().flat_map(|end| &end.verdicts).map(|verdict| &verdict.topic).collect();
-    topics.sort_unstable();
+    tiny_sort::unstable::sort(&mut topics);
     topics.dedup();
     for topic in topics {
         let verdicts: [Option<&Verdict>; 2] =

@@ -57,13 +57,13 @@ pub(crate) fn loop_trees(frame: &Frame<'_>) -> [Tree; 2] {
         for block in body.blocks().filter(|&block| dominators.is_reachable(block)) {
             if let Some(of) = forest.headed_by(block) {
                 let mut words = vec![evolution.trip_count(of).to_string()];
-                words.extend(effective_hints(context, forms[&block]));
+                words.extend(effective_hints(context, forms[&block].hint));
                 nodes.push(Node { key: key(of), parent: forest.parent(of).map(key), note: words.join(" · ") });
             }
             let note = roles[block].join(" · ");
             nodes.push(Node { key: (block, false), parent: forest.innermost(block).map(key), note });
         }
-        nodes.sort_by_key(|node| node.parent != Some((node.key.0, true)));
+        tiny_sort::stable::sort_by_key(&mut nodes, |node| node.parent != Some((node.key.0, true)));
         nodes
     })
 }

@@ -187,7 +187,7 @@ impl Chronicle {
             (subject != Some(id), !is_changed, page.visited.binary_search(&id).is_err(), !life.exists_at(step), id)
         }))
         .collect();
-        ranked.sort_unstable();
+        tiny_sort::unstable::sort(&mut ranked);
         let shown = ranked.iter().take(MOST_LOOPS);
         LoopReport {
             findings: if decline.is_some() { Vec::new() } else { page.findings.to_vec() },

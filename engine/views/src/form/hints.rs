@@ -10,7 +10,7 @@ use backedge_protocol::{Effect, Mishap};
 use super::life::{Deed, LifeId, Topic, Turn};
 use super::standing::{Function, Standing};
 use super::tracker::Book;
-use crate::survey::hint_words;
+use crate::survey::{effective_hints, hint_words};
 
 const PARTIAL: &str = "is on only some latches";
 /// How the finding ends that says a hint is whole again.
@@ -60,7 +60,7 @@ impl Book {
                 come.extend(now.map(|node| (block, node)));
             }
         }
-        come.sort_unstable_by_key(|&(block, _)| block);
+        tiny_sort::stable::sort_by_key(&mut come, |&(block, _)| block);
         // Merging blocks renames the place of a stranded hint, so only a greater number of them is news.
         come.retain(|(_, node)| gone.iter().position(|old| old == node).map(|index| gone.swap_remove(index)).is_none());
         come
@@ -72,7 +72,7 @@ impl Book {
             (LoopHint::Partial(node), LoopHint::None) => (node, false),
             _ => return,
         };
-        let kept = whole_words(function, shift.new);
+        let kept = effective_hints(function.context, shift.new);
         let mut lost = hint_words(function.context, node);
         lost.retain(|word| !kept.contains(word));
         let taker = all.iter().find(|other| other.new == LoopHint::Whole(node));
@@ -140,9 +140,9 @@ impl Book {
 
     /// Whether the loop's new hint was written for it, as a pass does that has acted on the old one.
     fn is_rewritten(&self, function: Function<'_>, shift: Shift, all: &[Shift]) -> bool {
-        let words = whole_words(function, shift.new);
+        let words = effective_hints(function.context, shift.new);
         matches!(shift.new, LoopHint::Whole(node) if !self.owners.contains_key(&node))
-            && all.iter().all(|other| whole_words(function, other.old) != words)
+            && all.iter().all(|other| effective_hints(function.context, other.old) != words)
     }
 
     fn note_gains(&mut self, function: Function<'_>, Shift { id, old, new, is_known }: Shift) {
@@ -151,7 +151,7 @@ impl Book {
             LoopHint::Partial(node) => return self.open_lanes(function, id, node, "on only some latches".into()),
             LoopHint::Whole(node) => node,
         };
-        let had = whole_words(function, old);
+        let had = effective_hints(function.context, old);
         let is_descendant = self.lives[id].birth.0 == self.step;
         let robbed = self.owners.insert(node, id).filter(|&owner| owner != id && !is_descendant);
         for word in hint_words(function.context, node).into_iter().filter(|word| !had.contains(word)) {
@@ -212,8 +212,4 @@ impl Book {
         let deed = deed.map(|(effect, verb)| Deed { effect, verb });
         self.lives[id].turn(Topic::Hint(word), Turn { step: self.step, holds: Some(holds), deed });
     }
-}
-
-fn whole_words(function: Function<'_>, hint: LoopHint) -> Vec<String> {
-    if let LoopHint::Whole(node) = hint { hint_words(function.context, node) } else { Vec::new() }
 }

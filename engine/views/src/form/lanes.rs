@@ -20,7 +20,7 @@ pub(super) fn lay_out(timeline: Timeline<'_>, life: &Life, current: usize, last:
     turning.extend([life.birth.0].into_iter().chain(end.map(|&(step, _)| step)));
     turning.extend((1..=last).take_while(|_| last <= FEW_STEPS));
     turning.retain(|step| (1..=last).contains(step));
-    turning.sort_unstable();
+    tiny_sort::unstable::sort(&mut turning);
     turning.dedup();
 
     let mut spans = vec![(0, 0)];

@@ -132,7 +132,7 @@ impl LoopState {
                 exits: names(&form.exits),
                 shared_exits: names(&form.shared_exits),
                 escaping_value: form.escaping_value.map(|inst| printer.value(inst)),
-                hints: effective_hints(context, form),
+                hints: effective_hints(context, form.hint),
                 partial_hints: if let LoopHint::Partial(node) = form.hint {
                     hint_words(context, node)
                 } else {

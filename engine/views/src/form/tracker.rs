@@ -170,7 +170,9 @@ impl Tracker {
             book.note_properties(function, id, standing);
         }
         let mut findings = std::mem::take(&mut book.findings);
-        findings.sort_by_cached_key(|finding| (finding.effect, finding.header.clone()));
+        tiny_sort::stable::sort_by(&mut findings, |one, other| {
+            (one.effect, &one.header).cmp(&(other.effect, &other.header))
+        });
         Some(if book.step == 0 { Vec::new() } else { findings })
     }
 }

@@ -31,7 +31,7 @@ pub struct LogFinding {
 
 /// The one timeline of an import.
 pub fn timeline_of(import: &Import) -> Timeline<'_> {
-    import.recording.timelines().next().expect("an import has one function")
+    crate::only_timeline(&import.recording)
 }
 
 impl Audit {

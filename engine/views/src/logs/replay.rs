@@ -19,11 +19,9 @@ pub fn replay(log: &Log, import: &Import, step: usize) -> Result<Replay, String>
     if step == 0 {
         return Err("Step 0 is the input, so it has no pass to replay.".into());
     }
-    if step > timeline.step_count() {
-        return Err(format!("There is no step {step}: the last is {}.", timeline.step_count()));
-    }
+    crate::check_step(step, timeline.step_count(), &timeline.context.global_text(timeline.function()))?;
     let (source, theirs) = (&import.sources[step], timeline.runs()[timeline.entry_of_step(step).run].pass);
-    let ours = PASSES.iter().chain(&backedge_passes::LOOP_FORM).map(|pass| pass.name);
+    let ours = PASSES.iter().map(|pass| pass.name);
     let ours = our_name_for(theirs, ours).ok_or_else(|| format!("Backedge has no pass like {theirs}."))?;
     let pipeline = Pipeline::parse(ours).map_err(|error| error.message)?;
 
@@ -141,7 +139,7 @@ fn outline((context, body): (&Context, &Body), only: Option<Loop>) -> Outline {
         let mut operands: Vec<_> = body.operands(inst).iter().map(|&value| operand(value)).collect();
         if data.opcode == Opcode::Phi {
             operands = operands.chunks(2).map(<[_]>::concat).collect();
-            operands.sort_unstable();
+            tiny_sort::unstable::sort(&mut operands);
         }
         let predicate = Some(data.detail).filter(|_| matches!(data.opcode, Opcode::ICmp | Opcode::FCmp));
         let has_hint = context.attached(data.attachments, backedge_ir::sym::LLVM_LOOP).is_some();
@@ -149,7 +147,7 @@ fn outline((context, body): (&Context, &Body), only: Option<Loop>) -> Outline {
     };
     let describe = |&block: &Block| {
         let mut lines: Vec<_> = body.phis(block).map(line).collect();
-        lines.sort_unstable();
+        tiny_sort::unstable::sort(&mut lines);
         lines.extend(insts(block).map(line));
         (body.successors(block).map(|to| positions.get(&to).copied()).collect(), lines)
     };

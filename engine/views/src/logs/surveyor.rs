@@ -31,7 +31,7 @@ enum Work {
 impl Surveyor {
     pub fn new(log: &Log) -> Self {
         let mut waiting: Vec<_> = (0..log.functions().len()).collect();
-        waiting.sort_by_key(|&function| Reverse(log.size_of(function)));
+        tiny_sort::stable::sort_by_key(&mut waiting, |&function| Reverse(log.size_of(function)));
         Self { waiting, work: None, bytes_done: 0, troubled: BTreeMap::new() }
     }
 

@@ -65,7 +65,7 @@ impl<'a> Study<'a> {
         let trips = store.map(|it| it.on(context, body, dominators, forest).trip_count(Loop { header: form.header }));
         let trips = trips.filter(TripCount::is_countable).map(|trips| trips.to_string());
         let trips = trips.map(|text| if text.len() > LONGEST_CAPTION / 2 { "countable".into() } else { text });
-        let parts = std::iter::once(name).chain(trips).chain(effective_hints(context, form));
+        let parts = std::iter::once(name).chain(trips).chain(effective_hints(context, form.hint));
         abbreviate(&parts.collect::<Vec<_>>().join(" · "), 2 * LONGEST_CAPTION)
     }
 }

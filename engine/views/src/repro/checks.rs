@@ -75,7 +75,7 @@ impl<'a> Checks<'a> {
             let names = mentions(input).filter(|name| name.text.starts_with('%'));
             names.filter(|name| [name.text, &name.text[1..]].iter().all(|it| !self.variables.contains_key(it))).count()
         };
-        inputs.sort_by_cached_key(unknown);
+        tiny_sort::stable::sort_by_key(&mut inputs, unknown);
         let mut checks = format!("; CHECK-NEXT:  {}\n", self.pattern(head));
         let label = |input: &'a str| input.rsplit('%').next().unwrap_or_default();
         let is_ambiguous = inputs.iter().filter(|input| !self.variables.contains_key(label(input))).count() > 1;

@@ -1,46 +1,9 @@
 //! A pipeline and a target in the words of LLVM 22's `opt`, and where those fall short.
 
-use backedge_pipeline::{Invocation, Pipeline, Setting, Stage, Transform, presets};
+use backedge_pipeline::{InOpt, Invocation, Pass, Pipeline, Setting, Stage, Trait, Transform, presets};
 use backedge_protocol::TargetChoice;
 
 use super::shell_word;
-
-/// The parameters that `opt` reads in a pipeline as we write them.
-const IN_PIPELINE: [(&str, &str); 12] = [
-    ("early-cse", "memssa"),
-    ("function-attrs", "skip-non-recursive-function-attrs"),
-    ("gvn", "pre load-pre split-backedge-load-pre memdep memoryssa"),
-    ("hardware-loops", "force-hardware-loops force-hardware-loop-phi hardware-loop-counter-bitwidth"),
-    ("inline", "only-mandatory"),
-    ("instcombine", "max-iterations verify-fixpoint"),
-    ("licm", "allowspeculation"),
-    ("loop-rotate", "header-duplication prepare-for-lto"),
-    ("loop-unroll", "level partial runtime upperbound peeling profile-peeling full-unroll-max"),
-    ("mldst-motion", "split-footer-bb"),
-    ("simple-loop-unswitch", "trivial nontrivial"),
-    (
-        "simplifycfg",
-        "bonus-inst-threshold forward-switch-cond switch-range-to-icmp switch-to-arithmetic switch-to-lookup keep-loops \
-         hoist-common-insts hoist-loads-stores-with-cond-faulting sink-common-insts speculate-blocks \
-         simplify-cond-branch speculate-unpredictables",
-    ),
-];
-
-/// The parameters that are options of `opt`, and so hold for every run of the pass.
-const AS_OPTION: [(&str, &str, &str); 9] = [
-    ("indvars", "widen", "indvars-widen-indvars"),
-    ("inline", "threshold", "inline-threshold"),
-    ("jump-threading", "threshold", "jump-threading-threshold"),
-    ("jump-threading", "across-loop-headers", "jump-threading-across-loop-headers"),
-    ("loop-rotate", "max-header-size", "rotation-max-header-size"),
-    ("simple-loop-unswitch", "threshold", "unswitch-threshold"),
-    ("simplifycfg", "phi-node-folding-threshold", "phi-node-folding-threshold"),
-    ("simplifycfg", "two-entry-phi-node-folding-threshold", "two-entry-phi-node-folding-threshold"),
-    ("simplifycfg", "speculate-one-expensive-inst", "speculate-one-expensive-inst"),
-];
-
-/// The loop passes that cannot share an adaptor with `licm`, since they do not keep MemorySSA.
-const WITHOUT_MEMORY_SSA: [&str; 2] = ["loop-unroll-full", "loop-interchange"];
 
 /// One run of passes, for either program.
 pub(crate) struct Command {
@@ -121,7 +84,7 @@ impl Translation {
 
     fn pipeline(&mut self, pipeline: &Pipeline) -> String {
         for (option, value) in pipeline.options.iter().filter(|(option, value)| *value != option.default) {
-            let setting = written(option.name, value);
+            let setting = option.written(value);
             if setting != "hints=copy-always" {
                 self.note(format!(
                     "opt has no `options<{setting}>`, which is historic; it behaves as LLVM does today."
@@ -129,8 +92,7 @@ impl Translation {
             }
         }
         let mut elements: Vec<_> = pipeline.stages.iter().flat_map(|stage| self.stage(stage)).collect();
-        if elements.iter().any(|element| element.1 == "codegenprepare") {
-            // It crashes without this analysis.
+        if pipeline.invocations().any(|invocation| invocation.pass.has(Trait::NeedsProfileSummary)) {
             elements.insert(0, (Unit::Module, "require<profile-summary>".into()));
         }
         let has_only_functions = elements.iter().all(|element| element.0 == Unit::Function);
@@ -140,9 +102,9 @@ impl Translation {
     fn stage(&mut self, stage: &Stage) -> Vec<Element> {
         match stage {
             Stage::Function(invocation) => {
-                let unit = match (invocation.pass.name, invocation.pass.transform) {
-                    ("always-inline", _) => Unit::Module,
-                    (_, Transform::BottomUp(_)) => Unit::CallGraph,
+                let unit = match invocation.pass.transform {
+                    _ if invocation.pass.has(Trait::OnModuleInOpt) => Unit::Module,
+                    Transform::BottomUp(_) => Unit::CallGraph,
                     _ => Unit::Function,
                 };
                 Vec::from_iter(self.pass(invocation).map(|text| (unit, text)))
@@ -162,29 +124,33 @@ impl Translation {
 
     /// One adaptor, or several where LLVM cannot have these passes in one.
     fn loops(&mut self, passes: &[Invocation]) -> Vec<Element> {
-        let mut adaptors: Vec<Vec<(&str, String)>> = Vec::new();
+        let clashes = |one: &Pass, other: &Pass| {
+            one.has(Trait::OnFunctionInOpt) || one.has(Trait::NeedsMemorySsa) && other.has(Trait::LosesMemorySsa)
+        };
+        let mut adaptors: Vec<Vec<(&Pass, String)>> = Vec::new();
         for invocation in passes {
-            let (name, Some(text)) = (invocation.pass.name, self.pass(invocation)) else { continue };
-            let clashes =
-                |one: &str, other: &str| one == "loop-unroll" || one == "licm" && WITHOUT_MEMORY_SSA.contains(&other);
+            let (pass, Some(text)) = (invocation.pass, self.pass(invocation)) else { continue };
             let last = adaptors.last().map_or(&[][..], Vec::as_slice);
-            let rival = last.iter().map(|pass| pass.0).find(|other| clashes(name, other) || clashes(other, name));
+            let rival = last.iter().map(|it| it.0).find(|other| clashes(pass, other) || clashes(other, pass));
             if let Some(rival) = rival {
+                let [name, rival] = [pass.name, rival.name];
                 self.note(format!(
                     "opt cannot run `{name}` in one `loop(...)` with `{rival}`, so the adaptor is split."
                 ));
             }
             match adaptors.last_mut().filter(|_| rival.is_none()) {
-                Some(adaptor) => adaptor.push((name, text)),
-                None => adaptors.push(vec![(name, text)]),
+                Some(adaptor) => adaptor.push((pass, text)),
+                None => adaptors.push(vec![(pass, text)]),
             }
         }
-        let written = |adaptor: Vec<(&str, String)>| {
-            let (names, texts): (Vec<_>, Vec<_>) = adaptor.into_iter().unzip();
-            match names[..] {
-                // In LLVM it is a function pass.
-                ["loop-unroll"] => texts.concat(),
-                _ => format!("{}({})", if names.contains(&"licm") { "loop-mssa" } else { "loop" }, texts.join(",")),
+        let written = |adaptor: Vec<(&Pass, String)>| {
+            let (passes, texts): (Vec<_>, Vec<_>) = adaptor.into_iter().unzip();
+            match &passes[..] {
+                [only] if only.has(Trait::OnFunctionInOpt) => texts.concat(),
+                all if all.iter().any(|pass| pass.has(Trait::NeedsMemorySsa)) => {
+                    format!("loop-mssa({})", texts.join(","))
+                }
+                _ => format!("loop({})", texts.join(",")),
             }
         };
         adaptors.into_iter().map(|adaptor| (Unit::Function, written(adaptor))).collect()
@@ -194,32 +160,30 @@ impl Translation {
     fn pass(&mut self, Invocation { pass, settings, .. }: &Invocation) -> Option<String> {
         let name = pass.name;
         let why_not = match pass.transform {
-            Transform::Move(_) => "is a move by hand, which opt does not have",
-            Transform::Missing => "is skipped by Backedge",
-            _ if name == "spec-phis" => "was removed in LLVM 13",
-            _ => "",
+            Transform::Move(_) => Some("is a move by hand, which opt does not have".into()),
+            Transform::Missing => Some("is skipped by Backedge".into()),
+            _ => pass.traits.iter().find_map(|it| match it {
+                Trait::RemovedIn(version) => Some(format!("was removed in LLVM {version}")),
+                _ => None,
+            }),
         };
-        if !why_not.is_empty() {
+        if let Some(why_not) = why_not {
             self.note(format!("`{name}` {why_not}, so it is left out."));
             return None;
         }
-        let known = IN_PIPELINE.iter().find(|it| it.0 == name).map_or("", |it| it.1);
         let mut words = Vec::new();
         for (parameter, value) in settings.iter() {
             let is_default = value == parameter.default;
-            let word = written(parameter.name, value);
-            if let Some(&(.., option)) = AS_OPTION.iter().find(|it| (it.0, it.1) == (name, parameter.name)) {
-                self.option(option, value, is_default);
-            } else if word == "no-verify-fixpoint" || name == "sroa" && !is_default {
-                // The first is our default, but not that of a pipeline given to opt.
-                words.push(word);
-            } else if is_default {
-            } else if known.split(' ').any(|known| known == parameter.name)
-                && !matches!(&*word, "level=Os" | "level=Oz")
-            {
-                words.push(shortened(parameter.name, word));
-            } else {
-                self.note(format!("opt has no `{name}<{word}>`, so that parameter is left out."));
+            let word = parameter.written(value);
+            match parameter.in_opt {
+                InOpt::Option(option) => self.option(option, value, is_default),
+                // This is our default, but not that of a pipeline given to opt.
+                _ if word == "no-verify-fixpoint" => words.push(word),
+                _ if is_default => {}
+                InOpt::Parameter if !matches!(&*word, "level=Os" | "level=Oz") => {
+                    words.push(shortened(parameter.name, word))
+                }
+                _ => self.note(format!("opt has no `{name}<{word}>`, so that parameter is left out.")),
             }
         }
         Some(if words.is_empty() { name.into() } else { format!("{name}<{}>", words.join(";")) })
@@ -250,15 +214,6 @@ fn nested(elements: &[Element], outer: Unit) -> String {
         }
     };
     elements.chunk_by(|one, next| one.0 == next.0).map(run).collect::<Vec<_>>().join(",")
-}
-
-fn written(name: &str, value: Setting) -> String {
-    match value {
-        Setting::Flag(true) => name.into(),
-        Setting::Flag(false) => format!("no-{name}"),
-        Setting::Number(number) => format!("{name}={number}"),
-        Setting::Choice { chosen, .. } => format!("{name}={chosen}"),
-    }
 }
 
 /// `opt` writes `level=O3` as `O3`, and `partial=no` as `no-partial`.

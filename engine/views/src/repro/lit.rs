@@ -11,15 +11,14 @@ use super::{
     command::Command,
 };
 
-const OTHER_ORDER: &str =
-    "The checks pin the order of blocks and phis, which may be another in LLVM for the same code.";
+const OTHER_ORDER: &str = "The checks pin the order of blocks and phis, which is usually LLVM's but not always.";
 const OTHER_HINTS: &str =
     "LLVM 22 is expected to fail this test, since its loop hints go where `options<hints=copy-always>` puts them.";
 
 /// The test, and what to know about it.
 pub(crate) fn lit_test(input: &Specimen, pipeline: &Pipeline, target: &TargetChoice) -> (String, Vec<String>) {
-    let (mut module, TargetChoice { triple, cpu, features }) = (input.module.clone(), target.clone());
-    backedge_targets::TargetChoice { triple, cpu, features }.apply(&mut module.context);
+    let mut module = input.module.clone();
+    crate::set_target(&mut module.context, target.clone());
     let before = backedge_ir::print(&module);
     let after = output_of(pipeline, &module);
     let output = without_remarks(&after);

@@ -1,6 +1,6 @@
 //! A case as the text of an issue. Whatever comes from the user's IR stands in a fence that it cannot close.
 
-use similar::{Algorithm, DiffOp, capture_diff_slices, group_diff_ops};
+use similar::{DiffOp, group_diff_ops};
 
 use super::command::Command;
 
@@ -51,7 +51,8 @@ fn diff(before: &str, after: &str) -> String {
             .map(|change| format!("{}{}", change.tag(), change.value()).trim_end().to_owned() + "\n")
             .collect::<String>()
     };
-    let hunks = group_diff_ops(capture_diff_slices(Algorithm::Myers, &before, &after), 3);
+    let [old, new] = crate::token::numbered([&before, &after]);
+    let hunks = group_diff_ops(backedge_log::differences(&old, &new), 3);
     hunks.into_iter().map(hunk).collect::<Vec<_>>().join("@@\n")
 }
 

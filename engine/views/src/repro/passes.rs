@@ -75,8 +75,8 @@ pub(crate) fn record(
     wanted: &Symptom,
 ) -> Result<Recording, String> {
     let pipeline = Pipeline::parse(pipeline).map_err(|error| format!("in the pipeline: {error}"))?;
-    let (mut context, TargetChoice { triple, cpu, features }) = (module.context.clone(), target.clone());
-    backedge_targets::TargetChoice { triple, cpu, features }.apply(&mut context);
+    let mut context = module.context.clone();
+    crate::set_target(&mut context, target.clone());
     if wanted.function.is_empty() {
         return Ok(Recording::new(Module { context, bodies: module.bodies.clone() }, &pipeline));
     }

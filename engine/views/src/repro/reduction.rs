@@ -25,7 +25,7 @@ pub trait Witness {
     fn list(&mut self, specimen: &Specimen, wanted: &Symptom) -> Result<Vec<Sighting>, String> {
         let (mut sightings, mut spellings) = (self.watch(specimen, wanted)?, FxHashSet::default());
         sightings.retain(|it| wanted.admits(&it.symptom) && spellings.insert(it.symptom.to_string()));
-        sightings.sort_by_key(|it| it.symptom.kind);
+        tiny_sort::stable::sort_by_key(&mut sightings, |it| it.symptom.kind);
         Ok(sightings)
     }
 }

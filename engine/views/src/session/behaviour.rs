@@ -5,8 +5,8 @@ use backedge_protocol::{CheckReport, Cursor, Drawing, Lens, Scene, Trial, View};
 use backedge_timeline::Frame;
 use backedge_verify::verify_body;
 
-use super::run::{Run, only_timeline};
-use crate::execution::Wish;
+use super::run::Run;
+use crate::{execution::Wish, only_timeline};
 
 /// The instructions that are run in one go: too few to hold up a request that comes meanwhile.
 const SLICE: u64 = 40_000;

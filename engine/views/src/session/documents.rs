@@ -1,7 +1,7 @@
 //! The last case that ran, as what a bug report or a patch needs.
 
 use backedge_ir::Printer;
-use backedge_pipeline::{Invocation, Pipeline, Stage, Transform, pass_named};
+use backedge_pipeline::{Invocation, Pipeline, Stage, pass_named};
 use backedge_protocol::{Behaviour, Case, Cursor, Document, Effect, ExportForm, ExportWish, Side, TargetChoice};
 use backedge_reduce::{Specimen, declare_unrelated};
 use backedge_timeline::Timeline;
@@ -10,9 +10,12 @@ use super::{
     Session,
     export::file_stem,
     program::{Program, function_name},
-    run::{Run, only_timeline},
+    run::Run,
 };
-use crate::repro::{Command, Report, Symptom, lit_test, record};
+use crate::{
+    only_timeline,
+    repro::{Command, Report, Symptom, lit_test, record},
+};
 
 /// An input, and what each side runs on it.
 struct Excerpt {
@@ -127,11 +130,7 @@ fn one_pass(program: &Program, run: &Run, case: &Case, cursor: Cursor) -> Result
     let (pipeline, pass) = (parsed(&case.pipeline)?, timeline.runs()[entry.run]);
     let stated = pipeline.invocations().nth(pass.position).filter(|_| !pass.is_implied).cloned();
     let invocation = stated.or_else(|| pass_named(pass.pass).map(Invocation::of)).ok_or("The pass is unknown.")?;
-    let stage = match invocation.pass.transform {
-        Transform::Loop(_) => Stage::Loops(vec![invocation]),
-        Transform::BottomUp(_) => Stage::BottomUp(vec![Stage::Function(invocation)]),
-        _ => Stage::Function(invocation),
-    };
+    let stage = Stage::of(invocation);
     Ok(Excerpt { input, sides: vec![(Pipeline { stages: vec![stage], ..pipeline }, TargetChoice::default())] })
 }
 

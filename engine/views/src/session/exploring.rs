@@ -10,12 +10,12 @@ use backedge_protocol::{
 };
 use backedge_timeline::{Entry, Frame, Remark};
 
-use super::run::{Run, only_timeline};
+use super::run::Run;
 use super::step_list::Line;
-use crate::TextDiff;
 use crate::explore::id::{edge_of, id_of, is_present, value_of};
 use crate::explore::{Inspector, Ledger, name_of, source_lines};
 use crate::picture::role_meaning;
+use crate::{TextDiff, only_timeline};
 
 /// How many of its steps' titles, and of their findings, stand for a whole pass.
 const MOST_TITLES: usize = 3;

@@ -53,7 +53,7 @@ impl Workbench {
             Pipeline { options: self.pipeline.options.clone(), stages: vec![Stage::Function(candidate.clone())] };
         let scratch = self.scratch.take().unwrap_or_else(|| context.clone());
         let recording = Recording::of_function(scratch, std::slice::from_ref(body), body, &alone);
-        let timeline = super::run::only_timeline(&recording);
+        let timeline = crate::only_timeline(&recording);
         let result = match timeline.step_count() {
             0 => Err(timeline.entries().next().map(|entry| timeline.remark(entry).sentence).unwrap_or_default()),
             steps => Ok(steps),

@@ -39,14 +39,9 @@ impl Program {
     }
 
     /// What `pipeline` does to one function on a target.
-    pub fn record(
-        &self,
-        index: usize,
-        TargetChoice { triple, cpu, features }: TargetChoice,
-        pipeline: &Pipeline,
-    ) -> Recording {
+    pub fn record(&self, index: usize, target: TargetChoice, pipeline: &Pipeline) -> Recording {
         let mut context = self.module.context.clone();
-        backedge_targets::TargetChoice { triple, cpu, features }.apply(&mut context);
+        crate::set_target(&mut context, target);
         Recording::of_function(context, &self.module.bodies, &self.module.bodies[index], pipeline)
     }
 

@@ -10,8 +10,11 @@ use super::bookmarks::{self, Occurrences};
 use super::exploring::Exploring;
 use super::program::Program;
 use super::step_list::StepList;
-use crate::explore::{dominator_trees, loop_trees};
 use crate::{Chronicle, Contender, Easel, Referee, TextDiff, execution::Runner};
+use crate::{
+    explore::{dominator_trees, loop_trees},
+    only_timeline,
+};
 
 /// How many blocks are looked at in one go: enough for all steps of a small function, and too few to hold up a request
 /// that comes meanwhile.
@@ -169,10 +172,6 @@ impl Run {
             drawing,
         }
     }
-}
-
-pub(super) fn only_timeline(recording: &Recording) -> Timeline<'_> {
-    recording.timelines().next().expect("a run records one function")
 }
 
 fn entry_at(timeline: Timeline<'_>, stop: usize) -> Option<Entry> {

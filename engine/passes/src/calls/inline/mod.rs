@@ -11,7 +11,7 @@ use backedge_ir::{Body, Global, Inst, Opcode, Value, sym};
 use backedge_rewrite::{PassCx, Reason, reasons};
 
 use self::cost::Estimate;
-use crate::{Callees, Parameter, Setting, Settings};
+use crate::{Callees, Parameter, Settings};
 
 reasons! {
     cheap(callee: Value, cost: u32, budget: u32) = "Inline {callee}", "With what the arguments settle left out, its body costs {cost}, within the budget of {budget}.";
@@ -24,16 +24,9 @@ reasons! {
     wide_stack(callee: Value, bytes: u32, left: u32) = "Keep the call of {callee}", "It needs {bytes} bytes of stack, and inlining may add only {left} more to this function.";
 }
 
-const THRESHOLD: Parameter = Parameter {
-    name: "threshold",
-    summary: "What a callee may cost; an instruction is 5",
-    default: Setting::Number(225),
-};
-const ONLY_MANDATORY: Parameter = Parameter {
-    name: "only-mandatory",
-    summary: "Inline only what alwaysinline demands",
-    default: Setting::Flag(false),
-};
+const THRESHOLD: Parameter =
+    Parameter::number("threshold", 225, "What a callee may cost; an instruction is 5").by_option("inline-threshold");
+const ONLY_MANDATORY: Parameter = Parameter::flag("only-mandatory", false, "Inline only what alwaysinline demands");
 pub(crate) const PARAMETERS: &[Parameter] = &[THRESHOLD, ONLY_MANDATORY];
 
 /// How many instructions one run may add to a function, for each of its calls and besides. Without it, a chain of

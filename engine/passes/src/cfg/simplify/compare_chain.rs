@@ -63,7 +63,7 @@ impl Chain {
             let extra = others.next().map(|(&term, _)| term);
             let mut constants: Vec<_> =
                 read.iter().filter(about_it).flatten().flat_map(|term| term.1.iter().cloned()).collect();
-            constants.sort_by(|one, other| one.compare(other, false));
+            tiny_sort::stable::sort_by(&mut constants, |one, other| one.compare(other, false));
             constants.dedup();
             let is_worth_it = read.iter().filter(about_it).count() > 1 && (extra.is_none() || constants.len() > 1);
             (others.next().is_none() && is_worth_it).then_some(Self { value, constants, extra, on_match })

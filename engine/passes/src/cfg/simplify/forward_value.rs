@@ -22,7 +22,7 @@ pub(super) fn to_phis(cx: &mut PassCx<'_>, block: Block) -> bool {
             |&phi: &Inst| body.incoming(phi).filter(|input| input.1 == from).map(|input| input.0).eq([case.into()]);
         inputs.extend(body.phis(to).filter(takes_only_case).map(|phi| (phi, from)));
     }
-    inputs.sort_unstable();
+    tiny_sort::unstable::sort(&mut inputs);
     let start = cx.step_count();
     for group in inputs.chunk_by(|one, other| one.0 == other.0) {
         let phi = group[0].0;

@@ -5,7 +5,7 @@ use backedge_ir::{Block, Edge};
 use backedge_rewrite::View;
 use strum::{EnumString, VariantNames};
 
-use crate::{Parameter, Setting, Settings};
+use crate::{Parameter, Settings};
 
 /// Whether a branch inside a loop is turned into selects as readily as any other.
 #[derive(Clone, Copy, PartialEq, Eq, EnumString, VariantNames)]
@@ -19,41 +19,39 @@ pub(super) enum InLoops {
 }
 
 macro_rules! rules {
-    ($($field:ident: $ty:ty = $read:ident($name:literal, $default:expr), $summary:literal;)*) => {
+    ($($field:ident: $ty:ty = $kind:ident $(::<$among:ty>)? ($($argument:expr),*) $(.$in_opt:ident($($option:expr)?))?;)*) => {
         pub(super) struct Rules { $(pub $field: $ty),* }
 
-        pub(crate) const PARAMETERS: &[Parameter] = &[$(Parameter { name: $name, summary: $summary, default: $default }),*];
+        pub(crate) const PARAMETERS: &[Parameter] =
+            &[$(Parameter::$kind $(::<$among>)? ($($argument),*) $(.$in_opt($($option)?))?),*];
 
         impl Rules {
             pub fn new(settings: &Settings) -> Self {
                 let [$($field),*] = PARAMETERS else { unreachable!("each field is a parameter") };
-                Self { $($field: settings.$read($field)),* }
+                Self { $($field: settings.$kind($field)),* }
             }
         }
     };
 }
 
-const ON: Setting = Setting::Flag(true);
-const OFF: Setting = Setting::Flag(false);
-
 rules! {
-    bonus_insts: u32 = number("bonus-inst-threshold", Setting::Number(1)), "How many instructions besides its test a block may copy up when two tests are joined";
-    forward_switch_value: bool = flag("forward-switch-cond", OFF), "Give phis the value that a switch tests in place of equal constants";
-    switch_to_range: bool = flag("switch-range-to-icmp", OFF), "Turn a switch on one run of values into a range check";
-    switch_to_arithmetic: bool = flag("switch-to-arithmetic", OFF), "Turn a switch that picks constants into a formula or a bit mask";
-    switch_to_lookup: bool = flag("switch-to-lookup", OFF), "Turn a switch that picks constants into a load from a table";
-    keep_loops: bool = flag("keep-loops", ON), "Keep empty blocks that join several edges at a loop header";
-    hoist_common: bool = flag("hoist-common-insts", OFF), "Hoist what all successors start with, even if they go on differently";
-    _masked_accesses: bool = flag("hoist-loads-stores-with-cond-faulting", OFF), "No effect: none of the targets has conditional loads and stores";
-    sink_common: bool = flag("sink-common-insts", OFF), "Sink what all predecessors end with";
-    speculate_blocks: bool = flag("speculate-blocks", ON), "Run cheap conditional blocks on both paths, so that branches become selects";
-    simplify_branches: bool = flag("simplify-cond-branch", ON), "Join, thread and fold conditional branches";
-    speculate_unpredictables: bool = flag("speculate-unpredictables", OFF), "Spend more to remove a branch marked !unpredictable";
-    fork_budget: u32 = number("two-entry-phi-node-folding-threshold", Setting::Number(4)), "What the arms of an if may cost when its phis become selects";
-    block_budget: u32 = number("phi-node-folding-threshold", Setting::Number(2)), "What one speculated instruction may cost, and what its selects may";
-    one_expensive_inst: bool = flag("speculate-one-expensive-inst", ON), "Let an instruction that is alone in the arms exceed the budget";
-    use_weights: bool = flag("use-branch-weights", ON), "Keep a branch whose weights say that it skips the work 99% of the time";
-    in_loops: InLoops = choice("in-loops", Setting::choice_of::<InLoops>()), "How to tell that an if is in a loop, where it then has to cost under half the budget";
+    bonus_insts: u32 = number("bonus-inst-threshold", 1, "How many instructions besides its test a block may copy up when two tests are joined");
+    forward_switch_value: bool = flag("forward-switch-cond", false, "Give phis the value that a switch tests in place of equal constants");
+    switch_to_range: bool = flag("switch-range-to-icmp", false, "Turn a switch on one run of values into a range check");
+    switch_to_arithmetic: bool = flag("switch-to-arithmetic", false, "Turn a switch that picks constants into a formula or a bit mask");
+    switch_to_lookup: bool = flag("switch-to-lookup", false, "Turn a switch that picks constants into a load from a table");
+    keep_loops: bool = flag("keep-loops", true, "Keep empty blocks that join several edges at a loop header");
+    hoist_common: bool = flag("hoist-common-insts", false, "Hoist what all successors start with, even if they go on differently");
+    _masked_accesses: bool = flag("hoist-loads-stores-with-cond-faulting", false, "No effect: none of the targets has conditional loads and stores");
+    sink_common: bool = flag("sink-common-insts", false, "Sink what all predecessors end with");
+    speculate_blocks: bool = flag("speculate-blocks", true, "Run cheap conditional blocks on both paths, so that branches become selects");
+    simplify_branches: bool = flag("simplify-cond-branch", true, "Join, thread and fold conditional branches");
+    speculate_unpredictables: bool = flag("speculate-unpredictables", false, "Spend more to remove a branch marked !unpredictable");
+    fork_budget: u32 = number("two-entry-phi-node-folding-threshold", 4, "What the arms of an if may cost when its phis become selects").by_option("two-entry-phi-node-folding-threshold");
+    block_budget: u32 = number("phi-node-folding-threshold", 2, "What one speculated instruction may cost, and what its selects may").by_option("phi-node-folding-threshold");
+    one_expensive_inst: bool = flag("speculate-one-expensive-inst", true, "Let an instruction that is alone in the arms exceed the budget").by_option("speculate-one-expensive-inst");
+    use_weights: bool = flag("use-branch-weights", true, "Keep a branch whose weights say that it skips the work 99% of the time").own();
+    in_loops: InLoops = choice::<InLoops>("in-loops", "How to tell that an if is in a loop, where it then has to cost under half the budget").own();
 }
 
 impl Rules {

@@ -43,7 +43,7 @@ pub(super) fn to_compare(cx: &mut PassCx<'_>, block: Block) -> bool {
 fn run_to(view: &View<'_>, dispatch: &Dispatch, target: Block) -> Option<Range> {
     let cases = dispatch.cases.iter().filter(|case| case.1.target == target);
     let mut values: Vec<_> = cases.filter_map(|case| view.context().as_int(case.0)).collect();
-    values.sort_by(|one, other| one.compare(other, false));
+    tiny_sort::stable::sort_by(&mut values, |one, other| one.compare(other, false));
     let neighbours = values.iter().zip(values.iter().cycle().skip(1));
     let mut gaps = neighbours.filter(|&(&last, &first)| last.offset(1) != *first);
     let Some((&last, &first)) = gaps.next() else { return Some(Range::full(values.first()?.width())) };

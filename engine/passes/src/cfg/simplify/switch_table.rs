@@ -3,8 +3,8 @@
 //! `switch → {case… → join, default}` becomes `check → {lookup → join, default}`.
 
 use backedge_ir::{
-    Access, AttrSet, Block, Const, Detail, Edge, Flags, GlobalData, GlobalKind, Inst, InstData, Int, Linkage, Name,
-    Opcode, Type, TypeData, Value, Variable, sym,
+    AttrSet, Block, Const, Detail, Edge, Flags, GlobalData, GlobalKind, Inst, InstData, Int, Linkage, Name, Opcode,
+    Type, TypeData, Value, Variable,
 };
 use backedge_rewrite::{Derived, Editor, PassCx, View, reasons};
 use backedge_simplify::Range;
@@ -18,6 +18,7 @@ use super::{
     switch_range::{distance, range_check},
     switch_results::{Fallback, Results},
 };
+use crate::instructions::plain_access;
 
 reasons! {
     tabulated(block: Block, join: Block, how: &'static str) = "Turn the switch in {block} into {how}", "All that its cases do is choose constants for {join}.";
@@ -220,11 +221,5 @@ fn load_from_array(edit: &mut Editor<'_, '_>, values: &[Const], index: Value, el
     let flags = Flags::INBOUNDS | Flags::NUSW | Flags::NUW;
     let data = InstData { flags, detail: Detail::Source(element), ..InstData::new(Opcode::GetElementPtr, Type::PTR) };
     let slot = edit.emit(data, &operands, "switch.gep", place);
-    let access = Access { align, ordering: None, failure_ordering: None, operation: None, scope: sym::EMPTY };
-    edit.emit(
-        InstData { detail: Detail::Access(access), ..InstData::new(Opcode::Load, element) },
-        &[slot.into()],
-        "switch.load",
-        place,
-    )
+    edit.emit(plain_access(Opcode::Load, element, align), &[slot.into()], "switch.load", place)
 }

@@ -97,5 +97,5 @@ pub(super) fn is_fatal_use(view: &View<'_>, Use { user, index }: Use, value: Val
 }
 
 fn null_is_invalid(view: &View<'_>, pointer: Value) -> bool {
-    view.context().address_space(view.type_of(pointer)) == Some(0) && !view.function_has(sym::NULL_POINTER_IS_VALID)
+    backedge_analysis::null_is_invalid(view.context(), view.body(), view.type_of(pointer))
 }

@@ -65,7 +65,9 @@ impl Threader<'_, '_> {
             groups.entry((way == Way::Any, self.cx.body().target(edge))).or_insert((Vec::new(), edge)).0.push(from);
         }
         let mut groups: Vec<_> = groups.into_iter().collect();
-        groups.sort_unstable_by_key(|&((is_free, _), (ref sources, edge))| (is_free, usize::MAX - sources.len(), edge));
+        tiny_sort::stable::sort_by_key(&mut groups, |&((is_free, _), (ref sources, edge))| {
+            (is_free, usize::MAX - sources.len(), edge)
+        });
         groups.into_iter().map(|(_, group)| group).collect()
     }
 

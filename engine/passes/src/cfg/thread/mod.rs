@@ -25,7 +25,7 @@ use self::{
     headers::{Headers, IntoHeaders},
     profile::Profile,
 };
-use crate::{Parameter, Setting, Settings};
+use crate::{Parameter, Settings};
 
 reasons! {
     divergent() = "Skipped: branches diverge on this target",
@@ -33,23 +33,17 @@ reasons! {
     out_of_fuel(copies: usize) = "Stop threading", "This run has made {copies} copies and new branches, the limit for a function of this size.";
 }
 
-const THRESHOLD: Parameter = Parameter {
-    name: "threshold",
-    summary: "The most that a block may cost to copy; half of it in a minsize function",
-    default: Setting::Number(6),
-};
+const THRESHOLD: Parameter =
+    Parameter::number("threshold", 6, "The most that a block may cost to copy; half of it in a minsize function")
+        .by_option("jump-threading-threshold");
 
-const INTO_LOOP_HEADERS: Parameter = Parameter {
-    name: "into-loop-headers",
-    summary: "When a threaded path may end at a loop header (D36404)",
-    default: Setting::choice_of::<IntoHeaders>(),
-};
+const INTO_LOOP_HEADERS: Parameter =
+    Parameter::choice::<IntoHeaders>("into-loop-headers", "When a threaded path may end at a loop header (D36404)")
+        .own();
 
-const ACROSS_LOOP_HEADERS: Parameter = Parameter {
-    name: "across-loop-headers",
-    summary: "Copy loop headers too, which can leave a cycle with two entries",
-    default: Setting::Flag(false),
-};
+const ACROSS_LOOP_HEADERS: Parameter =
+    Parameter::flag("across-loop-headers", false, "Copy loop headers too, which can leave a cycle with two entries")
+        .by_option("jump-threading-across-loop-headers");
 
 pub(crate) const PARAMETERS: &[Parameter] = &[THRESHOLD, INTO_LOOP_HEADERS, ACROSS_LOOP_HEADERS];
 

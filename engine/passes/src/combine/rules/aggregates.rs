@@ -2,7 +2,8 @@
 
 use backedge_ir::{Align, Detail, Type};
 
-use super::{addresses::advance_by, memory::plain_access, prelude::*};
+use super::{addresses::advance_by, prelude::*};
+use crate::instructions::plain_access;
 
 rules! {
     [ExtractValue] extract_past_insert = "Look past an insertion in {inst}", "It changes another field.";

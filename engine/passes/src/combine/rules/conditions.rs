@@ -7,6 +7,7 @@ use super::{
     compares::{accepting, test_range},
     prelude::*,
 };
+use crate::instructions::inverse_predicate;
 
 rules! {
     [Xor] invert_test = "Invert the test under {inst}", "The opposite test needs no negation.";
@@ -26,12 +27,7 @@ const MOST_USES: usize = 8;
 
 /// A comparison with the opposite predicate.
 pub(super) fn inverted(data: InstData) -> Option<InstData> {
-    let detail = match data.detail {
-        Detail::ICmp(predicate) => Detail::ICmp(predicate.inverse()),
-        Detail::FCmp(predicate) => Detail::FCmp(predicate.inverse()),
-        _ => return None,
-    };
-    Some(InstData { detail, ..data })
+    Some(InstData { detail: inverse_predicate(data.detail)?, ..data })
 }
 
 /// Whether the opposite comparison is the one that a branch should use.

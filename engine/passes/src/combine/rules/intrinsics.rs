@@ -1,7 +1,7 @@
 //! Calls of intrinsics.
 
 use backedge_ir::{Detail, Intrinsic, Type, Use, sym};
-use backedge_simplify::{checked_operation, extremum_order};
+use backedge_simplify::{checked_operation, extremum_order, saturating_operation};
 
 use super::{casts::unextended, prelude::*};
 
@@ -43,13 +43,8 @@ fn constant_argument_last(m: &mut Matcher, it: &Subject) -> Option<Value> {
 }
 
 fn never_overflows(m: &mut Matcher, it: &Subject) -> Option<Value> {
-    use Intrinsic::{SaddSat, SsubSat, UaddSat, UsubSat};
     let (intrinsic, x, y) = own_arguments(m, it)?;
-    let (opcode, signed) = match intrinsic {
-        SaddSat | UaddSat => (Add, intrinsic == SaddSat),
-        SsubSat | UsubSat => (Sub, intrinsic == SsubSat),
-        _ => checked_operation(intrinsic)?,
-    };
+    let (opcode, signed) = saturating_operation(intrinsic).or(checked_operation(intrinsic))?;
     require(m.cannot_wrap(opcode, x, y, signed))?;
     let result = m.binary(opcode, no_wrap(signed), x, y);
     if m.is_integer(it.value) {

@@ -1,11 +1,11 @@
 //! Loads, stores and short transfers. These rules look only a few instructions around; `gvn` and `dse` look further.
 
-use backedge_ir::{Access, Align, AttrValue, Block, ConstKind, Detail, Inst, Type, sym};
+use backedge_ir::{Align, AttrValue, Block, ConstKind, Detail, Inst, Type, sym};
 use backedge_memory::Dependence;
 use backedge_semantics::{fold_load, split_address};
 
 use super::prelude::*;
-use crate::{library, memory::is_safe_to_load};
+use crate::{instructions::plain_access, library, memory::is_safe_to_load};
 
 rules! {
     [Load] reload + vectors = "Reuse the value in place of {inst}", "The same address was stored to or loaded just before.";
@@ -26,12 +26,6 @@ const REACH: usize = 8;
 
 fn align_of(data: &InstData) -> Option<Align> {
     if let Detail::Access(access) = data.detail { Some(access.align) } else { None }
-}
-
-/// A load or store that is neither volatile nor atomic.
-pub(super) fn plain_access(opcode: Opcode, ty: Type, align: Align) -> InstData {
-    let access = Access { align, ordering: None, failure_ordering: None, operation: None, scope: sym::EMPTY };
-    InstData { detail: Detail::Access(access), ..InstData::new(opcode, ty) }
 }
 
 fn reload(m: &mut Matcher, it: &Subject) -> Option<Value> {

@@ -47,7 +47,7 @@ fn network(m: &Matcher, root: Inst) -> Option<(Value, SmallVec<[Inst; 16]>)> {
             }
         }
     }
-    nodes.sort_by(|&a, &b| m.body.comes_before(b, a).cmp(&m.body.comes_before(a, b)));
+    tiny_sort::stable::sort_by(&mut nodes, |&a, &b| m.body.comes_before(b, a).cmp(&m.body.comes_before(a, b)));
     Some((source?, nodes))
 }
 

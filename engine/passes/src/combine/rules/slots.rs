@@ -3,6 +3,7 @@
 use backedge_ir::{Detail, Inst, Intrinsic, Use, sym};
 
 use super::prelude::*;
+use crate::instructions::is_lifetime_marker;
 
 rules! {
     [Alloca] unread_slot = "Delete {inst} and what writes to it", "Nothing reads it, and its address goes nowhere.";
@@ -28,7 +29,7 @@ fn accesses(m: &Matcher, slot: Inst) -> Option<Accesses> {
                 (GetElementPtr, 0) => pointers.push(user),
                 (Load, _) if memory.is_plain(user) => found.is_read = true,
                 (Store, 1) if memory.is_plain(user) => found.writes.push(user),
-                (Call, 1..) if is_marker(m, user) => found.markers.push(user),
+                (Call, 1..) if is_lifetime_marker(m.context, m.body, user) => found.markers.push(user),
                 (Call, 1 | 2) if memory.transfer(user).is_some_and(|transfer| !transfer.is_volatile) => {
                     if index == 1 {
                         found.writes.push(user)
@@ -48,10 +49,6 @@ fn accesses(m: &Matcher, slot: Inst) -> Option<Accesses> {
 /// Whether a call reads through its argument, and neither writes there nor learns the address.
 fn only_reads(m: &Matcher, call: Inst, index: usize) -> bool {
     m.body.argument_has(m.context, call, index, sym::READONLY) && m.memory().forgets_argument(call, index)
-}
-
-fn is_marker(m: &Matcher, inst: Inst) -> bool {
-    matches!(m.body.intrinsic(m.context, inst), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
 }
 
 fn unread_slot(m: &mut Matcher, it: &Subject) -> Option<Value> {
@@ -76,7 +73,8 @@ fn copy_of_constant(m: &mut Matcher, it: &Subject) -> Option<Value> {
 fn empty_lifetime(m: &mut Matcher, it: &Subject) -> Option<Value> {
     let memory = it.intrinsic.filter(|&intrinsic| intrinsic == Intrinsic::LifetimeEnd).map(|_| m.memory())?;
     let slot = memory.marked_object(it.inst, Intrinsic::LifetimeEnd).filter(|_| !memory.is_sanitized())?;
-    let mut markers = m.body.insts_before(it.inst).take(8).take_while(|&earlier| is_marker(m, earlier));
+    let mut markers =
+        m.body.insts_before(it.inst).take(8).take_while(|&earlier| is_lifetime_marker(m.context, m.body, earlier));
     let start = markers.find(|&earlier| memory.marked_object(earlier, Intrinsic::LifetimeStart) == Some(slot))?;
     m.also(Change::Erase(start));
     Some(m.erase(it))

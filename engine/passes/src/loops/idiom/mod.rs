@@ -91,7 +91,7 @@ impl SimpleLoop<'_, '_> {
 
     fn ban(&mut self, call: &str, count: Expr) -> Option<&'static str> {
         let (of, context, function) = (self.of, self.cx.context(), self.cx.body().function());
-        let is_small = [sym::OPTSIZE, sym::MINSIZE].into_iter().any(|key| self.cx.function_has(key));
+        let is_small = self.cx.is_for_size();
         let loops = self.cx.loops();
         if matches!(context[function].name, Name::Text(name) if ["memset", "memcpy", "memmove"].contains(&&context[name]))
         {

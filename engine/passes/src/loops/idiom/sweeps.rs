@@ -1,13 +1,11 @@
 //! Finding the stores that cover a stretch of memory without gaps as the loop runs.
 
 use backedge_evolution::Expr;
-use backedge_ir::{
-    AttrValue, Block, Const, ConstKind, Context, Detail, Inst, Int, Intrinsic, Opcode, Type, Value, all_the_same, sym,
-};
+use backedge_ir::{AttrValue, Block, Detail, Inst, Int, Intrinsic, Opcode, Type, Value, sym};
 use backedge_rewrite::reasons;
 use smallvec::SmallVec;
 
-use crate::loops::induction::SimpleLoop;
+use crate::{instructions::repeated_byte, loops::induction::SimpleLoop};
 
 reasons! {
     conditional(store: Inst) = "No idiom for {store}", "It does not run on every trip.";
@@ -156,23 +154,9 @@ impl SimpleLoop<'_, '_> {
 
     fn fill(&mut self, value: Value) -> Option<Source> {
         if self.cx.type_of(value) == Type::I8 {
-            return value.as_inst().is_none_or(|inst| !self.holds(inst)).then_some(Source::Fill(value));
+            return (!self.holds(value)).then_some(Source::Fill(value));
         }
         let byte = repeated_byte(self.cx.context(), value.as_const()?)?;
         Some(Source::Fill(self.cx.context_mut().int(Int::new(8, byte.into())).into()))
-    }
-}
-
-/// The one byte that all of `constant` is made of.
-fn repeated_byte(context: &Context, constant: Const) -> Option<u8> {
-    let bytes = context.size_in_bits(context[constant].ty).filter(|bits| bits % 8 == 0)? / 8;
-    match &context[constant].kind {
-        ConstKind::Zero | ConstKind::Undef | ConstKind::Poison => Some(0),
-        ConstKind::Int(int) => all_the_same(int.to_le_bytes().into_iter()),
-        ConstKind::Float(bits) => all_the_same(bits.to_le_bytes().into_iter().take(bytes as usize)),
-        ConstKind::Bytes(bytes) => all_the_same(bytes.iter().copied()),
-        &ConstKind::Splat(element) => repeated_byte(context, element),
-        ConstKind::Aggregate(elements) => all_the_same(elements.iter().map(|&it| repeated_byte(context, it)))?,
-        _ => None,
     }
 }

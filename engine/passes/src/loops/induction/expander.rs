@@ -153,7 +153,7 @@ impl<'e, 'step, 'a> Expander<'e, 'step, 'a> {
             let levels = around.take_while(|&of| evolution.is_invariant(operand, of)).count();
             terms.push((rest.is_none(), std::cmp::Reverse(levels), is_negative, operand));
         }
-        terms.sort_unstable();
+        tiny_sort::unstable::sort(&mut terms);
         if let Some(first) = terms.iter().position(|&(_, _, is_negative, _)| !is_negative) {
             terms[..=first].rotate_right(1);
         }

@@ -69,8 +69,8 @@ impl<'cx, 'a> SimpleLoop<'cx, 'a> {
         self.cx.body().terminator(self.preheader)
     }
 
-    pub fn holds(&self, inst: Inst) -> bool {
-        self.cx.loops().contains(self.of, self.cx.body().block_of(inst))
+    pub fn holds(&self, value: impl Into<Value>) -> bool {
+        self.cx.is_in_loop(self.of, value)
     }
 
     /// What it costs to compute `exprs` in the preheader, if that can be done.

@@ -23,7 +23,7 @@ impl SimpleLoop<'_, '_> {
         let mut evolution = self.evolution();
         let mut counters: Vec<(Inst, Expr)> =
             phis.into_iter().filter_map(|phi| Some((phi, evolution.expr(phi)?))).collect();
-        counters.sort_by_key(|&(_, expr)| std::cmp::Reverse(evolution.width(expr)));
+        tiny_sort::stable::sort_by_key(&mut counters, |&(_, expr)| std::cmp::Reverse(evolution.width(expr)));
         let mut kept: Vec<(Inst, Expr)> = Vec::new();
         for (phi, expr) in counters {
             let mut evolution = self.evolution();

@@ -118,7 +118,7 @@ fn truth(value: bool) -> Value {
 fn replace_and_simplify(edit: &mut Editor<'_, '_>, of: Loop, phi: backedge_ir::Inst, value: Value) {
     let mut worklist = vec![(phi, Some(value))];
     while let Some((inst, known)) = worklist.pop() {
-        if !edit.body().has_inst(inst) || !edit.loops().contains(of, edit.body().block_of(inst)) {
+        if !edit.body().has_inst(inst) || !edit.is_in_loop(of, inst) {
             continue;
         }
         let (context, body, dominators) = edit.parts();

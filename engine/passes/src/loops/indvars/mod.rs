@@ -21,18 +21,15 @@ use backedge_rewrite::{PassCx, reasons};
 use rustc_hash::FxHashMap;
 
 use super::induction::{SimpleLoop, erase_if_idle, idle_cycle};
-use crate::{Parameter, Setting, Settings};
+use crate::{Parameter, Settings};
 
 reasons! {
     idle(phi: Inst) = "Delete the counter {phi}", "It only feeds itself.";
     lacks_form(of: Loop, what: &'static str) = "Cannot simplify the counters of {of}", "The loop has no {what}.";
 }
 
-const WIDEN: Parameter = Parameter {
-    name: "widen",
-    summary: "Give a counter the width that its users extend it to",
-    default: Setting::Flag(true),
-};
+const WIDEN: Parameter = Parameter::flag("widen", true, "Give a counter the width that its users extend it to")
+    .by_option("indvars-widen-indvars");
 
 pub(crate) const PARAMETERS: &[Parameter] = &[WIDEN];
 

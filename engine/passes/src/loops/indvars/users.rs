@@ -5,6 +5,7 @@ use backedge_ir::{
     Const, Detail, Flags, Inst, InstData, IntPredicate, Intrinsic, Opcode, Symbol, Type, Value, all_the_same,
 };
 use backedge_rewrite::{Reason, reasons};
+use backedge_simplify::{checked_operation, saturating_operation};
 use rustc_hash::FxHashSet;
 
 use crate::{
@@ -239,12 +240,7 @@ impl SimpleLoop<'_, '_> {
                 self.replace(call, operands[index], same(call, operands[index], "The same operand wins on every trip"));
                 return Some(());
             }
-            SaddWithOverflow | SaddSat => (Opcode::Add, true),
-            UaddWithOverflow | UaddSat => (Opcode::Add, false),
-            SsubWithOverflow | SsubSat => (Opcode::Sub, true),
-            UsubWithOverflow | UsubSat => (Opcode::Sub, false),
-            SmulWithOverflow | UmulWithOverflow => (Opcode::Mul, intrinsic == SmulWithOverflow),
-            _ => return None,
+            _ => saturating_operation(intrinsic).or(checked_operation(intrinsic))?,
         };
         let (body, is_pair) = (self.cx.body(), self.cx.type_of(call) != self.cx.type_of(operands[0]));
         let parts: Vec<_> = body.uses(call).map(|operand| operand.user).filter(|_| is_pair).collect();

@@ -23,7 +23,7 @@ pub(super) fn may_meet(mut terms: Vec<Term>, low: i128, high: i128) -> bool {
     for term in terms.iter_mut().filter(|term| term.factor < 0) {
         *term = Term { factor: -term.factor, low: -term.high, high: -term.low };
     }
-    terms.sort_by_key(|term| -term.factor);
+    tiny_sort::stable::sort_by_key(&mut terms, |term| -term.factor);
     terms.dedup_by(|next, kept| {
         let is_like = next.factor == kept.factor;
         if is_like {

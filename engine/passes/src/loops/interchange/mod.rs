@@ -15,7 +15,7 @@ use backedge_rewrite::{PassCx, Reason, reasons};
 
 use self::{accesses::Accesses, nest::Nest};
 use super::induction::SimpleLoop;
-use crate::{Parameter, Setting, Settings};
+use crate::{Parameter, Settings};
 
 reasons! {
     closer(outer: Loop, inner: Loop, now: u32, then: u32) = "Interchange {outer} and {inner}",
@@ -28,11 +28,8 @@ reasons! {
     lacks_form(of: Loop, what: &'static str) = "Cannot interchange {of}", "The loop has no {what}.";
 }
 
-const FORCE: Parameter = Parameter {
-    name: "force",
-    summary: "Swap wherever that is allowed, whatever it does to locality",
-    default: Setting::Flag(false),
-};
+const FORCE: Parameter =
+    Parameter::flag("force", false, "Swap wherever that is allowed, whatever it does to locality").own();
 
 pub(crate) const PARAMETERS: &[Parameter] = &[FORCE];
 

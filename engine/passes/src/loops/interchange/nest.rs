@@ -117,7 +117,7 @@ impl Control {
     /// They may use nothing that changes within `outer` but the counters themselves.
     fn find_steps(&mut self, view: &View<'_>, outer: Loop) -> Result<(), Reason> {
         let body = view.body();
-        let is_inside = |&inst: &Inst| view.loops().contains(outer, body.block_of(inst));
+        let is_inside = |&inst: &Inst| view.is_in_loop(outer, inst);
         let input = |phi, from| body.incoming_from(phi, from).expect("a phi has an input for each edge");
         let mut seen: FxHashSet<_> = self.counters.iter().copied().collect();
         let mut add_steps = |root: Value| {

@@ -20,7 +20,7 @@ impl Reduction {
         let running = only_user(phi).filter(|&user| body.block_of(user) == inner.of.header)?;
         let closed = body.defined_by(body.incoming_from(phi, outer.latch)?, Opcode::Phi)?;
         let last = body.operand(closed, 0).as_inst()?;
-        let is_outside = |user: Inst| !view.loops().contains(outer.of, body.block_of(user));
+        let is_outside = |user: Inst| !view.is_in_loop(outer.of, user);
         let is_cycle = body.opcode(running) == Opcode::Phi
             && body.operands(closed) == [last.into(), inner.latch.into()]
             && body.incoming_from(running, inner.latch) == Some(Value::Inst(last))

@@ -22,7 +22,7 @@ pub(super) fn counters(edit: &mut Editor<'_, '_>, nest: &Nest) {
     for (inst, record) in
         moved.flat_map(|&it| edit.body().debug_uses(it).map(move |record| (it, record))).collect::<Vec<_>>()
     {
-        if !edit.loops().contains(inner.of, edit.body().block_of(record.user)) {
+        if !edit.is_in_loop(inner.of, record.user) {
             let poison = edit.poison_like(inst);
             edit.set_operand(record, poison);
         }

@@ -14,7 +14,7 @@ use backedge_ir::{Block, Const, Edge, Inst, Opcode, Value, sym};
 use backedge_rewrite::{Derived, PassCx, Reason, Rotation, Site, View, reasons};
 use backedge_simplify::Query;
 
-use crate::{Parameter, Setting, Settings, cfg::simplify::can_merge_into_predecessor};
+use crate::{Parameter, Settings, cfg::simplify::can_merge_into_predecessor};
 
 reasons! {
     cheap(of: Loop, size: u32, budget: u32, preheader: Block, next: Block) = "Rotate the loop at {of}",
@@ -30,22 +30,16 @@ reasons! {
     old_header(header: Block, latch: Block) = "Merge {header} into {latch}", "Only the old latch reaches the old header now, so the two are one block.";
 }
 
-const HEADER_DUPLICATION: Parameter = Parameter {
-    name: "header-duplication",
-    summary: "Copy the header; without this, only loops with vectorize.enable are rotated",
-    default: Setting::Flag(true),
-};
-const HEADER_BUDGET: Parameter = Parameter {
-    name: "max-header-size",
-    summary: "The size of the largest header to copy",
-    default: Setting::Number(16),
-};
+const HEADER_DUPLICATION: Parameter = Parameter::flag(
+    "header-duplication",
+    true,
+    "Copy the header; without this, only loops with vectorize.enable are rotated",
+);
+const HEADER_BUDGET: Parameter = Parameter::number("max-header-size", 16, "The size of the largest header to copy")
+    .by_option("rotation-max-header-size");
 
-const PREPARE_FOR_LTO: Parameter = Parameter {
-    name: "prepare-for-lto",
-    summary: "Do not copy a header with a call that may yet be inlined",
-    default: Setting::Flag(false),
-};
+const PREPARE_FOR_LTO: Parameter =
+    Parameter::flag("prepare-for-lto", false, "Do not copy a header with a call that may yet be inlined");
 
 pub(crate) const PARAMETERS: &[Parameter] = &[HEADER_DUPLICATION, PREPARE_FOR_LTO, HEADER_BUDGET];
 

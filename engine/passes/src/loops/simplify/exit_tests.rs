@@ -65,7 +65,7 @@ fn invariant_work(view: &View<'_>, of: Loop, block: Block, compare: Inst) -> Opt
     while let Some((inst, has_operands)) = stack.pop() {
         if has_operands {
             order.push(inst);
-        } else if view.loops().contains(of, body.block_of(inst)) && seen.insert(inst) {
+        } else if view.is_in_loop(of, inst) && seen.insert(inst) {
             if !is_speculatable(context, body, inst) || body.may_read(context, inst) {
                 return None;
             }

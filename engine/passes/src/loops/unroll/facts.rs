@@ -1,5 +1,7 @@
 //! What unrolling needs to know of a loop: whether it may be copied, its size, and when its exits can be taken.
 
+use std::ops::Deref;
+
 use backedge_analysis::{Loop, hint_on, loop_in_reverse_postorder};
 use backedge_ir::{Block, Inst, Linkage, Meta, Opcode, Type, sym};
 use backedge_rewrite::{Reason, View, reasons};
@@ -21,22 +23,36 @@ reasons! {
 /// The size of the comparison and the branch that close a loop, which unrolling does not repeat.
 pub(super) const OVERHEAD: u32 = 2;
 
-pub(super) struct Facts {
+/// What is known of a loop without a walk over all that is in it.
+pub(super) struct Outline {
     pub of: Loop,
     pub latch: Block,
+    pub request: Request,
+    pub exits: Vec<Exit>,
+    /// The least constant count of any exit.
+    pub trips: Option<u32>,
+    pub max_trips: Option<u32>,
+}
+
+/// An outline, and what that walk finds. The loop may be copied.
+pub(super) struct Facts {
+    outline: Outline,
     /// In reverse postorder.
     pub blocks: Vec<Block>,
     pub inner: Vec<Loop>,
-    pub request: Request,
     /// Always more than [`OVERHEAD`].
     pub size: u32,
     pub call: Option<Inst>,
     /// A call that may not come under a new condition, such as that of a remainder loop.
     pub convergent: Option<Inst>,
-    pub exits: Vec<Exit>,
-    /// The least constant count of any exit.
-    pub trips: Option<u32>,
-    pub max_trips: Option<u32>,
+}
+
+impl Deref for Facts {
+    type Target = Outline;
+
+    fn deref(&self) -> &Outline {
+        &self.outline
+    }
 }
 
 /// A two-way test that runs on every trip.
@@ -49,7 +65,7 @@ pub(super) struct Exit {
     pub is_exact: bool,
 }
 
-impl Facts {
+impl Outline {
     pub fn of(simple: &mut SimpleLoop<'_, '_>) -> Result<Self, Reason> {
         let (of, latch, view) = (simple.of, simple.latch, &**simple.cx);
         let (context, body, loops) = (view.context(), view.body(), view.loops());
@@ -62,6 +78,18 @@ impl Facts {
             Opcode::CondBr if loops.is_exiting(body, of, latch) => {}
             _ => return Err(odd_latch(of, latch)),
         }
+        let exits = exits(simple);
+        let trips = exits.iter().filter(|exit| exit.is_exact).filter_map(|exit| exit.multiple.try_into().ok()).min();
+        let max = simple.evolution().counts(of).whole.max.and_then(|max| u32::try_from(max).ok()?.checked_add(1));
+        let max_trips = max.into_iter().chain(trips).min();
+        Ok(Self { of, latch, request, exits, trips, max_trips })
+    }
+}
+
+impl Facts {
+    /// Takes time in proportion to the whole nest.
+    pub fn measure(view: &View<'_>, outline: Outline) -> Result<Self, Reason> {
+        let (&Outline { of, request, .. }, body, loops) = (&outline, view.body(), view.loops());
         let blocks = loop_in_reverse_postorder(body, loops, of);
         if let Some(&block) = blocks.iter().find(|&&block| body.is_address_taken(block)) {
             return Err(address_taken(of, block));
@@ -81,11 +109,7 @@ impl Facts {
         }
         let inner = blocks[1..].iter().filter_map(|&block| loops.headed_by(block)).collect();
         let size = code_size(view, &blocks).max(OVERHEAD + 1);
-        let exits = exits(simple);
-        let trips = exits.iter().filter(|exit| exit.is_exact).filter_map(|exit| exit.multiple.try_into().ok()).min();
-        let max = simple.evolution().counts(of).whole.max.and_then(|max| u32::try_from(max).ok()?.checked_add(1));
-        let max_trips = max.into_iter().chain(trips).min();
-        Ok(Self { of, latch, blocks, inner, request, size, call, convergent, exits, trips, max_trips })
+        Ok(Self { outline, blocks, inner, size, call, convergent })
     }
 
     /// The size of the loop with `count` copies of its body.

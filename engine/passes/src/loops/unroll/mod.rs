@@ -24,9 +24,9 @@ use backedge_rewrite::{PassCx, reasons};
 use backedge_targets::Unrolling;
 use strum::{EnumString, VariantNames};
 
-use self::{facts::Facts, plan::Plan};
+use self::plan::Plan;
 use super::induction::SimpleLoop;
-use crate::{Parameter, Setting, Settings};
+use crate::{Parameter, Settings};
 
 reasons! {
     lacks_form(of: Loop, what: &'static str) = "Cannot unroll {of}", "The loop has no {what}.";
@@ -50,50 +50,34 @@ enum Allowed {
     No,
 }
 
-const fn switch(name: &'static str, summary: &'static str) -> Parameter {
-    Parameter { name, summary, default: Setting::choice_of::<Allowed>() }
-}
+const LEVEL: Parameter = Parameter::choice::<Level>(
+    "level",
+    "A fully unrolled loop has to be smaller than 150, or 300 at O3; at Os and Oz it may not grow",
+);
+const PEELING: Parameter =
+    Parameter::flag("peeling", true, "Copy the first trips in front of the loop, if that simplifies the rest");
+const PROFILE_PEELING: Parameter =
+    Parameter::flag("profile-peeling", true, "Peel a loop whose branch weights promise few trips");
+const MOST_TRIPS: Parameter =
+    Parameter::number("full-unroll-max", 1000, "The most trips to unroll fully without a hint");
+const GROWTH: Parameter =
+    Parameter::number("growth", 4000, "How much unrolling in part may add to one function without a hint").own();
+const TOTAL_GROWTH: Parameter = Parameter::number(
+    "total-growth",
+    100_000,
+    "How much unrolling and peeling of every kind may add to one function, even with hints",
+)
+.own();
+const UNROTATED: Parameter =
+    Parameter::flag("unrotated", true, "Also take a loop whose latch does not exit, which LLVM 5 could not").own();
+const PARTIAL: Parameter = Parameter::choice::<Allowed>("partial", "Unroll in part if the trip count is constant");
+const RUNTIME: Parameter =
+    Parameter::choice::<Allowed>("runtime", "Unroll in part if the trip count is known only at run time");
+const UPPER_BOUND: Parameter =
+    Parameter::choice::<Allowed>("upperbound", "Unroll fully if only a maximum of up to 8 trips is known");
 
-const LEVEL: Parameter = Parameter {
-    name: "level",
-    summary: "A fully unrolled loop has to be smaller than 150, or 300 at O3; at Os and Oz it may not grow",
-    default: Setting::choice_of::<Level>(),
-};
-const PEELING: Parameter = Parameter {
-    name: "peeling",
-    summary: "Copy the first trips in front of the loop, if that simplifies the rest",
-    default: Setting::Flag(true),
-};
-const PROFILE_PEELING: Parameter = Parameter {
-    name: "profile-peeling",
-    summary: "Peel a loop whose branch weights promise few trips",
-    default: Setting::Flag(true),
-};
-const MOST_TRIPS: Parameter = Parameter {
-    name: "full-unroll-max",
-    summary: "The most trips to unroll fully without a hint",
-    default: Setting::Number(1000),
-};
-const GROWTH: Parameter = Parameter {
-    name: "growth",
-    summary: "How much unrolling in part may add to one function without a hint",
-    default: Setting::Number(4000),
-};
-const TOTAL_GROWTH: Parameter = Parameter {
-    name: "total-growth",
-    summary: "How much unrolling and peeling of every kind may add to one function, even with hints",
-    default: Setting::Number(100_000),
-};
-const UNROTATED: Parameter = Parameter {
-    name: "unrotated",
-    summary: "Also take a loop whose latch does not exit, which LLVM 5 could not",
-    default: Setting::Flag(true),
-};
-const PARTIAL: Parameter = switch("partial", "Unroll in part if the trip count is constant");
-const RUNTIME: Parameter = switch("runtime", "Unroll in part if the trip count is known only at run time");
-const UPPER_BOUND: Parameter = switch("upperbound", "Unroll fully if only a maximum of up to 8 trips is known");
-
-pub(crate) const FULL_PARAMETERS: &[Parameter] = &[LEVEL, PEELING, MOST_TRIPS, TOTAL_GROWTH];
+/// In `opt`, `loop-unroll-full` takes none.
+pub(crate) const FULL_PARAMETERS: &[Parameter] = &[LEVEL.own(), PEELING.own(), MOST_TRIPS.own(), TOTAL_GROWTH];
 pub(crate) const PARAMETERS: &[Parameter] =
     &[LEVEL, PARTIAL, RUNTIME, UPPER_BOUND, PEELING, PROFILE_PEELING, MOST_TRIPS, GROWTH, TOTAL_GROWTH, UNROTATED];
 
@@ -155,19 +139,17 @@ pub(crate) fn run(cx: &mut PassCx<'_>, of: Loop, settings: &Settings) -> Loop {
 
 fn unroll(cx: &mut PassCx<'_>, of: Loop, policy: &Policy) {
     let Some(mut simple) = SimpleLoop::new(cx, of, lacks_form) else { return };
-    let facts = plan::screen(&mut simple, policy).and_then(|()| Facts::of(&mut simple));
-    let judged = facts.and_then(|facts| Ok((plan::choose(&mut simple, &facts, policy)?, facts)));
-    match judged {
+    match plan::choose(&mut simple, policy) {
         Err(reason) => simple.cx.decline(of, reason),
-        Ok(((Plan::Full(trips), reason), facts)) => {
+        Ok((facts, Plan::Full(trips), reason)) => {
             let inner = copies::unroll_fully(simple.cx, &facts, trips, reason);
             // They have been visited, but their bounds may be constants now.
             inner.into_iter().filter(|_| policy.is_full_only).for_each(|inner| cx.queue_loop(inner));
         }
-        Ok(((Plan::Partial(count), reason), facts)) => copies::unroll_partly(simple.cx, &facts, count, reason),
-        Ok(((Plan::Runtime { count, back_edges }, reason), facts)) => {
+        Ok((facts, Plan::Partial(count), reason)) => copies::unroll_partly(simple.cx, &facts, count, reason),
+        Ok((facts, Plan::Runtime { count, back_edges }, reason)) => {
             remainder::unroll(simple, &facts, count, back_edges, reason)
         }
-        Ok(((Plan::Peel(count), reason), facts)) => copies::peel(simple.cx, &facts, count, reason),
+        Ok((facts, Plan::Peel(count), reason)) => copies::peel(simple.cx, &facts, count, reason),
     }
 }

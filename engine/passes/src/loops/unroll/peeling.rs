@@ -30,7 +30,7 @@ pub(super) fn choose(
     threshold: u32,
 ) -> Option<(u32, Reason)> {
     let (of, most) = (facts.of, (threshold / facts.size).saturating_sub(1).min(MOST_PEELED));
-    (policy.peeling && facts.inner.is_empty() && most > 0).then_some(())?;
+    (most > 0).then_some(())?;
     let by_phi = settling_phi(simple, facts, most).map(|(count, phi)| (count, settles(of, phi, count)));
     let by_test = deciding_test(simple, facts, by_phi.as_ref().map_or(0, |found| found.0), most);
     let by_test = by_test.map(|(count, test)| (count, decides(of, test, count)));
@@ -190,7 +190,7 @@ fn guarded_load(simple: &SimpleLoop<'_, '_>, facts: &Facts) -> Option<Inst> {
         let is_guarded = body.opcode(inst) == Opcode::Load
             && block != facts.of.header
             && view.dominators().dominates(block, facts.latch)
-            && body.operand(inst, 0).as_inst().is_none_or(|address| !simple.holds(address))
+            && !simple.holds(body.operand(inst, 0))
             && !view.memory().can_speculate(inst, simple.entrance());
         let inherited = || body.operands(inst).iter().find_map(|operand| sources.get(&operand.as_inst()?).copied());
         if let Some(load) = is_guarded.then_some(inst).or_else(inherited) {

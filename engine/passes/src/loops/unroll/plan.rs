@@ -1,12 +1,16 @@
 //! Whether to unroll, how, and how far. The first that applies wins: what the hint asks for, unrolling fully, peeling,
 //! and unrolling in part.
 
-use backedge_analysis::{Loop, Property, hint_on};
-use backedge_evolution::{Count, Expr};
-use backedge_ir::{Inst, sym};
-use backedge_rewrite::{Reason, reasons};
+use backedge_analysis::{Loop, Property};
+use backedge_evolution::Expr;
+use backedge_ir::Inst;
+use backedge_rewrite::{Reason, View, reasons};
 
-use super::{Policy, facts::Facts, peeling, request::Request, savings};
+use super::{
+    Policy,
+    facts::{Facts, Outline},
+    peeling, savings,
+};
 use crate::loops::induction::{CHEAP, SimpleLoop};
 
 reasons! {
@@ -75,44 +79,74 @@ impl Plan {
 
 type Verdict = Result<(Plan, Reason), Reason>;
 
-/// The thresholds bound one loop. The copies of a nest are loops again, so without a budget for all, they multiply.
-pub(super) fn choose(simple: &mut SimpleLoop<'_, '_>, facts: &Facts, policy: &Policy) -> Verdict {
-    let (plan, reason) = best(simple, facts, policy)?;
-    let (added, left) = (plan.growth(facts), policy.total_growth.saturating_sub(simple.cx.total_growth));
+/// The ways to unroll that are open to a loop, whatever its size.
+struct Openings {
+    /// The copies that its hint asks for.
+    asked: Option<u32>,
+    /// The trips that unrolling fully would copy.
+    fully: Option<u32>,
+    peeling: bool,
+    in_part: bool,
+}
+
+impl Openings {
+    fn of(view: &View<'_>, &Outline { of, request, trips, max_trips, .. }: &Outline, policy: &Policy) -> Self {
+        let small_bound = max_trips.filter(|&max| trips.is_none() && max <= SMALL_BOUND);
+        let asked = request.count.or(trips.filter(|_| request.full)).or(small_bound.filter(|_| request.enable));
+        Self {
+            asked: asked.map(|count| count.min(max_trips.unwrap_or(count))),
+            fully: trips.or(small_bound.filter(|_| policy.upper_bound)),
+            peeling: policy.peeling && view.loops().children(of).next().is_none(),
+            in_part: !policy.is_full_only,
+        }
+    }
+}
+
+/// Measures the loop only if some way is open, or else each loop of a deep nest would walk all those inside it.
+pub(super) fn choose(simple: &mut SimpleLoop<'_, '_>, policy: &Policy) -> Result<(Facts, Plan, Reason), Reason> {
+    let outline = Outline::of(simple)?;
+    let openings = Openings::of(simple.cx, &outline, policy);
+    if let Openings { asked: None, fully: None, peeling: false, in_part: false } = openings {
+        return Err(lacks_constant_count(simple));
+    }
+    let facts = Facts::measure(simple.cx, outline)?;
+    let (plan, reason) = best(simple, &facts, &openings, policy)?;
+    // The thresholds bound one loop. The copies of a nest are loops again, so without a budget for all, they multiply.
+    let (added, left) = (plan.growth(&facts), policy.total_growth.saturating_sub(simple.cx.total_growth));
     if added > left {
         return Err(outgrown(facts.of, added, left, policy.total_growth));
     }
     simple.cx.total_growth += added;
-    Ok((plan, reason))
+    Ok((facts, plan, reason))
 }
 
-fn best(simple: &mut SimpleLoop<'_, '_>, facts: &Facts, policy: &Policy) -> Verdict {
+fn best(simple: &mut SimpleLoop<'_, '_>, facts: &Facts, openings: &Openings, policy: &Policy) -> Verdict {
     let (of, request) = (facts.of, facts.request);
     if !policy.unrotated && !simple.cx.loops().is_exiting(simple.cx.body(), of, facts.latch) {
         return Err(unrotated(of).for_want_of(Property::Rotated, of));
     }
-    if let Some(verdict) = as_asked(simple, facts, policy) {
+    if let Some(verdict) = openings.asked.and_then(|count| as_asked(simple, facts, policy, count)) {
         return verdict;
     }
-    let is_for_size =
-        policy.is_for_size || simple.cx.function_has(sym::OPTSIZE) || simple.cx.function_has(sym::MINSIZE);
+    let is_for_size = policy.is_for_size || simple.cx.is_for_size();
     let (threshold, boost) = match facts.trips {
         Some(_) if request.is_explicit() => (HINTED_THRESHOLD, 1),
         _ if is_for_size => (facts.size + 1, 1),
         _ => (policy.threshold, MOST_BOOST),
     };
-    let bound = facts.max_trips.filter(|&max| policy.upper_bound && max <= SMALL_BOUND);
-    let refusal = match facts.trips.or(bound) {
+    let refusal = match openings.fully {
         Some(trips) => match fully(simple, facts, policy, trips, [threshold, boost]) {
             Ok(reason) => return Ok((Plan::Full(facts.max_trips.unwrap_or(trips)), reason)),
             Err(reason) => reason,
         },
         None => lacks_constant_count(simple),
     };
-    if let Some((count, reason)) = peeling::choose(simple, facts, policy, threshold) {
+    if openings.peeling
+        && let Some((count, reason)) = peeling::choose(simple, facts, policy, threshold)
+    {
         return Ok((Plan::Peel(count), reason));
     }
-    if policy.is_full_only {
+    if !openings.in_part {
         return Err(refusal);
     }
     if is_for_size && !request.is_explicit() {
@@ -133,28 +167,8 @@ fn lacks_constant_count(simple: &mut SimpleLoop<'_, '_>) -> Reason {
     if is_countable { not_constant(of) } else { not_constant(of).for_want_of(Property::Countable, of) }
 }
 
-/// Refuses an outer loop that only a constant count could get unrolled, without measuring the whole nest inside it.
-pub(super) fn screen(simple: &mut SimpleLoop<'_, '_>, policy: &Policy) -> Result<(), Reason> {
-    let (of, view) = (simple.of, &**simple.cx);
-    let request = Request::read(view.context(), hint_on(view.context(), view.body(), simple.latch));
-    if !policy.is_full_only || request.is_explicit() || request.forbids || view.loops().children(of).next().is_none() {
-        return Ok(());
-    }
-    let mut evolution = simple.evolution();
-    let counts = evolution.counts(of);
-    let is_constant = |count: &Count| count.exact.is_ok_and(|count| evolution.as_constant(count).is_some());
-    let is_small = policy.upper_bound && counts.whole.max.is_some_and(|max| max < SMALL_BOUND.into());
-    if is_small || counts.exits.iter().any(|(_, count)| is_constant(count)) {
-        return Ok(());
-    }
-    Err(lacks_constant_count(simple))
-}
-
-fn as_asked(simple: &mut SimpleLoop<'_, '_>, facts: &Facts, policy: &Policy) -> Option<Verdict> {
-    let (of, request) = (facts.of, facts.request);
-    let small_bound = facts.max_trips.filter(|&max| request.enable && facts.trips.is_none() && max <= SMALL_BOUND);
-    let count = request.count.or(facts.trips.filter(|_| request.full)).or(small_bound)?;
-    let count = count.min(facts.max_trips.unwrap_or(count));
+fn as_asked(simple: &mut SimpleLoop<'_, '_>, facts: &Facts, policy: &Policy, count: u32) -> Option<Verdict> {
+    let of = facts.of;
     if facts.size_with(count) >= HINTED_THRESHOLD {
         simple.cx.decline(of, too_large(of, count, facts.size_with(count), HINTED_THRESHOLD));
         return None;

@@ -1,11 +1,11 @@
 //! The tests for whose outcomes a loop could be copied.
 
-use backedge_analysis::{Loop, LoopHint, decode_hints, loop_hint};
+use backedge_analysis::Loop;
 use backedge_ir::{Inst, Opcode, Type, Value};
 use backedge_rewrite::View;
 
 use super::{
-    invariants::{Terms, condition_of, is_invariant},
+    invariants::{Terms, condition_of},
     unchanged_memory::{self, Reloaded},
 };
 
@@ -55,7 +55,7 @@ pub(super) fn collect(view: &mut View<'_>, of: Loop) -> Vec<Candidate> {
     let mut candidates: Vec<_> =
         choices.into_iter().filter_map(|inst| Some(Candidate { inst, known: known(view, of, inst)? })).collect();
     let first = view.body().terminator(of.header);
-    if candidates.iter().all(|candidate| candidate.inst != first) && !has_hint(view, of, "unswitch.partial.disable") {
+    if candidates.iter().all(|candidate| candidate.inst != first) && !view.has_hint(of, "unswitch.partial.disable") {
         candidates.extend(
             unchanged_memory::find(view, of)
                 .map(|reloaded| Candidate { inst: first, known: Known::WhileUnwritten(reloaded) }),
@@ -66,13 +66,8 @@ pub(super) fn collect(view: &mut View<'_>, of: Loop) -> Vec<Candidate> {
 
 fn known(view: &mut View<'_>, of: Loop, inst: Inst) -> Option<Known> {
     let test = Some(condition_of(view, inst)).filter(|test| test.as_const().is_none())?;
-    if is_invariant(view, of, test) {
+    if !view.is_in_loop(of, test) {
         return Some(Known::Wholly(test));
     }
     Terms::of(view, of, test).filter(|_| view.body().opcode(inst) != Opcode::Switch).map(Known::ByTerms)
-}
-
-pub(super) fn has_hint(view: &View<'_>, of: Loop, name: &str) -> bool {
-    let LoopHint::Whole(node) = loop_hint(view.context(), view.body(), view.loops(), of) else { return false };
-    decode_hints(view.context(), node).any(|hint| hint.name == name)
 }

@@ -1,12 +1,12 @@
 //! Which test to copy the loop for, if any is worth it.
 
 use backedge_analysis::{Loop, irreducible_cycles};
-use backedge_ir::{Block, Inst, Opcode, Value, sym};
+use backedge_ir::{Block, Inst, Opcode, Value};
 use backedge_rewrite::{Reason, View, reasons};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    candidates::{Candidate, Known, has_hint},
+    candidates::{Candidate, Known},
     is_entered_only_from,
 };
 use crate::copying::why_unique;
@@ -68,10 +68,8 @@ fn judge_copying(view: &View<'_>, of: Loop, test: Value, may_copy: bool) -> Resu
         () if view.target().has_divergent_branches() => {
             Some("threads in lockstep would run both copies on this target")
         }
-        () if view.function_has(sym::OPTSIZE) || view.function_has(sym::MINSIZE) => {
-            Some("the function is optimised for size")
-        }
-        () if has_hint(view, of, "unswitch.nontrivial.disable") => Some("its hint forbids that"),
+        () if view.is_for_size() => Some("the function is optimised for size"),
+        () if view.has_hint(of, "unswitch.nontrivial.disable") => Some("its hint forbids that"),
         () => holds_cycle().then_some("it holds an irreducible cycle"),
     };
     if let Some(why) = objection {

@@ -17,10 +17,6 @@ pub(super) struct Terms {
     pub settles_to: bool,
 }
 
-pub(super) fn is_invariant(view: &View<'_>, of: Loop, value: Value) -> bool {
-    value.as_inst().is_none_or(|inst| !view.loops().contains(of, view.body().block_of(inst)))
-}
-
 /// What a branch, switch or select tests, behind any `select %c, true, false`.
 pub(super) fn condition_of(view: &View<'_>, inst: Inst) -> Value {
     let body = view.body();
@@ -44,7 +40,7 @@ impl Terms {
         let (mut values, mut seen, mut done) = (SmallVec::new(), vec![root], 0);
         while let Some(&inst) = seen.get(done).filter(|_| done < LARGEST) {
             for side in sides(view, inst, is_and).into_iter().flatten().filter(|side| side.as_const().is_none()) {
-                if !is_invariant(view, of, side) {
+                if view.is_in_loop(of, side) {
                     seen.extend(side.as_inst().filter(|inst| !seen.contains(inst)));
                 } else if !values.contains(&side) {
                     values.push(side);

@@ -15,32 +15,25 @@ use backedge_ir::{Block, Edge};
 use backedge_rewrite::{Derived, Editor, PassCx, View, reasons};
 
 use super::simplify::dedicate_exits;
-use crate::{Parameter, Setting, Settings};
+use crate::{Parameter, Settings};
 
 reasons! {
     not_simplified(of: Loop, lacking: &'static str) = "Cannot unswitch {of}", "It has no {lacking}.";
 }
 
-const TRIVIAL: Parameter = Parameter {
-    name: "trivial",
-    summary: "Hoist tests that only decide whether to leave the loop",
-    default: Setting::Flag(true),
-};
+const TRIVIAL: Parameter = Parameter::flag("trivial", true, "Hoist tests that only decide whether to leave the loop");
 
-const NONTRIVIAL: Parameter = Parameter {
-    name: "nontrivial",
-    summary: "Copy the loop for each outcome of a test",
-    default: Setting::Flag(false),
-};
+const NONTRIVIAL: Parameter = Parameter::flag("nontrivial", false, "Copy the loop for each outcome of a test");
 
 const THRESHOLD: Parameter =
-    Parameter { name: "threshold", summary: "Copies have to cost less than this", default: Setting::Number(50) };
+    Parameter::number("threshold", 50, "Copies have to cost less than this").by_option("unswitch-threshold");
 
-const FOLD_BRANCHES: Parameter = Parameter {
-    name: "fold-branches",
-    summary: "Fold the decided branch in each copy. LLVM 5 left it there, testing a constant",
-    default: Setting::Flag(true),
-};
+const FOLD_BRANCHES: Parameter = Parameter::flag(
+    "fold-branches",
+    true,
+    "Fold the decided branch in each copy. LLVM 5 left it there, testing a constant",
+)
+.own();
 
 pub(crate) const PARAMETERS: &[Parameter] = &[TRIVIAL, NONTRIVIAL, THRESHOLD, FOLD_BRANCHES];
 

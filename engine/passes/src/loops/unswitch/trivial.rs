@@ -6,7 +6,7 @@ use backedge_rewrite::{Derived, Editor, PassCx, View, reasons};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    invariants::{Terms, assume_in, condition_of, is_invariant},
+    invariants::{Terms, assume_in, condition_of},
     make_room, restore_exits,
 };
 use crate::loops::lcssa;
@@ -42,7 +42,7 @@ fn hoist(cx: &mut PassCx<'_>, of: Loop, block: Block) -> bool {
     }
     let is_exit = |to: Block| {
         let is_dead_end = is_switch && body.opcode(body.first_non_phi(to)) == Opcode::Unreachable;
-        let is_passed_in = |phi| body.incoming_from(phi, block).is_some_and(|input| is_invariant(cx, of, input));
+        let is_passed_in = |phi| body.incoming_from(phi, block).is_some_and(|input| !cx.is_in_loop(of, input));
         !cx.loops().contains(of, to) && !is_dead_end && body.phis(to).all(is_passed_in)
     };
     let leaves: Vec<_> = body.successors(block).map(is_exit).collect();
@@ -50,7 +50,7 @@ fn hoist(cx: &mut PassCx<'_>, of: Loop, block: Block) -> bool {
     if test.as_const().is_some() || !leaves.contains(&true) {
         return false;
     }
-    let terms = if is_invariant(cx, of, test) {
+    let terms = if !cx.is_in_loop(of, test) {
         None
     } else {
         let Some(terms) = Terms::of(cx, of, test).filter(|terms| !is_switch && terms.settles_to == leaves[0]) else {

@@ -5,8 +5,6 @@ use backedge_ir::{Block, Edge, Inst, Opcode, Position, Value};
 use backedge_rewrite::{Derived, Editor, View};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::invariants::is_invariant;
-
 /// How many instructions the test may have, and how many writes are asked about.
 const LARGEST_TEST: usize = 32;
 const MOST_WRITES: usize = 100;
@@ -28,11 +26,8 @@ pub(super) fn find(view: &View<'_>, of: Loop) -> Option<Reloaded> {
     }
     let (mut needed, mut done) = (vec![test], 0);
     while let Some(&inst) = needed.get(done) {
-        for operand in body
-            .operands(inst)
-            .iter()
-            .filter(|&&operand| !is_invariant(view, of, operand))
-            .filter_map(|it| it.as_inst())
+        for operand in
+            body.operands(inst).iter().filter(|&&operand| view.is_in_loop(of, operand)).filter_map(|it| it.as_inst())
         {
             let is_plain_load = body.opcode(operand) == Opcode::Load && memory.is_plain(operand);
             if !is_plain_load && body.opcode(operand) != Opcode::GetElementPtr || needed.len() == LARGEST_TEST {

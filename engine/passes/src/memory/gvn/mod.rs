@@ -16,7 +16,7 @@ mod translation;
 
 use backedge_analysis::reverse_postorder;
 use backedge_ir::{Block, Edge, Inst, Intrinsic, Opcode, Value};
-use backedge_rewrite::{Derived, PassCx, Reason, Site, reasons};
+use backedge_rewrite::{PassCx, Reason, reasons};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -24,7 +24,8 @@ use smallvec::SmallVec;
 use self::numbering::Numbering;
 use super::{expression::is_expression, reuse};
 use crate::{
-    Parameter, Setting, Settings,
+    Parameter, Settings,
+    cfg::break_critical_edges,
     cfg::simplify::merge,
     scalar::{dce, instsimplify},
 };
@@ -39,16 +40,14 @@ reasons! {
     twin_phi(phi: Inst, twin: Inst) = "Replace {phi} with {twin}", "The two phis take the same value from every predecessor.";
 }
 
-const fn flag(name: &'static str, default: bool, summary: &'static str) -> Parameter {
-    Parameter { name, summary, default: Setting::Flag(default) }
-}
-
-const PRE: Parameter = flag("pre", true, "Copy a computation to the one predecessor that lacks it");
-const LOAD_PRE: Parameter = flag("load-pre", true, "Copy a load to the one predecessor that lacks its value");
+const PRE: Parameter = Parameter::flag("pre", true, "Copy a computation to the one predecessor that lacks it");
+const LOAD_PRE: Parameter =
+    Parameter::flag("load-pre", true, "Copy a load to the one predecessor that lacks its value");
 const SPLIT_BACKEDGE: Parameter =
-    flag("split-backedge-load-pre", false, "Split a loop's back edge to make room for such a load");
-const MEMDEP: Parameter = flag("memdep", true, "Remove loads, and calls that read memory");
-const MEMORYSSA: Parameter = flag("memoryssa", false, "The same as memdep, for which LLVM has a second analysis");
+    Parameter::flag("split-backedge-load-pre", false, "Split a loop's back edge to make room for such a load");
+const MEMDEP: Parameter = Parameter::flag("memdep", true, "Remove loads, and calls that read memory");
+const MEMORYSSA: Parameter =
+    Parameter::flag("memoryssa", false, "The same as memdep, for which LLVM has a second analysis");
 
 pub(crate) const PARAMETERS: &[Parameter] = &[PRE, LOAD_PRE, SPLIT_BACKEDGE, MEMDEP, MEMORYSSA];
 
@@ -182,12 +181,10 @@ impl Gvn<'_, '_> {
         body.opcode(body.terminator(edge.from)) != Opcode::IndirectBr && body.pad(body.target(edge)).is_none()
     }
 
-    /// Splits a critical edge in a step of its own.
+    /// Splits a critical edge, and ranks the new block.
     fn split(&mut self, edge: Edge, reason: Reason) -> Block {
-        let (from, to) = (edge.from, self.cx.body().target(edge));
-        let name = Derived::CriticalEdge(from.into(), to.into());
-        let between = self.cx.apply(Site::Edge(from, to), reason, |edit| edit.split_edge(edge, name));
-        self.rank[between] = self.rank[from];
+        let between = break_critical_edges::split_because(self.cx, edge, reason);
+        self.rank[between] = self.rank[edge.from];
         between
     }
 }

@@ -6,7 +6,7 @@ use backedge_ir::{Block, Const, Detail, Edge, Inst, Opcode, Value, sym};
 use backedge_rewrite::View;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Licm, has_hint};
+use super::Licm;
 use crate::memory::may_stop;
 
 /// How many blocks may lie between the header and a block that is sure to run.
@@ -51,7 +51,7 @@ impl Licm<'_, '_> {
         let is_finite = |inner| {
             self.cx.function_has(sym::MUSTPROGRESS)
                 || self.cx.function_has(sym::WILLRETURN)
-                || has_hint(self.cx, inner, "mustprogress")
+                || self.cx.has_hint(inner, "mustprogress")
         };
         let leads_on = |from: Block| {
             let stays = |(edge, to): (Edge, Block)| {

@@ -12,13 +12,13 @@ mod promote;
 mod regroup;
 mod sink;
 
-use backedge_analysis::{Loop, LoopHint, Property, decode_hints, loop_hint};
+use backedge_analysis::{Loop, Property};
 use backedge_ir::{Block, Value, sym};
 use backedge_rewrite::{PassCx, View, reasons};
 use rustc_hash::FxHashSet;
 
 use self::{accesses::Accesses, certainty::Certainty};
-use crate::{Parameter, Setting, Settings};
+use crate::{Parameter, Settings};
 
 reasons! {
     disabled(of: Loop) = "Leave {of} alone", "The loop carries the hint llvm.licm.disable.";
@@ -27,11 +27,8 @@ reasons! {
         "Other code branches to its exit {exit} too, so nothing can be sunk or stored there.";
 }
 
-const SPECULATION: Parameter = Parameter {
-    name: "allowspeculation",
-    summary: "Also hoist what the loop may never run, if that is harmless",
-    default: Setting::Flag(true),
-};
+const SPECULATION: Parameter =
+    Parameter::flag("allowspeculation", true, "Also hoist what the loop may never run, if that is harmless");
 
 pub(crate) const PARAMETERS: &[Parameter] = &[SPECULATION];
 
@@ -46,7 +43,7 @@ struct Licm<'run, 'a> {
 }
 
 pub(crate) fn run(cx: &mut PassCx<'_>, of: Loop, settings: &Settings) -> Loop {
-    if has_hint(cx, of, "llvm.licm.disable") {
+    if cx.has_hint(of, "llvm.licm.disable") {
         cx.decline(of, disabled(of));
         return of;
     }
@@ -68,11 +65,6 @@ pub(crate) fn run(cx: &mut PassCx<'_>, of: Loop, settings: &Settings) -> Loop {
     blocks.into_iter().for_each(|block| licm.hoist_from(block, preheader));
     licm.promote_all(preheader);
     of
-}
-
-fn has_hint(view: &View<'_>, of: Loop, name: &str) -> bool {
-    let LoopHint::Whole(node) = loop_hint(view.context(), view.body(), view.loops(), of) else { return false };
-    decode_hints(view.context(), node).any(|hint| hint.name == name)
 }
 
 /// The blocks of `of` that are in no inner loop, each after those that dominate it. The inner loops have had their turn.
@@ -112,6 +104,6 @@ impl Licm<'_, '_> {
     }
 
     fn is_invariant(&self, value: Value) -> bool {
-        value.as_inst().is_none_or(|inst| !self.contains(self.cx.body().block_of(inst)))
+        !self.cx.is_in_loop(self.of, value)
     }
 }

@@ -1,11 +1,11 @@
 //! Makes a `memset` of neighbouring stores of one byte, and a `memcpy` of a load and store of an aggregate.
 
-use backedge_ir::{Const, ConstKind, Context, Inst, Int, Opcode, Type, TypeData, Value};
+use backedge_ir::{Inst, Int, Opcode, Type, TypeData, Value};
 use backedge_memory::Address;
 use backedge_rewrite::{PassCx, View, reasons};
 
 use super::{Aligned, BUDGET, byte_count, emit_transfer, is_unwritten};
-use crate::memory::may_stop;
+use crate::{instructions::repeated_byte, memory::may_stop};
 
 reasons! {
     one_fill(count: usize, pointer: Value, bytes: usize) = "Merge {count} writes into a memset", "Together they fill the {bytes} bytes at {pointer} with one byte.";
@@ -31,7 +31,7 @@ pub(super) fn visit(cx: &mut PassCx<'_>, write: Inst) {
     }
     let Some((byte, origin, size)) = as_fill(cx, write) else { return };
     let (mut fills, last) = following_fills(cx, Fill { inst: write, start: 0, end: size }, byte, &origin);
-    fills.sort_by_key(|fill| fill.start);
+    tiny_sort::stable::sort_by_key(&mut fills, |fill| fill.start);
     let mut rest = &fills[..];
     while let [first, ..] = *rest {
         let mut end = first.end;
@@ -83,22 +83,6 @@ fn as_fill(view: &View<'_>, inst: Inst) -> Option<(u8, Address, i64)> {
     };
     let (byte, written) = (repeated_byte(view.context(), value.as_const()?)?, memory.written(inst)?);
     Some((byte, written.address, i32::try_from(written.extent.bytes()?).ok()?.into()))
-}
-
-fn repeated_byte(context: &Context, constant: Const) -> Option<u8> {
-    match &context[constant].kind {
-        ConstKind::Int(bits) if bits.width() % 8 == 0 => backedge_ir::all_the_same(bits.to_le_bytes().into_iter()),
-        ConstKind::Int(_) => None,
-        // In other address spaces a null pointer need not be all zeros.
-        _ if matches!(
-            context[context[constant].ty],
-            TypeData::Target { .. } | TypeData::Ptr { address_space: 1.. }
-        ) =>
-        {
-            None
-        }
-        _ => context.is_zero(constant).then_some(0),
-    }
 }
 
 fn copy_aggregate(cx: &mut PassCx<'_>, store: Inst) -> Option<()> {

@@ -43,7 +43,7 @@ fn choices(view: &View<'_>, slot: Inst) -> Vec<Inst> {
             }
         }
     }
-    found.sort_unstable();
+    tiny_sort::unstable::sort(&mut found);
     found.dedup();
     found
 }

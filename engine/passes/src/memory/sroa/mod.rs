@@ -12,22 +12,15 @@ use backedge_ir::{Inst, Opcode};
 use backedge_rewrite::{PassCx, reasons};
 
 use self::{pieces::pieces, slices::Slices};
-use crate::{Parameter, Setting, Settings, scalar::mem2reg};
+use crate::{Parameter, Settings, scalar::mem2reg};
 
 reasons! {
     separable(slot: Inst, count: usize) = "Split {slot}", "It is only accessed at constant offsets, so each part that is read can be a variable of its own. There are {count}.";
 }
 
-const MODIFY_CFG: Parameter = Parameter {
-    name: "modify-cfg",
-    summary: "Accepted as in LLVM; the graph is never changed",
-    default: Setting::Flag(false),
-};
-const PRESERVE_CFG: Parameter = Parameter {
-    name: "preserve-cfg",
-    summary: "Accepted as in LLVM; the graph is never changed",
-    default: Setting::Flag(false),
-};
+const MODIFY_CFG: Parameter = Parameter::flag("modify-cfg", false, "Accepted as in LLVM; the graph is never changed");
+const PRESERVE_CFG: Parameter =
+    Parameter::flag("preserve-cfg", false, "Accepted as in LLVM; the graph is never changed");
 
 pub(crate) const PARAMETERS: &[Parameter] = &[MODIFY_CFG, PRESERVE_CFG];
 
@@ -37,14 +30,14 @@ const MOST_ROUNDS: usize = 12;
 pub(crate) fn run(cx: &mut PassCx<'_>, _: &Settings) {
     let body = cx.body();
     let slots = body.insts(body.entry()).filter(|&inst| body.opcode(inst) == Opcode::Alloca).collect();
-    let mut slots = mem2reg::promote_all(cx, slots);
+    let mut slots = mem2reg::promote_all(cx, slots, mem2reg::Start::Last);
     for _ in 0..MOST_ROUNDS {
         let steps = cx.step_count();
         slots = slots.into_iter().flat_map(|slot| split(cx, slot)).collect();
         if cx.step_count() == steps {
             break;
         }
-        slots = mem2reg::promote_all(cx, slots);
+        slots = mem2reg::promote_all(cx, slots, mem2reg::Start::Last);
     }
     for slot in slots {
         if let Err(reason) = Slices::of(cx, slot) {

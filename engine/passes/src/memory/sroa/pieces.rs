@@ -58,7 +58,7 @@ pub(super) fn pieces(context: &mut Context, slices: &Slices) -> Vec<Piece> {
 /// Every place where an access begins or ends, except inside one that cannot be pieced together.
 fn cuts(context: &Context, slices: &Slices) -> Vec<u64> {
     let mut cuts: Vec<_> = slices.accesses.iter().flat_map(|access| [access.bytes.start, access.bytes.end]).collect();
-    cuts.sort_unstable();
+    tiny_sort::unstable::sort(&mut cuts);
     cuts.dedup();
     let mut is_allowed = vec![true; cuts.len()];
     for access in &slices.accesses {

@@ -12,7 +12,7 @@ use super::{
     pieces::Piece,
     slices::{Role, Slice, Slices},
 };
-use crate::memory::forwarding::Builder;
+use crate::{instructions::plain_access, memory::forwarding::Builder};
 
 /// An address, and what is known of its alignment.
 #[derive(Clone, Copy)]
@@ -57,27 +57,11 @@ impl Place {
     }
 
     pub fn load(self, edit: &mut Editor<'_, '_>, ty: Type, before: Inst) -> Value {
-        edit.emit(InstData { detail: self.detail(), ..InstData::new(Opcode::Load, ty) }, &[self.pointer], "", before)
-            .into()
+        edit.emit(plain_access(Opcode::Load, ty, self.align), &[self.pointer], "", before).into()
     }
 
     pub fn store(self, edit: &mut Editor<'_, '_>, value: Value, before: Inst) {
-        edit.emit(
-            InstData { detail: self.detail(), ..InstData::new(Opcode::Store, Type::VOID) },
-            &[value, self.pointer],
-            "",
-            before,
-        );
-    }
-
-    fn detail(self) -> Detail {
-        Detail::Access(Access {
-            align: self.align,
-            ordering: None,
-            failure_ordering: None,
-            operation: None,
-            scope: sym::EMPTY,
-        })
+        edit.emit(plain_access(Opcode::Store, Type::VOID, self.align), &[value, self.pointer], "", before);
     }
 }
 

@@ -78,7 +78,7 @@ impl Slices {
             }
         }
         // A copy within the slot is found from both ends, and could not be cut at both at once.
-        slices.accesses.sort_unstable_by_key(|access| access.user);
+        tiny_sort::stable::sort_by_key(&mut slices.accesses, |access| access.user);
         match slices.accesses.windows(2).find(|pair| pair[0].user == pair[1].user) {
             Some(pair) => Err(unknown_offset(slot, pair[0].user)),
             None => Ok(slices),

@@ -3,7 +3,7 @@
 use backedge_ir::{Detail, Flags, Inst, InstData, Int, IntPredicate, Intrinsic, Opcode, Position, Value};
 use backedge_rewrite::{Derived, Editor, reasons};
 use backedge_semantics::fold_operation;
-use backedge_simplify::{Range, checked_operation};
+use backedge_simplify::{Range, checked_operation, saturating_operation};
 
 use super::Propagator;
 use crate::scalar::freeze::frozen;
@@ -161,9 +161,10 @@ impl Propagator<'_, '_> {
                 return (!self.operand_range(call, 1)?.sign()?)
                     .then(|| self.replace(call, first, idle(call, first)))?;
             }
-            UaddSat | SaddSat => return self.unchecked(call, Opcode::Add, intrinsic == SaddSat),
-            UsubSat | SsubSat => return self.unchecked(call, Opcode::Sub, intrinsic == SsubSat),
-            _ => return checked_operation(intrinsic).and_then(|(opcode, signed)| self.unchecked(call, opcode, signed)),
+            _ => {
+                let (opcode, signed) = saturating_operation(intrinsic).or(checked_operation(intrinsic))?;
+                return self.unchecked(call, opcode, signed);
+            }
         };
         let (left, right) = self.both_ranges(call, 1)?;
         let wins = |one: &Range, other| one.compared_with(order, other) == Some(true);

@@ -75,6 +75,12 @@ impl Accesses {
         self.in_order.iter().copied().filter(|&access| body.opcode(access) == Opcode::Store)
     }
 
+    /// Whether it has a single store, or is accessed in one block only.
+    pub fn is_simple(&self, body: &Body) -> bool {
+        let block_of = |&access: &Inst| body.block_of(access);
+        self.in_order.first().map(block_of) == self.in_order.last().map(block_of) || self.only_store(body).is_some()
+    }
+
     pub fn only_store(&self, body: &Body) -> Option<Inst> {
         let mut stores = self.stores(body);
         stores.next().filter(|_| stores.next().is_none())

@@ -3,6 +3,8 @@
 mod accesses;
 mod debug;
 
+use std::collections::VecDeque;
+
 use backedge_ir::{Detail, Inst, Opcode, Use, Value};
 use backedge_rewrite::{Definitions, Derived, Editor, PassCx, View, reasons};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -20,30 +22,57 @@ reasons! {
 pub(crate) fn run(cx: &mut PassCx<'_>, _: &Settings) {
     let body = cx.body();
     let slots = body.insts(body.entry()).filter(|&inst| body.opcode(inst) == Opcode::Alloca).collect();
-    for slot in promote_all(cx, slots) {
+    for slot in promote_all(cx, slots, Start::First) {
         if let Err(reason) = Accesses::of(cx, slot) {
             cx.decline(slot, reason);
         }
     }
 }
 
-/// Promotes those of `slots` that can be, and gives back the others.
-pub(crate) fn promote_all(cx: &mut PassCx<'_>, mut slots: Vec<Inst>) -> Vec<Inst> {
-    let mut phis = Vec::new();
+/// The end of the list of slots at which the order of their phis starts.
+#[derive(Clone, Copy)]
+pub(crate) enum Start {
+    First,
+    Last,
+}
+
+/// Promotes those of `slots` that can be, the simple ones first, and gives back the others.
+pub(crate) fn promote_all(cx: &mut PassCx<'_>, mut slots: Vec<Inst>, start: Start) -> Vec<Inst> {
+    let (mut phis, mut row) = (Vec::new(), VecDeque::new());
     // Promoting a slot that held the address of another can free that one too.
     loop {
         let count = slots.len();
         slots.retain(|&slot| {
             let Ok(accesses) = Accesses::of(cx, slot) else { return true };
-            let reason = if accesses.has_loads(cx.body()) { promotable(slot) } else { unread(slot) };
-            phis.extend(cx.apply(slot, reason, |edit| promote(edit, &accesses)));
+            let mut waiting = Some(accesses);
+            if let Some(simple) = waiting.take_if(|accesses| accesses.is_simple(cx.body())) {
+                phis.extend(promote_in_step(cx, &simple));
+            }
+            match start {
+                Start::First => row.push_back(waiting),
+                Start::Last => row.push_front(waiting),
+            }
             false
         });
+        // In opt's output, the phis of a block stand as if the gap of each simple slot were filled from the far end.
+        let mut is_gap = false;
+        while let Some(waiting) = if is_gap { row.pop_back() } else { row.pop_front() } {
+            is_gap = waiting.is_none();
+            if let Some(accesses) = waiting {
+                phis.extend(promote_in_step(cx, &accesses));
+            }
+        }
         remove_needless_phis(cx, &mut phis);
         if slots.len() == count {
             return slots;
         }
     }
+}
+
+fn promote_in_step(cx: &mut PassCx<'_>, accesses: &Accesses) -> Vec<Inst> {
+    let slot = accesses.slot;
+    let reason = if accesses.has_loads(cx.body()) { promotable(slot) } else { unread(slot) };
+    cx.apply(slot, reason, |edit| promote(edit, accesses))
 }
 
 fn promote(edit: &mut Editor<'_, '_>, accesses: &Accesses) -> Vec<Inst> {
