@@ -14,6 +14,8 @@ pub struct Dominators {
     tree: Tree,
     /// Set if a cycle can be entered at two blocks. An edit that mends the last such cycle may leave it set.
     maybe_irreducible: bool,
+    /// How many blocks have been in regions that were [worth mending](Self::is_worth_mending).
+    mended: usize,
 }
 
 impl Dominators {
@@ -26,7 +28,7 @@ impl Dominators {
             |block| body.predecessors(block),
         );
         let maybe_irreducible = retreating.into_iter().any(|(from, to)| !tree.is_ancestor(to, from));
-        Self { tree, maybe_irreducible }
+        Self { tree, maybe_irreducible, mended: 0 }
     }
 
     /// Whether a path leads from the entry to `block`.

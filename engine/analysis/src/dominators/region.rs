@@ -1,4 +1,4 @@
-//! Finding the dominators of one region again, for a [`Follower`](crate::Follower).
+//! Finding the dominators of one [`Region`](crate::Region) again.
 
 use std::iter::{once, successors};
 
@@ -7,9 +7,15 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
 
 use super::{Dominators, semi_nca};
-use crate::follower::Blocks;
+use crate::region::{Blocks, Region};
 
 impl Dominators {
+    /// False once mending has cost as much as starting afresh, which is free if nobody asks for the result.
+    pub fn is_worth_mending(&mut self, body: &Body, region: &Region) -> bool {
+        self.mended += region.blocks().len();
+        self.mended <= body.block_id_limit()
+    }
+
     /// Gives the reachable blocks of `region`, each after its dominators, or `None`, with nothing changed, if an edge
     /// out of the region has come into or gone out of use.
     pub(crate) fn recompute_region(&mut self, body: &Body, top: Block, region: &Blocks) -> Option<Vec<Block>> {

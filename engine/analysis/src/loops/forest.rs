@@ -6,7 +6,7 @@ use backedge_ir::{Block, Body};
 use cranelift_entity::{EntitySet, SecondaryMap, packed_option::PackedOption};
 
 use super::exits::KnownExits;
-use crate::{Dominators, follower::Blocks, tree::Tree};
+use crate::{Dominators, region::Blocks, tree::Tree};
 
 /// A natural loop. It is known by its header, so rotating it gives it another name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -233,7 +233,7 @@ impl LoopForest {
         }
     }
 
-    /// Sorts a [`Follower`](crate::Follower)'s `region` into loops afresh. `reachable` has dominators first.
+    /// Sorts the blocks of a [`Region`](crate::Region) into loops afresh. `reachable` has dominators first.
     pub(crate) fn recompute_region(
         &mut self,
         body: &Body,

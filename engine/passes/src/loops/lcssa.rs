@@ -36,15 +36,20 @@ pub(crate) fn surroundings(view: &View<'_>, of: Loop) -> Vec<Block> {
     if view.dominators().maybe_irreducible() {
         return view.body().blocks().collect();
     }
-    view.loops().around(of.header).last().into_iter().flat_map(|outermost| view.loops().blocks(outermost)).collect()
+    outermost_blocks(view, of)
 }
 
-/// As [`surroundings`], when only the back edge of `of` goes. Nothing moves if its latch can go on to the loop around.
+/// As [`surroundings`], when only the back edge of `of` goes, which changes no dominator. Nothing moves if its latch
+/// can go on to the loop around.
 pub(crate) fn surroundings_of_back_edge(view: &View<'_>, of: Loop) -> Vec<Block> {
     let (body, loops) = (view.body(), view.loops());
     let goes_on = |to: Block| !loops.contains(of, to) && loops.parent(of).is_none_or(|it| loops.contains(it, to));
     let is_harmless = loops.single_latch(body, of).is_some_and(|latch| body.successors(latch).any(goes_on));
-    if is_harmless && !view.dominators().maybe_irreducible() { Vec::new() } else { surroundings(view, of) }
+    if is_harmless { Vec::new() } else { outermost_blocks(view, of) }
+}
+
+fn outermost_blocks(view: &View<'_>, of: Loop) -> Vec<Block> {
+    view.loops().around(of.header).last().into_iter().flat_map(|outermost| view.loops().blocks(outermost)).collect()
 }
 
 /// Closes the values of `blocks` again, in a step of a loop pass that has changed which loops they are in.

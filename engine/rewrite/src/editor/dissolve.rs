@@ -35,8 +35,7 @@ impl Editor<'_, '_> {
         let branch = self.body.terminator(block);
         let successor = self.body.unique_successor(block).expect("the block ends in a br");
         let sources: SmallVec<[_; 4]> = self.body.predecessors(block).collect();
-        let hints =
-            self.watch_hints_for_removal(sources.iter().copied().chain([block])).with_header_moved(block, successor);
+        let hints = self.watch_hints_for_bypass(block, successor);
         if self.cx.log.is_some() && sources.iter().any(|&from| self.dominators().is_back_edge(from, block)) {
             self.mark(Mark::HeaderMoved { from: block, to: successor });
         }
@@ -55,8 +54,13 @@ impl Editor<'_, '_> {
         for inst in self.body.insts_and_debug_records(block).collect::<SmallVec<[_; 8]>>() {
             self.discard(inst);
         }
-        if self.dominators.get().is_some_and(|dominators| dominators.maybe_irreducible()) {
-            // If the block was an entry of an irreducible cycle, that may now be a loop.
+        // If the block was an entry of an irreducible cycle, an edge into it may now close a loop.
+        if let Some(dominators) = self.dominators.get().filter(|dominators| dominators.maybe_irreducible())
+            && !dominators.dominates(successor, block)
+            && sources
+                .iter()
+                .any(|&from| dominators.is_back_edge(from, successor) && !dominators.dominates(block, from))
+        {
             self.loops.take();
         }
         self.finish_dissolving(block, successor);

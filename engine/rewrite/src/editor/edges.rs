@@ -1,5 +1,6 @@
 //! Changing where a block goes.
 
+use backedge_analysis::Region;
 use backedge_ir::{Block, Edge, Inst, InstData, Opcode, Position, Type, Use, Value, sym};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -39,7 +40,8 @@ impl Editor<'_, '_> {
             let poison = self.poison_like(terminator);
             self.replace_uses(terminator, poison);
         }
-        self.change_edges(block, operands, input, &mut |edit| {
+        let targets: Targets = operands.iter().filter_map(|operand| operand.as_block()).collect();
+        self.change_edges(block, &targets, input, &mut |edit| {
             let InstData { location, attachments, .. } = edit.body[terminator];
             let hint = edit.context.attached(attachments, sym::LLVM_LOOP).map(|hint| (sym::LLVM_LOOP, hint));
             let attachments = edit.context.attachments(hint.as_slice());
@@ -52,21 +54,17 @@ impl Editor<'_, '_> {
     /// Leads `edge` to `target`, with its weight. `input` is as for [`set_terminator`](Self::set_terminator).
     pub fn redirect(&mut self, edge: Edge, target: Block, mut input: impl FnMut(&View<'_>, Inst) -> Value) {
         let Use { user, index } = self.body.edge_operand(edge);
-        self.change_edges(edge.from, &[target.into()], &mut input, &mut |edit| edit.write_operand(user, index, target));
+        let targets = self.body.edges_from(edge.from).map(|(other, to)| if other == edge { target } else { to });
+        self.change_edges(edge.from, &targets.collect::<Targets>(), &mut input, &mut |edit| {
+            edit.write_operand(user, index, target)
+        });
     }
 
-    /// `change` writes `operands`. The phis of a block that loses its last predecessor are erased.
-    fn change_edges(
-        &mut self,
-        block: Block,
-        operands: &[Value],
-        input: PhiInput<'_>,
-        change: &mut dyn FnMut(&mut Self),
-    ) {
-        let hints = self.watch_hints_around(block, operands.iter().filter_map(|operand| operand.as_block()));
+    /// `change` gives `block` the successors `new`. The phis of a block that loses its last predecessor are erased.
+    fn change_edges(&mut self, block: Block, new: &[Block], input: PhiInput<'_>, change: &mut dyn FnMut(&mut Self)) {
+        let hints = self.watch_hints_around(block, new);
         let old: Targets = self.body.successors(block).collect();
         change(self);
-        let new: Targets = self.body.successors(block).collect();
         let mut counts = FxHashMap::<Block, [usize; 2]>::default();
         old.iter().for_each(|&to| counts.entry(to).or_default()[0] += 1);
         new.iter().for_each(|&to| counts.entry(to).or_default()[1] += 1);
@@ -105,8 +103,7 @@ impl Editor<'_, '_> {
         if !dominators.is_reachable(from) || added.is_empty() && removed.is_empty() {
             return Some(());
         }
-        // The blocks of an irreducible cycle vouch for each other, so updating them one by one can stop short.
-        if dominators.maybe_irreducible() || removed.len() > 1 {
+        if removed.len() > 1 {
             return None;
         }
         if !added.is_empty() {
@@ -116,8 +113,15 @@ impl Editor<'_, '_> {
             };
             let leads_to_all = |block: Block| added.iter().all(|&to| body.successors(block).any(|next| next == to));
             old.iter().find(|&&skipped| leads_to_all(skipped) && !is_header(skipped))?;
-            added.iter().for_each(|&to| dominators.added_shortcut(body, to));
         }
+        // The blocks of an irreducible cycle vouch for each other, so updating them one by one can stop short.
+        if dominators.maybe_irreducible() {
+            let region = Region::of_rerouting(body, dominators, from, removed.first().copied(), added);
+            let is_mended =
+                dominators.is_worth_mending(body, &region) && region.mend(body, dominators, view.loops.get_mut());
+            return is_mended.then_some(());
+        }
+        added.iter().for_each(|&to| dominators.added_shortcut(body, to));
         for &to in removed {
             let lost = dominators.removed_edge(body, from, to);
             view.loops.get_mut().into_iter().for_each(|loops| loops.removed_edge(body, dominators, from, to, &lost));

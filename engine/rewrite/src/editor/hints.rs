@@ -3,9 +3,9 @@
 //! A hint that was on a loop's latches before an operation is on all of that loop's latches after it, and on nothing
 //! else. If that cannot be, the step is marked. A hint that is on no latch stays on its branch for as long as that lives.
 
-use backedge_analysis::{headers_of_latch, hint_on};
+use backedge_analysis::{Region, headers_of_latch, hint_on};
 use backedge_ir::{Block, Meta, sym};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Editor;
@@ -98,24 +98,41 @@ impl Editor<'_, '_> {
         )
     }
 
-    /// For an operation that changes where `block` goes. It may become one more latch of any of `targets`, so a latch
+    /// For an operation that gives `block` the successors `new`. It may become one more latch of any of them, so a latch
     /// that each has already is watched too.
-    pub(super) fn watch_hints_around(&self, block: Block, targets: impl Iterator<Item = Block>) -> WatchedHints {
+    pub(super) fn watch_hints_around(&self, block: Block, new: &[Block]) -> WatchedHints {
         if !self.has_hints() {
             return WatchedHints(Vec::new());
         }
-        let dominators = self.dominators();
-        let headers = targets.filter(|&target| dominators.is_back_edge(block, target));
-        let latches = headers
-            .filter_map(|header| self.body.predecessors(header).find(|&from| dominators.is_back_edge(from, header)));
-        self.watch_hints_for_removal(latches.chain([block]))
+        let headers = new.iter().copied().filter(|&target| self.dominators().is_back_edge(block, target));
+        let latches = headers.filter_map(|header| self.first_latch(header));
+        self.watch_hints(latches.chain([block]).chain(self.may_become_latches(block, new)))
     }
 
-    /// For an operation that takes an edge or a block away. That can turn an edge of an irreducible cycle anywhere
-    /// into a new back edge of a loop that has a hint.
-    pub(super) fn watch_hints_for_removal(&self, blocks: impl IntoIterator<Item = Block>) -> WatchedHints {
-        let everywhere = (self.has_hints() && self.dominators().maybe_irreducible()).then(|| self.body.blocks());
-        self.watch_hints(blocks.into_iter().chain(everywhere.into_iter().flatten()))
+    /// For [bypassing](Self::bypass) `block`. In an irreducible cycle, its predecessors can become latches of `successor`.
+    pub(super) fn watch_hints_for_bypass(&self, block: Block, successor: Block) -> WatchedHints {
+        let is_at_risk = self.has_hints() && self.dominators().maybe_irreducible();
+        let latch = is_at_risk.then(|| self.first_latch(successor)).flatten();
+        self.watch_hints(self.body.predecessors(block).chain([block]).chain(latch)).with_header_moved(block, successor)
+    }
+
+    fn first_latch(&self, header: Block) -> Option<Block> {
+        self.body.predecessors(header).find(|&from| self.dominators().is_back_edge(from, header))
+    }
+
+    /// Taking an edge away can turn an edge of an irreducible cycle into a new back edge of a loop that has a hint.
+    fn may_become_latches(&self, block: Block, new: &[Block]) -> Vec<Block> {
+        if !self.dominators().maybe_irreducible() || !self.dominators().is_reachable(block) {
+            return Vec::new();
+        }
+        let kept: FxHashSet<_> = new.iter().copied().collect();
+        let mut removed = self.body.successors(block).filter(|to| !kept.contains(to));
+        let Some(first) = removed.next() else { return Vec::new() };
+        if removed.all(|other| other == first) {
+            Region::of_rerouting(self.body, self.dominators(), block, Some(first), new).blocks().collect()
+        } else {
+            self.body.blocks().collect()
+        }
     }
 
     /// Puts the watched hints where they belong, now that the edges and the dominators are final.
