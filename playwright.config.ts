@@ -17,6 +17,7 @@ export default defineConfig({
     baseURL: site,
     viewport: { width: 1440, height: 900 },
     serviceWorkers: "block", // Each test would copy the whole site. offline.spec.ts allows them.
+    reducedMotion: "reduce", // Without a GPU, each glide is costly. The tests of graphs and of stepping keep it.
     launchOptions: { executablePath: process.env.CHROMIUM || undefined },
   },
   webServer: { command: `node --import tsx e2e/serve.ts ${site}`, url: site },

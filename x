@@ -62,7 +62,7 @@ build() {
 }
 
 find_browser() {
-  CHROMIUM=${CHROMIUM:-$(command -v chromium || true)}
+  CHROMIUM=${CHROMIUM:-$(command -v chromium-headless-shell || command -v chromium || true)}
   FIREFOX=${FIREFOX:-$(command -v firefox-esr || command -v firefox || true)}
   export CHROMIUM FIREFOX
   [ -n "$CHROMIUM" ] || run npx playwright install --only-shell chromium

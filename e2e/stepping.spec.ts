@@ -1,6 +1,7 @@
 import { expect, type Locator } from "@playwright/test";
 import { test } from "./playground";
 
+test.use({ reducedMotion: "no-preference" });
 test.beforeEach(({ app }) => app.open());
 
 test("the page opens on a split back edge, and says what it broke", async ({ app }) => {
