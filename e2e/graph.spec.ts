@@ -33,6 +33,7 @@ function recordGlides(page: Page) {
   });
 }
 
+test.use({ reducedMotion: "no-preference" });
 test.beforeEach(({ app }) => app.open());
 
 test("a large function opens on the change, and a neighbour opens at a click", async ({ app, page }) => {
@@ -188,4 +189,34 @@ test("names with <, & and quotes stay text in the page and in every export", asy
   const png = await exported(app, "Both graphs", "PNG");
   expect(png.toString("latin1", 1, 4)).toBe("PNG");
   expect(png.readUInt32BE(16)).toBeGreaterThan(800);
+});
+
+test("blocks that steps and edits have patched are as if they were drawn afresh", async ({ app, page }) => {
+  const blocks = () =>
+    page.locator(".viewport .block").evaluateAll((blocks) => {
+      const describe = (element: Element) => {
+        const attributes = [...element.attributes].map(({ name, value }) => `${name}=${value}`);
+        return `${element.tagName} ${attributes.sort()} ${element.textContent}`;
+      };
+      return blocks.map((block) => [block, ...block.querySelectorAll("*")].map(describe));
+    });
+  const expectFresh = async () => {
+    const patched = await blocks();
+    await app.view("Diff");
+    await app.view("Graph");
+    expect(patched).toEqual(await blocks());
+  };
+  await page.emulateMedia({ reducedMotion: "reduce" });
+  await page.setViewportSize({ width: 1900, height: 1400 });
+  await app.paste(UNSWITCH, "break-crit-edges,loop-rotate");
+  await app.press("Go to the input");
+  const row = await app.after.locator(".row", { hasText: "%more =" }).elementHandle();
+  // A new first instruction gives all the others new ids.
+  await app.paste(UNSWITCH.replace("entry:", "entry:\n  %first = add i32 %n, 1"));
+  expect(await row?.evaluate((row) => row.isConnected)).toBe(true);
+  await expectFresh();
+  for (const button of ["Next step", "Go to the end"]) {
+    await app.press(button);
+    await expectFresh();
+  }
 });

@@ -1,9 +1,9 @@
 import { Chart } from "./chart";
 import type { Rectangle } from "./geometry";
+import { parse, patchBlock, SVG, update } from "./markup";
 import { arrive, depart, type Passage } from "./motion";
 import { layersOf, marks } from "./signals";
 
-const SVG = "http://www.w3.org/2000/svg";
 const ID = /data-id="([^"]+)"/;
 const LABEL = /aria-label="([^"]+)"/;
 const PLACE = / transform="([^"]+)"/;
@@ -68,11 +68,15 @@ export class Drawing {
       const area = isCurrent(piece) ? kept : needed;
       return area && this.chart.reaches(piece.id, area);
     });
-    const fresh = parse(wanted.filter((piece) => !isCurrent(piece)));
-    for (const element of fresh) this.markWithin(element);
+    // Only blocks have a place. Styling and laying out their text is most of a step's time, so they are patched.
+    const isKept = (piece: Piece) => isCurrent(piece) || (piece.place && old.has(piece.id));
+    const fresh = parse(wanted.map((piece) => (isKept(piece) ? "" : piece.markup)).join(""));
     this.mounted = new Map();
     for (const piece of wanted) {
-      const element = (isCurrent(piece) ? old.get(piece.id)?.element : fresh.shift()) as SVGElement;
+      const had = isKept(piece) ? old.get(piece.id) : undefined;
+      const element = had?.element ?? (fresh.shift() as SVGElement);
+      if (had && !isCurrent(piece)) patchBlock(element, had.markup, piece.markup);
+      if (!isCurrent(piece)) this.markWithin(element);
       if (piece.place) update(element, "transform", piece.place);
       this.mounted.set(piece.id, { ...piece, element });
     }
@@ -94,7 +98,7 @@ export class Drawing {
   /** A piece as an element, which need not be in the page. */
   element(id: string): SVGElement | undefined {
     const piece = this.pieces.get(id);
-    return this.mounted.get(id)?.element ?? (piece && parse([piece])[0]);
+    return this.mounted.get(id)?.element ?? (piece && parse(piece.markup)[0]);
   }
 
   /** Brings `data-marks` up to date. */
@@ -112,15 +116,4 @@ export class Drawing {
       else element.removeAttribute("data-marks");
     }
   }
-}
-
-function parse(pieces: Piece[]): SVGElement[] {
-  const holder = document.createElementNS(SVG, "g");
-  holder.innerHTML = pieces.map((piece) => piece.markup).join("");
-  return [...holder.children] as SVGElement[];
-}
-
-/** Setting an attribute to what it is still costs a layout. */
-function update(element: Element, name: string, value: string): void {
-  if (element.getAttribute(name) !== value) element.setAttribute(name, value);
 }
