@@ -2,6 +2,7 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, type Plugin } from "esbuild";
+import { writeFonts } from "./fonts";
 import { seal } from "./seal";
 
 const site = process.env.TRUNK_STAGING_DIR;
@@ -28,6 +29,7 @@ await Promise.all([
   build({ ...options, entryPoints: ["web/ts/page.ts"], format: "esm", plugins: [bindings] }),
   build({ ...options, entryPoints: ["web/ts/start-worker.ts"], format: "iife", plugins: [bindings] }),
   build({ ...options, entryPoints: ["static/site.css"], external: ["*.woff2"] }),
+  writeFonts(site),
 ]);
 rmSync(pageBindings);
 rmSync(workerBindings);

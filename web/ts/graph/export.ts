@@ -36,7 +36,7 @@ async function fontFace(family: string, file: string): Promise<string> {
     (response) => response.blob(),
     () => undefined,
   );
-  return font ? `@font-face{font-family:"${family}";font-weight:100 900;src:url(${await dataUrl(font)})}` : "";
+  return font ? `@font-face{font-family:"${family}";font-weight:400 700;src:url(${await dataUrl(font)})}` : "";
 }
 
 function dataUrl(blob: Blob): Promise<string> {
