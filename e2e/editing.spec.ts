@@ -19,6 +19,28 @@ test("an error is marked in place, and goes when it is fixed", async ({ app, pag
   await expect(page.locator(".cm-lintRange-error")).toBeHidden();
 });
 
+test("an edit is drawn without a pause in typing, but an error waits for one", async ({ app, page }) => {
+  await page.clock.install({ time: 0 });
+  await page.reload();
+  await app.paste(BROKEN.replace("%nope", "1"), "verify");
+  await page.clock.pauseAt(600_000);
+  await app.editor.fill(BROKEN.replace("%nope", "2"));
+  await expect(app.after).toContainText("%y = add i32 %x, 2");
+
+  const worker = page.workers()[0];
+  const asked = await worker?.evaluateHandle(() => ({
+    done: new Promise((resolve) =>
+      addEventListener("message", ({ data }) => new TextDecoder().decode(data).includes("%nope") && resolve(true)),
+    ),
+  }));
+  await app.editor.fill(BROKEN);
+  await asked?.evaluate(({ done }) => done);
+  await page.clock.runFor(200);
+  await expect(app.alert).toBeHidden();
+  await page.clock.runFor(200);
+  await expect(app.alert).toContainText("Line 2, column 20");
+});
+
 test("IR that reads but does not verify is refused at its line", async ({ app }) => {
   await app.paste("define i32 @f() {\n  %a = add i32 %b, 1\n  %b = add i32 1, 1\n  ret i32 %a\n}\n");
   await expect(app.alert).toContainText("Line 2");

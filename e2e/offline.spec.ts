@@ -80,7 +80,7 @@ test("each tab keeps to its own build when another is deployed", async ({ app, h
   const devtools = await context.newCDPSession(app.page);
   await devtools.send("ServiceWorker.enable");
   await devtools.send("ServiceWorker.stopAllWorkers");
-  await app.page.workers()[0]?.evaluate(() => postMessage({ Panicked: "on purpose" }));
+  await app.page.workers()[0]?.evaluate(() => postMessage("on purpose"));
   const restarted = app.page.waitForEvent("worker");
   await app.press("Try again");
   expect((await restarted).url()).toContain(first.folder);

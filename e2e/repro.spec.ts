@@ -15,8 +15,9 @@ async function stallReducer(app: Playground): Promise<void> {
   await app.page.evaluate(() => {
     const post = Worker.prototype.postMessage;
     let advances = 0;
-    Worker.prototype.postMessage = function (this: Worker, message: unknown) {
-      if (!JSON.stringify(message).includes("Advance") || advances++ === 0) post.call(this, message);
+    Worker.prototype.postMessage = function (this: Worker, message: Uint8Array) {
+      // A request to go on holds nothing but its two tags.
+      if (message.length > 2 || advances++ === 0) post.call(this, message);
     };
   });
 }

@@ -8,7 +8,7 @@ async function sabotage(page: Page, fault: string): Promise<void> {
   await page.route("**/start-worker.js*", async (route) => {
     const response = await route.fetch();
     const trap = `addEventListener("message", (event) => {
-      if (!JSON.stringify(event.data).includes("; trouble")) return;
+      if (!new TextDecoder().decode(event.data).includes("; trouble")) return;
       event.stopImmediatePropagation();
       console.log("sabotaged");
       ${fault}
@@ -18,7 +18,7 @@ async function sabotage(page: Page, fault: string): Promise<void> {
 }
 
 const crashes = {
-  "a panic": `postMessage({ Panicked: "on purpose" });`,
+  "a panic": `postMessage("on purpose");`,
   "a trap": `throw new WebAssembly.RuntimeError("on purpose");`,
 };
 for (const [name, fault] of Object.entries(crashes)) {

@@ -50,7 +50,7 @@ function policy(boot: string): string {
   return [
     "default-src 'none'",
     `script-src 'self' 'wasm-unsafe-eval' ${allow(boot)}`,
-    "worker-src 'self' blob:", // See `workerUrl`.
+    "worker-src 'self' blob:", // See ts/workers.ts.
     "connect-src 'self'",
     `style-src 'self' ${allow(graphStyle.replace(/\r?\n/g, ""))} ${allow("")}`, // See editor-styles.ts for the last.
     "style-src-attr 'unsafe-inline'", // Yew sets sizes and depths through the attribute.

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { Chart } from "../../web/ts/graph/chart";
 import { holds } from "../../web/ts/graph/geometry";
+import { open } from "./steps";
 
 const RUNS = 7;
 const GRAPHVIZ_RUNS = 2;
@@ -14,36 +15,39 @@ declare const wasm_bindgen: {
   lay_out(nodes: Int32Array, edges: Int32Array, regions: Int32Array): number;
 };
 
-/** The least time from asking a worker that remembers no layout to having its picture. */
+/** Opens a shape, and gives the least time from asking a worker that remembers no layout to having its picture. */
 export async function timePicture(page: Page, ir: string): Promise<{ time: number; chart: Chart }> {
-  const { time, chart } = await page.evaluate(
-    async ({ ir, runs }) => {
-      const worker = new Worker(
-        new URL("start-worker.js", document.querySelector<HTMLLinkElement>("[rel=icon]")?.href),
-      );
-      const reply = () =>
-        new Promise<MessageEvent>((resolve) => worker.addEventListener("message", resolve, { once: true }));
-      const ask = async (request: object) => {
-        worker.postMessage(request);
-        return (await reply()).data;
-      };
-      const target = { triple: "", cpu: "", features: "" };
+  // Requests are bytes that only the page can write, so they are overheard and made again.
+  const overheard = await page.evaluateHandle(() => {
+    const requests: Uint8Array[] = [];
+    const post = Worker.prototype.postMessage;
+    Worker.prototype.postMessage = function (this: Worker, request: Uint8Array) {
+      requests.push(request);
+      post.call(this, request);
+    };
+    return requests;
+  });
+  await open(page, ir, "verify");
+  const { time, chart } = await overheard.evaluate(async (requests, runs) => {
+    const text = (bytes: Uint8Array) => new TextDecoder().decode(bytes);
+    const [run, show] = requests.slice(requests.findLastIndex((request) => text(request).includes("@kernel(")));
+    const worker = new Worker(new URL("start-worker.js", document.querySelector<HTMLLinkElement>("[rel=icon]")?.href));
+    const reply = () =>
+      new Promise<MessageEvent>((resolve) => worker.addEventListener("message", resolve, { once: true }));
+    await reply();
+    let [time, chart] = [Infinity, ""];
+    for (let turn = 0; turn < runs; turn++) {
+      worker.postMessage(run);
       await reply();
-      let [time, chart] = [Infinity, ""];
-      for (let run = 0; run < runs; run++) {
-        await ask({ Run: { case: { ir, pipeline: "verify", target, function: "kernel" } } });
-        const start = performance.now();
-        const { Shown } = await ask({
-          Show: { cursor: { step: 0, decline: 0 }, view: "Graph", lens: { scope: "Whole" } },
-        });
-        time = Math.min(time, performance.now() - start);
-        chart = Shown.drawing.Graph.charts[1];
-      }
-      worker.terminate();
-      return { time, chart };
-    },
-    { ir, runs: RUNS },
-  );
+      const start = performance.now();
+      worker.postMessage(show);
+      const { data } = await reply();
+      time = Math.min(time, performance.now() - start);
+      chart = text(data).match(/\{"blocks":[^}]*\}/g)?.[1] ?? "";
+    }
+    worker.terminate();
+    return { time, chart };
+  }, RUNS);
   return { time, chart: new Chart(chart) };
 }
 

@@ -7,13 +7,15 @@ import { chromium, type Page } from "@playwright/test";
 import sirv from "sirv";
 import { timeGraphviz, timeLayout, timePicture } from "./layout";
 import { timeLog } from "./logs";
-import { open, timeSteps } from "./steps";
+import { timeSteps } from "./steps";
+import { typing } from "./typing";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     shapes: { type: "string", default: "../shared/workloads/shapes.py" },
     presses: { type: "string", default: "100" },
+    programs: { type: "string" },
     log: { type: "string", default: "e2e/fixtures/logs/clang-print-changed.txt" },
   },
 });
@@ -31,7 +33,6 @@ const parts: Record<string, (fresh: () => Promise<Page>) => Promise<void>> = {
       const ours = await timeLayout(page, chart);
       // Graphviz takes minutes over the others.
       const theirs = name.startsWith("random") ? await timeGraphviz(page, chart) : undefined;
-      await open(page, ir, "verify");
       const rival = theirs ? [ms(theirs), `${(theirs / ours).toFixed(0)}x`] : ["not run", ""];
       row(name, chart.blocks.length, ms(time), ms(ours), ...rival);
     }
@@ -50,6 +51,8 @@ const parts: Record<string, (fresh: () => Promise<Page>) => Promise<void>> = {
       }
     }
   },
+
+  typing: (fresh) => typing(fresh, { shape, programs: values.programs, presses: Number(values.presses) / 5 }),
 
   async logs(fresh) {
     row("Log", "Wall time", "CPU time");

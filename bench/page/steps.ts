@@ -15,14 +15,15 @@ export interface Time {
   work: number;
 }
 
-/** Opens the function `@kernel` of a shape, and waits until it is drawn. */
-export async function open(page: Page, ir: string, pipeline: string): Promise<void> {
+/** Opens a function, by default that of a shape, and waits until it is drawn. */
+export async function open(page: Page, ir: string, pipeline: string, name = "kernel"): Promise<void> {
   await page.getByRole("textbox", { name: "Pipeline" }).fill(pipeline);
   const file = { name: "shape.ll", mimeType: "text/plain", buffer: Buffer.from(ir) };
   await page.locator("input[type=file]").first().setInputFiles(file);
   const picker = page.getByRole("combobox", { name: "Function" });
-  await picker.selectOption({ label: (await picker.locator("option", { hasText: "@kernel" }).textContent()) ?? "" });
-  await page.locator('svg.cfg[aria-label$="@kernel"] .block').first().waitFor();
+  const option = picker.locator("option", { hasText: new RegExp(`^@${name}\\b`) });
+  await picker.selectOption({ label: (await option.textContent()) ?? "" });
+  await page.locator(`svg.cfg[aria-label$="@${name}"] .block`).first().waitFor();
 }
 
 export async function timeSteps(page: Page, ir: string, isWhole: boolean, presses: number): Promise<Time[]> {
@@ -37,7 +38,7 @@ export async function timeSteps(page: Page, ir: string, isWhole: boolean, presse
     await slider.blur();
     await page.waitForTimeout(3 * PAUSE_MS);
     for (let press = 0; press < length; press++) {
-      const watch = await page.evaluateHandle(watchNextStep);
+      const watch = await page.evaluateHandle(watchNextPicture);
       await page.keyboard.press("ArrowRight");
       times.push(await watch.evaluate(({ time }) => time));
       await page.waitForTimeout(PAUSE_MS);
@@ -47,7 +48,7 @@ export async function timeSteps(page: Page, ir: string, isWhole: boolean, presse
 }
 
 /** Runs in the page. */
-function watchNextStep(): { time: Promise<Time> } {
+export function watchNextPicture(): { time: Promise<Time> } {
   const time = new Promise<Time>((resolve) => {
     let pressed = 0;
     addEventListener("keydown", (event) => (pressed = event.timeStamp), { capture: true, once: true });

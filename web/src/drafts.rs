@@ -7,8 +7,9 @@ use std::cell::RefCell;
 
 use backedge_link::Caption;
 use backedge_protocol::Case;
-use gloo::storage::{LocalStorage, SessionStorage, Storage};
 use serde::{Deserialize, Serialize};
+
+use crate::storage::{LOCAL, SESSION, Storage};
 
 const KEY_PREFIX: &str = "backedge.draft.";
 /// Starts the id of a case that was only opened. It is kept for its tab alone, and takes no draft's place.
@@ -59,9 +60,10 @@ impl Draft {
     }
 }
 
-/// Browsers can forbid storage, and gloo takes it for granted. A frame in somebody's page leaves it alone.
-pub fn storage() -> Option<web_sys::Storage> {
-    gloo::utils::window().local_storage().ok()?.filter(|_| !crate::address::is_embedded())
+/// A stored draft, read no further than its version.
+#[derive(Deserialize)]
+struct Head {
+    version: Version,
 }
 
 fn key(id: &str) -> String {
@@ -72,36 +74,44 @@ pub fn load(id: &str) -> Option<Draft> {
     if id.starts_with(UNSTORED) {
         return IN_MEMORY.with_borrow(|all| all.iter().find(|it| it.0.version.id == id).map(|it| it.0.clone()));
     }
-    storage()?;
-    if id.starts_with(VISITED) { SessionStorage::get(key(id)).ok() } else { LocalStorage::get(key(id)).ok() }
+    if id.starts_with(VISITED) { SESSION } else { LOCAL }.get(&key(id))
 }
 
 /// Keeps a case that is too long for the address bar, so that it survives a reload. `None` if there is no room.
 pub fn keep_visited(case: &Case, caption: &Caption) -> Option<Version> {
-    storage().filter(|_| case.ir.len() <= MOST_BYTES)?;
     let saved_at = js_sys::Date::now();
     let version = Version { id: format!("{VISITED}{saved_at}"), saved_at };
     let draft = Draft { version, case: case.clone(), caption: caption.clone() };
-    SessionStorage::set(key(&draft.version.id), &draft).ok()?;
-    Some(draft.version)
+    store(SESSION, &draft).then_some(draft.version)
 }
 
-/// Every draft, the newest first.
-pub fn all() -> Vec<Draft> {
-    let mut drafts: Vec<_> = IN_MEMORY.with_borrow(|all| all.iter().map(|it| it.0.clone()).collect());
-    if let Some(storage) = storage() {
-        let keys = (0..LocalStorage::length()).filter_map(|index| storage.key(index).ok()?);
-        drafts.extend(keys.filter_map(|key| load(key.strip_prefix(KEY_PREFIX)?)));
-    }
-    drafts.sort_by(|a, b| b.version.saved_at.total_cmp(&a.version.saved_at));
-    drafts
+fn store(storage: Storage, draft: &Draft) -> bool {
+    draft.case.ir.len() <= MOST_BYTES && storage.set(&key(&draft.version.id), draft)
+}
+
+fn stored_version(key: &str) -> Option<Version> {
+    LOCAL.get(key).map(|Head { version }| version)
+}
+
+/// Those of every draft, the newest first.
+fn versions() -> Vec<Version> {
+    let mut versions: Vec<_> = IN_MEMORY.with_borrow(|all| all.iter().map(|it| it.0.version.clone()).collect());
+    versions
+        .extend(LOCAL.keys().iter().filter(|key| key.starts_with(KEY_PREFIX)).filter_map(|key| stored_version(key)));
+    tiny_sort::stable::sort_by(&mut versions, |a, b| b.saved_at.total_cmp(&a.saved_at));
+    versions
+}
+
+/// Every draft, the newest first. Each is read only when its turn comes.
+pub fn all() -> impl Iterator<Item = Draft> {
+    versions().into_iter().filter_map(|version| load(&version.id))
 }
 
 pub fn delete(id: &str) {
     if id.starts_with(UNSTORED) {
         IN_MEMORY.with_borrow_mut(|all| all.retain(|it| it.0.version.id != id));
     } else {
-        LocalStorage::delete(key(id));
+        LOCAL.remove(&key(id));
     }
 }
 
@@ -109,16 +119,16 @@ pub fn delete(id: &str) {
 pub fn save(previous: Option<&Version>, case: &Case, caption: &Caption, saved_at: f64) -> Version {
     let ours = previous
         .filter(|version| version.is_stored() && !version.id.starts_with(VISITED))
-        .filter(|&version| load(&version.id).is_some_and(|stored| stored.version == *version));
+        .filter(|&version| stored_version(&key(&version.id)).as_ref() == Some(version));
     let new_id = (js_sys::Date::now() as u64).to_string();
     let id = ours.map_or(&new_id, |version| &version.id).clone();
     let mut draft = Draft { version: Version { id, saved_at }, case: case.clone(), caption: caption.clone() };
     let unstored = previous.filter(|version| !version.is_stored());
     unstored.iter().for_each(|version| delete(&version.id));
 
-    if storage().is_some() && case.ir.len() <= MOST_BYTES && LocalStorage::set(key(&draft.version.id), &draft).is_ok() {
+    if store(LOCAL, &draft) {
         if ours.is_none() {
-            let others = all().into_iter().map(|it| it.version).filter(|it| it.is_stored() && *it != draft.version);
+            let others = versions().into_iter().filter(|it| it.is_stored() && *it != draft.version);
             others.skip(MOST_DRAFTS - 1).for_each(|oldest| delete(&oldest.id));
         }
         return draft.version;

@@ -1,9 +1,10 @@
 //! The worker, seen from the page: one request at a time, under a watchdog.
 
-use backedge_protocol::{Reply, Request};
+use backedge_protocol::{Reply, Request, wire};
 use gloo::events::EventListener;
 use gloo::timers::callback::Timeout;
-use wasm_bindgen::JsCast;
+use js_sys::{Array, Uint8Array};
+use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{ErrorEvent, MessageEvent, Worker};
 use yew::Callback;
 
@@ -38,7 +39,7 @@ pub struct Engine {
 
 impl Engine {
     pub fn start(on_answer: Callback<Answer>) -> Result<Self, String> {
-        let worker = Worker::new(&widgets::worker_url()).map_err(|_| "The browser refused to start it.")?;
+        let worker = widgets::start_worker().map_err(|_| "The browser refused to start it.")?;
         let (on_message, on_error) = (on_answer.clone(), on_answer.clone());
         let listeners = [
             EventListener::new(&worker, "message", move |event| on_message.emit(read(event.unchecked_ref()))),
@@ -64,10 +65,10 @@ impl Engine {
 
     /// `slices` of a file go with the request as they are, for the worker to read.
     pub fn send(&mut self, request: &Request, slices: Option<[web_sys::Blob; 2]>) {
-        let message = serde_wasm_bindgen::to_value(request).expect("requests hold only strings and small numbers");
-        let message =
-            slices.map_or(message.clone(), |[head, slice]| js_sys::Array::of3(&message, &head, &slice).into());
-        self.worker.post_message(&message).expect("requests are plain data");
+        let bytes = Uint8Array::from(&wire::encode(request)[..]);
+        let message: JsValue =
+            slices.map_or(bytes.clone().into(), |[head, slice]| Array::of3(&bytes, &head, &slice).into());
+        self.worker.post_message_with_transfer(&message, &Array::of1(&bytes.buffer())).expect("bytes can be posted");
         self.phase = Phase::Working;
         self.allow(ANSWER_SECONDS);
     }
@@ -99,6 +100,13 @@ impl Drop for Engine {
     }
 }
 
+/// A worker that panics says why, as text.
 fn read(message: &MessageEvent) -> Answer {
-    serde_wasm_bindgen::from_value(message.data()).map_err(|error| format!("Its answer could not be read: {error}"))
+    let message = message.data();
+    match message.as_string() {
+        Some(panic) => Err(format!("It crashed: {panic}")),
+        None => {
+            wire::decode(&message.unchecked_into::<Uint8Array>().to_vec()).ok_or("Its answer could not be read.".into())
+        }
+    }
 }

@@ -14,6 +14,7 @@ mod looking;
 mod preferences;
 mod running;
 mod state;
+mod storage;
 mod widgets;
 
 fn main() {

@@ -2,10 +2,10 @@
 
 use backedge_link::Mode;
 use backedge_protocol::Spelling;
-use gloo::storage::{LocalStorage, Storage};
 use serde::{Deserialize, Serialize};
 
-use crate::{address, drafts};
+use crate::address;
+use crate::storage::LOCAL;
 
 const KEY: &str = "backedge.preferences";
 
@@ -55,7 +55,7 @@ pub enum Prefer {
 
 impl Preferences {
     pub fn load() -> Self {
-        let mut preferences: Self = drafts::storage().and_then(|_| LocalStorage::get(KEY).ok()).unwrap_or_default();
+        let mut preferences: Self = LOCAL.get(KEY).unwrap_or_default();
         preferences.set_mode(address::mode());
         preferences
     }
@@ -76,9 +76,7 @@ impl Preferences {
             Prefer::Toggle(panel) => self.show(panel, !self.shows(panel)),
         }
         // Without room for them, they still hold until the page is closed.
-        if drafts::storage().is_some() {
-            LocalStorage::set(KEY, *self).ok();
-        }
+        LOCAL.set(KEY, self);
     }
 
     pub fn shows(&self, panel: Panel) -> bool {

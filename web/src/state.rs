@@ -212,8 +212,8 @@ impl State {
         self.asked_scene = None;
     }
 
-    /// While the user `is_stepping`, work that nobody has asked for waits, as it would hold up the next step.
-    pub fn next_request(&mut self, is_stepping: bool) -> Option<Request> {
+    /// While the user `is_amid_keys`, work that nobody has asked for waits.
+    pub fn next_request(&mut self, is_amid_keys: bool) -> Option<Request> {
         let request = match self.progress {
             Progress::Edited => {
                 self.progress = Progress::Running;
@@ -228,7 +228,7 @@ impl State {
                 .or_else(|| self.missing_scene())
                 .or_else(|| self.missing_rows())
                 .or_else(|| self.exploring.next_question(self.cursor).map(Request::Explore))
-                .or_else(|| self.background_work().filter(|_| !is_stepping)),
+                .or_else(|| self.background_work().filter(|_| !is_amid_keys)),
             _ => None,
         };
         self.asked_check = matches!(request, Some(Request::Check(_)));

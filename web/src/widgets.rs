@@ -1,21 +1,28 @@
 //! The parts of the page that are written in TypeScript, under `web/ts`.
 
 use wasm_bindgen::prelude::*;
-use web_sys::Element;
+use web_sys::{Element, Worker};
 
 #[wasm_bindgen(raw_module = "./widgets.js")]
 extern "C" {
     /// The address of one of this build's files.
     #[wasm_bindgen(js_name = siteUrl)]
     pub fn site_url(path: &str) -> String;
-    #[wasm_bindgen(js_name = workerUrl)]
-    pub fn worker_url() -> String;
+    #[wasm_bindgen(js_name = startWorker, catch)]
+    pub fn start_worker() -> Result<Worker, JsValue>;
     #[wasm_bindgen(js_name = divertPastes)]
     pub fn divert_pastes(longest: u32, head: u32, wants: &JsValue, open: &JsValue);
     #[wasm_bindgen(js_name = fillScreen)]
     pub fn fill_screen(is_on: bool);
     pub fn download(name: &str, text: &str);
     pub async fn copy(text: &str) -> JsValue;
+
+    #[wasm_bindgen(js_name = readStored)]
+    pub fn read_stored(area: &str, key: &str) -> JsValue;
+    #[wasm_bindgen(js_name = writeStored)]
+    pub fn write_stored(area: &str, key: &str, value: &JsValue) -> bool;
+    #[wasm_bindgen(js_name = storedKeys)]
+    pub fn stored_keys(area: &str) -> Vec<String>;
 
     #[wasm_bindgen(js_name = fetchText, catch)]
     pub async fn fetch_text(path: &str) -> Result<JsValue, JsValue>;

@@ -1,11 +1,18 @@
 // The one script inside index.html. It runs even if none of the build's files can be had, and then says so.
 import { holdBuild } from "./offline/names";
+import { workersOf } from "./workers";
 
 declare const FOLDER: string;
 
 const folder = new URL(`${FOLDER}/`, location.href).href;
 holdBuild(folder);
-import(`${folder}page.js`).then((page) => page.start()).catch(apologise);
+boot().catch(apologise);
+
+async function boot(): Promise<void> {
+  const workers = workersOf(folder);
+  const page = await import(`${folder}page.js`);
+  await page.start(workers);
+}
 
 function apologise(error: unknown): void {
   console.error(error);

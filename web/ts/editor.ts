@@ -1,6 +1,6 @@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
-import { setDiagnostics } from "@codemirror/lint";
+import { diagnosticCount, setDiagnostics } from "@codemirror/lint";
 import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
 import {
@@ -91,11 +91,12 @@ export class Editor {
   }
 
   clearError(): void {
-    this.view.dispatch(setDiagnostics(this.view.state, []));
+    if (diagnosticCount(this.view.state) > 0) this.view.dispatch(setDiagnostics(this.view.state, []));
   }
 
   /** Marks one line, or none, without moving the cursor or the focus. */
   markLine(line: number | undefined, scrolls: boolean): void {
+    if (line === undefined && this.view.state.field(markedLine).size === 0) return;
     const from = line === undefined ? undefined : this.offset(line, 1);
     const scroll = scrolls && from !== undefined ? [EditorView.scrollIntoView(from, { yMargin: 60, xMargin: 60 })] : [];
     this.view.dispatch({ effects: [mark.of(from), ...scroll] });

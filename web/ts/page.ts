@@ -2,9 +2,10 @@
 import startRust from "bindings:page";
 import { fetchAndSetAside } from "./offline/store";
 import { keepUpToDate } from "./offline/updates";
-import { siteUrl } from "./site";
+import { siteUrl, useWorkers } from "./site";
 
-export async function start(): Promise<void> {
+export async function start(workers: () => Worker): Promise<void> {
+  useWorkers(workers);
   await startRust({ module_or_path: fetchAndSetAside(siteUrl("."), "backedge-web_bg.wasm") });
   // Nothing is fetched for later until the first graph is there.
   const observer = new MutationObserver(() => {

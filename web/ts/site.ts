@@ -1,18 +1,13 @@
-// Where this build's files are.
+// Where this build's files and workers come from.
 
 /** The address of a file, by its path in the build's folder. */
 export function siteUrl(path: string): string {
   return new URL(path, import.meta.url).href;
 }
 
-let relay: string | undefined;
+/** Gives a worker for the optimizer. The script in index.html has already started the first. */
+export let startWorker: () => Worker;
 
-/** The address of the optimizer's worker. */
-export function workerUrl(): string {
-  const url = siteUrl("start-worker.js");
-  if (origin !== "null") return url;
-  // A sandboxed frame has an origin of its own, from which alone it may start a worker.
-  const source = `importScripts(self.scriptUrl = ${JSON.stringify(url)})`;
-  relay ??= URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
-  return relay;
+export function useWorkers(source: () => Worker): void {
+  startWorker = source;
 }

@@ -7,7 +7,8 @@ export { fillScreen } from "./full-screen";
 export { highlight, LinkedPanes, reveal, saveGraph } from "./graph";
 export { divertPastes } from "./long-pastes";
 export { GraphWatch } from "./pointing";
-export { siteUrl, workerUrl } from "./site";
+export { siteUrl, startWorker } from "./site";
+export { readStored, storedKeys, writeStored } from "./storage";
 export { chooseTheme, chosenTheme } from "./theme";
 
 /** Copies `text`, and tells whether the browser allowed it. */

@@ -89,7 +89,7 @@ impl Catalog {
             query.split_ascii_whitespace().all(|word| text.contains(word))
         };
         let mut found: Vec<_> = self.passes.iter().filter(matches).collect();
-        found.sort_by_key(|pass| (pass.name != query, !pass.name.contains(&query)));
+        tiny_sort::stable::sort_by_key(&mut found, |pass| (pass.name != query, !pass.name.contains(&query)));
         found
     }
 }

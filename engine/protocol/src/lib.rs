@@ -1,7 +1,7 @@
 //! The plain data that the page and the engine exchange.
 //!
 //! Everything here is ready to draw, so the page needs no part of the optimizer.
-//! JavaScript numbers carry these values: a hash or an IR constant travels as a string.
+//! It travels as [bytes](wire) that do not describe themselves, so no field may be skipped, flattened or untagged.
 
 mod banners;
 mod case;
@@ -23,6 +23,7 @@ mod picture;
 pub mod pipeline_text;
 mod repro;
 mod step_list;
+pub mod wire;
 
 pub use banners::*;
 pub use case::*;

@@ -1,9 +1,9 @@
 //! The canonical form of loops, and what steps do to it.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer, ser::SerializeStruct};
 
 /// Something that a step did to a loop.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 pub struct Finding {
     /// Whether it is bad news, good news or only news.
     pub effect: Effect,
@@ -12,8 +12,22 @@ pub struct Finding {
     /// A few words, such as "no longer rotated: the new latch does not exit".
     pub text: String,
     /// What became of a hint that the loop should still have.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mishap: Option<Mishap>,
+}
+
+/// The command line's JSON has no `mishap` where there is none, but the wire needs every field.
+impl Serialize for Finding {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let has_mishap = self.mishap.is_some() || !serializer.is_human_readable();
+        let mut fields = serializer.serialize_struct("Finding", 3 + usize::from(has_mishap))?;
+        fields.serialize_field("effect", &self.effect)?;
+        fields.serialize_field("header", &self.header)?;
+        fields.serialize_field("text", &self.text)?;
+        if has_mishap {
+            fields.serialize_field("mishap", &self.mishap)?;
+        }
+        fields.end()
+    }
 }
 
 /// A way for a loop to be left without its hint.

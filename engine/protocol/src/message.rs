@@ -81,8 +81,6 @@ pub enum Reply {
     Repro(Box<crate::ReproReply>),
     /// The request cannot be met.
     Refused(Problem),
-    /// The engine panicked with this message, and the worker is of no further use.
-    Panicked(String),
 }
 
 /// What came of running a case.

@@ -17,7 +17,7 @@ use crate::state::Progress;
 impl App {
     pub(super) fn layout(&self) -> Html {
         let (state, dispatch) = (&self.state, &self.dispatch);
-        let is_put_off = self.stepping.is_some() && state.loops.states_left > 0;
+        let is_put_off = self.is_amid_keys() && state.loops.states_left > 0;
         let is_working = self.engine.as_ref().is_some_and(|engine| !engine.is_idle()) || is_put_off;
         let is_busy = !state.is_settled() || self.course.is_busy(state) || is_working && !state.is_only_checking();
         let is_slow = is_busy && self.awaiting_picture.is_none();
@@ -29,6 +29,10 @@ impl App {
         let lookout = Lookout::of(exploring);
         let has_module = !state.shows_log() && state.outcome.as_ref().is_some_and(|outcome| !outcome.shows_diff());
         let can_continue = state.progress == Progress::Ran && state.cursor.step > 0 && has_module;
+        let card_place = exploring
+            .card
+            .as_ref()
+            .map(|_| if preferences.shows(Panel::Steps) { "card-beside" } else { "card-afloat" });
         let logs = &state.logs;
         let (checks, trial) = (&state.checks, state.running.trial.clone());
         html! {
@@ -58,7 +62,7 @@ impl App {
                         <lectern::ForAudience caption={state.caption.clone()} sharing={self.sharing.clone()} {dispatch} />
                     </ShareButton>
                 </header>
-                <main class={classes!(is_slow.then_some("slow"), (!has_module).then_some("imported"), self.course_classes())} aria-busy={is_busy.to_string()} style={preferences.style()}>
+                <main class={classes!(is_slow.then_some("slow"), (!has_module).then_some("imported"), card_place, self.course_classes())} aria-busy={is_busy.to_string()} style={preferences.style()}>
                     { self.course_panel() }
                     <section class={self.panel_class(Panel::Input)} aria-label="Input">
                         <div class="input-head">
@@ -173,6 +177,7 @@ impl App {
     fn foot(&self, inert: bool) -> Html {
         let (state, dispatch) = (&self.state, &self.dispatch);
         let Some(scene) = &state.scene else { return Html::default() };
+        let is_walk = matches!(scene.drawing, Drawing::Execution(_));
         let content = match scene.drawing {
             Drawing::Execution(_) => html! {
                 <section class="walk" aria-label="Walk"><Walk {scene} moment={state.running.moment} {dispatch} /></section>
@@ -182,12 +187,12 @@ impl App {
                     if let Drawing::Comparison(_) = scene.drawing {
                         <ComparisonTable {scene} {dispatch} />
                     } else {
-                        <LoopTimelines report={&state.loops} step={scene.bookmark.cursor.step} {dispatch} />
+                        <LoopTimelines report={&state.loops} {scene} {dispatch} />
                     }
                 </section>
             },
         };
-        html! { <div class={self.panel_class(Panel::Foot)} {inert}>{ content }{ self.divider(Panel::Foot) }</div> }
+        html! { <div class={classes!(self.panel_class(Panel::Foot), is_walk.then_some("walking"))} {inert}>{ content }{ self.divider(Panel::Foot) }</div> }
     }
 
     fn panel_class(&self, panel: Panel) -> Classes {

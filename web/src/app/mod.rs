@@ -32,8 +32,8 @@ use crate::preferences::Preferences;
 use crate::state::{Progress, State};
 use crate::widgets::{Editor, save_graph};
 
-/// A pause in typing after which the case is run.
-const TYPING_PAUSE_MS: u32 = 150;
+/// A pause in typing after which checks begin, and an error is shown: until then it is likely an unfinished word.
+const TYPING_PAUSE_MS: u32 = 300;
 /// A pause in stepping after which the worker takes up its checks again.
 const STEPPING_PAUSE_MS: u32 = 500;
 /// How long the stepper and the list wait for the next step's picture. A frame of their own would hold it up.
@@ -85,6 +85,8 @@ pub struct App {
     /// Set while the steps are played.
     playing: Option<Timeout>,
     typing: Option<Timeout>,
+    /// What is wrong with the case, while `typing` keeps it from being shown.
+    held_problem: Option<Problem>,
     stepping: Option<Timeout>,
     awaiting_picture: Option<Timeout>,
     recent_address_writes: u32,
@@ -123,6 +125,7 @@ impl Component for App {
             preferences: Preferences::load(),
             playing: None,
             typing: None,
+            held_problem: None,
             stepping: None,
             awaiting_picture: None,
             recent_address_writes: 0,
@@ -148,7 +151,12 @@ impl Component for App {
             Message::User(action) => self.act(action),
             Message::Engine(Ok(reply)) => self.receive(reply),
             Message::Engine(Err(reason)) => self.lose_engine(reason),
-            Message::TypingPaused => self.typing = None,
+            Message::TypingPaused => {
+                self.typing = None;
+                if let Some(problem) = self.held_problem.take().filter(|_| self.state.progress == Progress::Running) {
+                    self.refuse(problem);
+                }
+            }
             Message::SteppingPaused => self.stepping = None,
             Message::PictureOverdue => self.awaiting_picture = None,
             Message::Played => self.play_on(),
@@ -181,10 +189,12 @@ impl Component for App {
 }
 
 impl App {
-    /// Whether `message` can change what is on screen. These two come after every step.
+    /// Whether `message` calls for drawing the page again.
     fn is_news(&self, message: &Message) -> bool {
         match message {
             Message::AddressRested => false,
+            // The picture comes next, and a frame before it would hold it up.
+            Message::Engine(Ok(Reply::Ran(_))) => self.typing.is_none(),
             Message::User(Action::ScrollRows(rows)) => *rows != self.state.rows_on_screen,
             _ => true,
         }
@@ -293,6 +303,11 @@ impl App {
         self.typing = Some(self.after(TYPING_PAUSE_MS, Message::TypingPaused));
     }
 
+    /// Whether more keys are likely to come, which work that nobody has asked for would hold up.
+    fn is_amid_keys(&self) -> bool {
+        self.stepping.is_some() || self.typing.is_some()
+    }
+
     fn after(&self, milliseconds: u32, message: Message) -> Timeout {
         let scope = self.scope.clone();
         Timeout::new(milliseconds, move || scope.send_message(message))
@@ -310,6 +325,7 @@ impl App {
 
     /// Gives the worker its next request, starting a worker if there is none.
     fn feed_engine(&mut self) {
+        self.held_problem.take_if(|_| self.state.progress == Progress::Edited);
         match &mut self.engine {
             None if matches!(self.state.progress, Progress::Failed(_)) => {}
             None => match Engine::start(self.scope.callback(Message::Engine)) {
@@ -317,8 +333,7 @@ impl App {
                 Err(reason) => self.lose_engine(reason),
             },
             Some(engine) if engine.is_idle() => {
-                if self.typing.is_none()
-                    && let Some(request) = self.next_request()
+                if let Some(request) = self.next_request()
                     && let Some(engine) = &mut self.engine
                 {
                     let is_feed = matches!(request, Request::Log(backedge_protocol::LogRequest::Feed { .. }));
@@ -375,15 +390,19 @@ impl App {
             Reply::Repro(reply) => self.receive_about_repro(*reply),
             Reply::Isolated(ir) => self.open_isolated(ir),
             Reply::Exported { name, format, text } => save_graph(&name, format.extension(), &text),
-            Reply::Refused(problem) => {
-                match place_in_ir(&problem) {
-                    Some(place) => self.editor().mark_error(place.line, place.column, &problem.message),
-                    None => self.editor().clear_error(),
-                }
-                self.state.refused(problem);
+            Reply::Refused(problem) if self.typing.is_some() && self.state.progress == Progress::Running => {
+                self.held_problem = Some(problem);
             }
-            Reply::Panicked(message) => self.lose_engine(format!("It crashed: {message}")),
+            Reply::Refused(problem) => self.refuse(problem),
         }
+    }
+
+    fn refuse(&mut self, problem: Problem) {
+        match place_in_ir(&problem) {
+            Some(place) => self.editor().mark_error(place.line, place.column, &problem.message),
+            None => self.editor().clear_error(),
+        }
+        self.state.refused(problem);
     }
 }
 

@@ -154,7 +154,7 @@ impl App {
 }
 
 fn newest_draft() -> Option<Draft> {
-    drafts::all().into_iter().next()
+    drafts::all().next()
 }
 
 /// Opens a file that is dropped anywhere on the page.

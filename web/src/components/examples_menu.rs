@@ -19,7 +19,7 @@ pub fn ExamplesMenu(Props { dispatch }: &Props) -> Html {
     let saved = use_state(Vec::<Draft>::new);
     let refresh = Callback::from({
         let saved = saved.clone();
-        move |_: MouseEvent| saved.set(drafts::all())
+        move |_: MouseEvent| saved.set(drafts::all().collect())
     });
     let item = |title: &str, summary: &str, action| {
         html! {

@@ -98,7 +98,7 @@ pub struct PickerProps {
 pub fn LogFunctionPicker(PickerProps { outcome, troubled, dispatch }: &PickerProps) -> Html {
     let counts: std::collections::BTreeMap<_, _> = troubled.iter().map(|it| (&it.name, it.count)).collect();
     let mut functions: Vec<&FunctionEntry> = outcome.iter().flat_map(|outcome| &outcome.functions).collect();
-    functions.sort_by_key(|function| !counts.contains_key(&function.name));
+    tiny_sort::stable::sort_by_key(&mut functions, |function| !counts.contains_key(&function.name));
     let options = functions.iter().map(|function| {
         let label = match counts.get(&function.name) {
             Some(&findings) => format!("✕ {} · {}", function.label, count(findings, "finding")),

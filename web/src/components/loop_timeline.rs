@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use backedge_protocol::{Cell, Column, Cursor, Lane, LoopReport, LoopTimeline};
+use backedge_protocol::{Cell, Column, Cursor, Lane, LoopReport, LoopTimeline, Scene};
 use gloo::timers::callback::Timeout;
 use yew::prelude::*;
 
@@ -16,36 +16,44 @@ use crate::action::{Action, Dispatch, Move, on};
 const MOST_TITLED_COLUMNS: usize = 5;
 /// The foot has room for fewer, and each table has a hundred cells to draw again at every step.
 const LISTED_AT_FIRST: usize = 3;
-/// Tables are slow to lay out, so they follow a step by this much and let its graphs be painted first.
+/// Tables are slow to lay out, so they follow a step or an edit by this much and let its graphs be painted first.
 const LAG_MS: u32 = 40;
 
-#[derive(Clone, PartialEq, Properties)]
+#[derive(PartialEq, Properties)]
 pub struct Props {
     pub report: Rc<LoopReport>,
-    pub step: u32,
+    pub scene: Rc<Scene>,
     pub dispatch: Dispatch,
 }
 
 #[component]
-pub fn LoopTimelines(props: &Props) -> Html {
-    let due = use_state_eq(|| props.step);
-    use_effect_with(props.step, {
+pub fn LoopTimelines(Props { report, scene, dispatch }: &Props) -> Html {
+    let due = use_state_eq(|| scene.clone());
+    use_effect_with(scene.clone(), {
         let due = due.setter();
-        move |&step| {
-            let lag = Timeout::new(LAG_MS, move || due.set(step));
+        move |scene| {
+            let scene = scene.clone();
+            let lag = Timeout::new(LAG_MS, move || due.set(scene));
             move || drop(lag)
         }
     });
-    let drawn = use_mut_ref(|| props.clone());
-    if *due == props.step {
-        drawn.replace(props.clone());
+    let drawn = use_mut_ref(|| report.clone());
+    if *due == *scene {
+        drawn.replace(report.clone());
     }
-    let Props { report, step, dispatch } = drawn.borrow().clone();
-    html! { <Tables {report} {step} {dispatch} /> }
+    let report = drawn.borrow().clone();
+    html! { <Tables {report} step={due.bookmark.cursor.step} {dispatch} /> }
+}
+
+#[derive(PartialEq, Properties)]
+struct TablesProps {
+    report: Rc<LoopReport>,
+    step: u32,
+    dispatch: Dispatch,
 }
 
 #[component]
-fn Tables(Props { report, step, dispatch }: &Props) -> Html {
+fn Tables(TablesProps { report, step, dispatch }: &TablesProps) -> Html {
     let lists_all = use_state_eq(|| false);
     let listed = if *lists_all { report.timelines.len() } else { report.timelines.len().min(LISTED_AT_FIRST) };
     let put_away = (report.timelines.len() - listed) as u32;

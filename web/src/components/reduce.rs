@@ -117,7 +117,6 @@ impl ReduceDialog {
                 ReproReply::Reducing(Err(why)) => Err(format!("This cannot be reduced: {why}.")),
                 ReproReply::Exported(..) => unreachable!("this worker is asked for no export"),
             },
-            Ok(Reply::Panicked(message)) => Err(format!("The optimizer crashed: {message}")),
             Ok(_) => unreachable!("this worker is asked only to reduce"),
             Err(reason) => Err(format!("The optimizer stopped. {reason}")),
         };

@@ -53,9 +53,14 @@ pub fn Stage(Props { scene, lookout, loops, checks, trial, side, function, view,
     let views = VIEWS.into_iter().filter(|&(_, view)| *can_run || view != View::Run);
     let has_agreed = checks.verdict.as_ref().is_some_and(|verdict| verdict.behaviour == Behaviour::Same);
     let checked_step = checks.step.filter(|_| has_agreed);
+    let kind = match scene.drawing {
+        Drawing::Comparison(Ok(_)) => Some("of-rivals"),
+        Drawing::Execution(_) => Some("of-a-run"),
+        _ => None,
+    };
     html! {
         <>
-            <div class="story" aria-live="polite">{ story(scene, loops, checks, *side, dispatch) }</div>
+            <div class={classes!("story", kind)} aria-live="polite">{ story(scene, loops, checks, *side, dispatch) }</div>
             <div role="tablist" aria-label="View">
                 for (label, view) in views { { tab(label, view) } }
                 if side.is_some() { { tab("Compare A/B", View::Comparison) } }

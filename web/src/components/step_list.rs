@@ -31,21 +31,57 @@ pub fn StepList(Props { window: rows, listing, miscompiled, cursor, dispatch }: 
     html! {
         <div class="step-list" role="group" aria-label="Step list" tabindex="0" ref={&window.node} onscroll={window.onscroll()}>
             <ol style={window.style(rows.start, listing.length)}>
-                for ((depth, content), index) in rows.rows.iter().zip(rows.start..) {
-                    <li key={index} aria-level={(depth + 1).to_string()} style={format!("--depth: {depth}")}>
-                        { row(content, *cursor, miscompiled, dispatch) }
-                    </li>
+                for (index, (_, row)) in rows.rows.iter().enumerate() {
+                    <Line
+                        key={rows.start as usize + index}
+                        {rows}
+                        {index}
+                        is_current={stop_of(row) == Some(*cursor)}
+                        is_miscompiled={stop_of(row).is_some_and(|stop| miscompiled.binary_search(&stop.step).is_ok())}
+                        {dispatch}
+                    />
                 }
             </ol>
         </div>
     }
 }
 
-fn row(row: &Row, current: Cursor, miscompiled: &[u32], dispatch: &Dispatch) -> Html {
+/// Where the page is when `row` is the current one.
+fn stop_of(row: &Row) -> Option<Cursor> {
+    match *row {
+        Row::Input => Some(Cursor::INPUT),
+        Row::Heading(Heading { first, is_stop, .. }) => first.filter(|_| is_stop),
+        Row::Silent(_) => None,
+        Row::Step { cursor, .. } | Row::Reason { cursor, .. } | Row::Decline { cursor, .. } => Some(cursor),
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct LineProps {
+    rows: Rc<RowWindow>,
+    index: usize,
+    is_current: bool,
+    is_miscompiled: bool,
+    dispatch: Dispatch,
+}
+
+/// A component, so that a step draws only the two rows that it changes.
+#[component]
+fn Line(&LineProps { ref rows, index, is_current, is_miscompiled, ref dispatch }: &LineProps) -> Html {
+    let (depth, content) = &rows.rows[index];
+    html! {
+        <li aria-level={(depth + 1).to_string()} style={format!("--depth: {depth}")}>
+            { row(content, is_current.then_some("step"), is_miscompiled, dispatch) }
+        </li>
+    }
+}
+
+/// `current` is its `aria-current`.
+fn row(row: &Row, current: Option<&'static str>, is_miscompiled: bool, dispatch: &Dispatch) -> Html {
     let button = |class: &'static str, cursor, text: String, marks: Html| {
         let onclick = on(dispatch, Action::Move(Move::To(cursor)));
         html! {
-            <button {class} tabindex="-1" aria-current={(cursor == current).then_some("step")} title={text.clone()} {onclick}>
+            <button {class} tabindex="-1" aria-current={current} title={text.clone()} {onclick}>
                 <span class="title">{ prose(&text) }</span>{ marks }
             </button>
         }
@@ -61,7 +97,7 @@ fn row(row: &Row, current: Cursor, miscompiled: &[u32], dispatch: &Dispatch) -> 
         Row::Step { cursor, title, broke, restored } => {
             let marks = html! {
                 <>
-                    if miscompiled.binary_search(&cursor.step).is_ok() {
+                    if is_miscompiled {
                         <span class="miscompiled" role="img" aria-label="changed behaviour">{ "≠" }</span>
                     }
                     { mark("broke", "✕", *broke) }{ mark("restored", "✓", *restored) }
@@ -75,8 +111,8 @@ fn row(row: &Row, current: Cursor, miscompiled: &[u32], dispatch: &Dispatch) -> 
 }
 
 fn heading(
-    &Heading { kind, ref name, steps, first, is_closed, is_stop }: &Heading,
-    current: Cursor,
+    &Heading { kind, ref name, steps, first, is_closed, .. }: &Heading,
+    current: Option<&'static str>,
     dispatch: &Dispatch,
 ) -> Html {
     let (class, title) = match kind {
@@ -99,7 +135,7 @@ fn heading(
     let class = classes!("group", class, is_closed.then_some("closed"), (steps == 0).then_some("silent"));
     let Some(first) = first else { return html! { <div {class} {title}>{ content }</div> } };
     let onclick = on(dispatch, Action::Move(Move::To(first)));
-    html! { <button {class} {title} tabindex="-1" aria-current={(is_stop && first == current).then_some("step")} {onclick}>{ content }</button> }
+    html! { <button {class} {title} tabindex="-1" aria-current={current} {onclick}>{ content }</button> }
 }
 
 fn mark(verb: &'static str, sign: &str, properties: u32) -> Html {

@@ -1,17 +1,18 @@
 //! The worker: hands each request to a [`Session`] and posts its reply.
 
 use backedge_exercises::Tutor;
-use backedge_protocol::{LogRequest, Problem, Reply, Request, Subject};
+use backedge_protocol::{LogRequest, Problem, Reply, Request, Subject, wire};
 use backedge_views::session::{self, Session};
 use gloo::events::EventListener;
-use js_sys::Array;
+use js_sys::{Array, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, DedicatedWorkerGlobalScope, FileReaderSync, MessageEvent};
 
 fn main() {
     std::panic::set_hook(Box::new(|panic| {
         console_error_panic_hook::hook(panic);
-        post(&Reply::Panicked(panic.to_string()));
+        // Replies are bytes, so the page knows text for last words.
+        scope().post_message(&panic.to_string().into()).ok();
     }));
     let (mut session, mut tutor) = (Session::default(), Tutor::default());
     EventListener::new(&scope(), "message", move |event| {
@@ -28,7 +29,9 @@ fn main() {
 
 /// A request to feed a log comes in an array, with the head of the file and the slice to read.
 fn request_in(message: JsValue) -> Result<Request, Problem> {
-    let read = |value| serde_wasm_bindgen::from_value(value).expect("the page sends only requests");
+    let read = |bytes: JsValue| {
+        wire::decode(&bytes.unchecked_into::<Uint8Array>().to_vec()).expect("the page sends only requests")
+    };
     let Some(parts) = message.dyn_ref::<Array>() else { return Ok(read(message)) };
     let mut request = read(parts.get(0));
     if let Request::Log(LogRequest::Feed { text, .. }) = &mut request {
@@ -48,6 +51,6 @@ fn scope() -> DedicatedWorkerGlobalScope {
 }
 
 fn post(reply: &Reply) {
-    let message = serde_wasm_bindgen::to_value(reply).expect("replies hold no number too large for JavaScript");
-    scope().post_message(&message).expect("replies are plain data");
+    let bytes = Uint8Array::from(&wire::encode(reply)[..]);
+    scope().post_message_with_transfer(&bytes, &Array::of1(&bytes.buffer())).expect("bytes can be posted");
 }

@@ -15,6 +15,9 @@ use crate::components::focus::focus;
 use crate::components::prose::prose;
 use crate::engine::{Answer, Engine};
 
+/// The body's attribute while a dialog that is not modal lies over it.
+const COVERED: &str = "data-covered";
+
 #[derive(PartialEq, Properties)]
 pub struct Props {
     /// Its accessible name, and its heading.
@@ -79,7 +82,6 @@ impl Component for ExerciseDialog {
             }
             Message::Retry => self.work = Work::new(&context.props().description, &context.props().case),
             Message::Engine(Err(reason)) => self.lose_engine(&reason),
-            Message::Engine(Ok(Reply::Panicked(message))) => self.lose_engine(&format!("It crashed: {message}")),
             Message::Engine(Ok(reply)) => {
                 self.engine.iter_mut().for_each(Engine::answered);
                 if let Reply::Exercise(board) = reply
@@ -99,6 +101,7 @@ impl Component for ExerciseDialog {
         if first_render && crate::address::is_embedded() && !has_focus {
             // Showing it would take the focus from the page around the frame, and scroll that.
             dialog.set_open(true);
+            body().toggle_attribute_with_force(COVERED, true).ok();
         } else if first_render {
             dialog.show_modal().ok();
         }
@@ -115,6 +118,7 @@ impl Component for ExerciseDialog {
 
     fn destroy(&mut self, _: &Context<Self>) {
         self.host.remove();
+        body().remove_attribute(COVERED).ok();
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
@@ -184,7 +188,7 @@ impl ExerciseDialog {
                     <h3 class="question" tabindex="-1">{ prose(&board.question) }</h3>
                     <details><summary>{ "Reminder" }</summary><p>{ prose(&board.reminder) }</p></details>
                 </div>
-                <div class="figures">{ for (0..board.figures.len()).map(|index| self.figure(board, index, on_deed)) }</div>
+                <div class={classes!("figures", board.figures.iter().any(|figure| figure.value.is_some()).then_some("to-choose"))}>{ for (0..board.figures.len()).map(|index| self.figure(board, index, on_deed)) }</div>
                 <div class="answer">
                     { controls(work, board, on_deed) }
                     <div class="actions">
