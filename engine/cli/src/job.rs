@@ -13,6 +13,7 @@ use backedge_views::session;
 use crate::{
     files,
     input::{self, Reading},
+    wording::counted,
 };
 
 /// An input, a pipeline and a target.
@@ -126,10 +127,8 @@ impl Job {
         let blocked =
             module.bodies.iter().filter(|body| module.context.function_has(body.function(), sym::OPTNONE)).count();
         if blocked > 0 && !pipeline.stages.is_empty() {
-            let functions = if blocked == 1 { "function" } else { "functions" };
-            eprintln!(
-                "backedge: note: optnone blocks the passes in {blocked} {functions}; --remove-optnone removes it"
-            );
+            let functions = counted(blocked, "function");
+            eprintln!("backedge: note: optnone blocks the passes in {functions}; --remove-optnone removes it");
         }
         (module, pipeline)
     }

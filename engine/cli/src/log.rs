@@ -8,14 +8,17 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, ensure};
 use backedge_log::{Import, Importer, Log, Unread};
-use backedge_protocol::{Agreement, Case, Effect, MAX_IR_BYTES, MAX_LOG_BYTES};
+use backedge_protocol::{Agreement, Case, MAX_IR_BYTES, MAX_LOG_BYTES};
 use backedge_views::{
     Chronicle,
     logs::{Audit, LogFinding, replay, timeline_of},
 };
 use serde::Serialize;
 
-use crate::{files, link};
+use crate::{
+    files, link,
+    wording::{counted, sign_of},
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -183,7 +186,6 @@ fn write_report(out: &mut impl Write, file: &str, report: &Report) -> io::Result
     unknown.sort_unstable();
     unknown.dedup();
     unknown.iter().try_for_each(|text| writeln!(out, "note: {text}"))?;
-    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let unread = report.functions.iter().map(|it| it.unread.len()).sum::<usize>() + report.dumps_of_unknown_functions;
     write!(out, "{} of {}", counted(report.dumps, "dump"), counted(report.functions.len(), "function"))?;
     write!(out, ", {}", if unread == 0 { "all read".into() } else { format!("{unread} not read") })?;
@@ -194,11 +196,7 @@ fn write_report(out: &mut impl Write, file: &str, report: &Report) -> io::Result
 }
 
 fn finding_in_words(LogFinding { step, pass, or_passes, is_spliced, finding, .. }: &LogFinding) -> String {
-    let sign = match finding.effect {
-        Effect::Broke => '✗',
-        Effect::Restored => '✓',
-        Effect::Noted => '•',
-    };
+    let sign = sign_of(finding.effect);
     let doubt = match (or_passes.is_empty(), is_spliced) {
         (true, false) => String::new(),
         (true, true) => "; inferred from a dump of one loop".into(),

@@ -10,7 +10,7 @@ use backedge_pipeline::Observers;
 use backedge_views::{LoopFacts, LoopState, name_of};
 use serde::Serialize;
 
-use crate::{function, job::Job};
+use crate::{function, job::Job, wording::counted};
 
 /// Loops nested deeper than this are not indented further.
 const DEEPEST_INDENT: usize = 16;
@@ -85,8 +85,8 @@ fn write_report(out: &mut impl Write, report: &Report) -> io::Result<()> {
 
 fn write_loop(out: &mut impl Write, facts: &LoopFacts) -> io::Result<()> {
     let indent = "  ".repeat(DEEPEST_INDENT.min(facts.depth as usize));
-    let blocks = if facts.blocks == 1 { "block" } else { "blocks" };
-    writeln!(out, "{indent}loop {}: depth {}, {} {blocks}", facts.header, facts.depth, facts.blocks)?;
+    let blocks = counted(facts.blocks, "block");
+    writeln!(out, "{indent}loop {}: depth {}, {blocks}", facts.header, facts.depth)?;
     let form =
         facts.form.iter().map(|&(property, holds)| format!("{} {}", if holds { '✓' } else { '✗' }, name_of(property)));
     let lines = [

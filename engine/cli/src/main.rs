@@ -24,6 +24,7 @@ mod reduce;
 mod run;
 mod spelling;
 mod trace;
+mod wording;
 
 use std::{io::ErrorKind, process::ExitCode};
 

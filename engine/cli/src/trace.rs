@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
-use backedge_protocol::{Behaviour, Effect, Finding, Mention, StepVerdict, Tally};
+use backedge_protocol::{Behaviour, Finding, Mention, StepVerdict, Tally};
 use backedge_timeline::{Remark, STEP_LIMIT, Timeline};
 use backedge_views::{Chronicle, Referee};
 use serde::Serialize;
@@ -14,6 +14,7 @@ use serde::Serialize;
 use crate::{
     function,
     job::{Job, Loaded},
+    wording::sign_of,
 };
 
 #[derive(clap::Args)]
@@ -146,11 +147,6 @@ fn write_verdict(out: &mut impl Write, StepVerdict { behaviour, text, difference
 
 pub fn write_findings(out: &mut impl Write, indent: &str, findings: &[Finding]) -> io::Result<()> {
     findings.iter().try_for_each(|Finding { effect, header, text, .. }| {
-        let sign = match effect {
-            Effect::Broke => '✗',
-            Effect::Restored => '✓',
-            Effect::Noted => '•',
-        };
-        writeln!(out, "{indent}{sign} {header}: {text}")
+        writeln!(out, "{indent}{} {header}: {text}", sign_of(*effect))
     })
 }

@@ -126,15 +126,9 @@ impl<'a> PassCx<'a> {
         reason: Reason,
         edit: impl FnOnce(&mut Editor<'_, 'a>) -> T,
     ) -> T {
-        if let Some(log) = self.log.take_if(|log| log.steps_left == 0) {
-            log.is_cut_short = true;
-        }
-        let first_new = self.body().inst_id_limit();
-        let mut editor = Editor::new(self);
-        let result = edit(&mut editor);
-        editor.place_pending_hints();
-        editor.give_up_copied_scopes(first_new);
-        self.finish_step(site.into(), reason);
+        let first_new = self.start_step();
+        let result = edit(&mut Editor::new(self));
+        self.finish_step(first_new, site.into(), reason);
         result
     }
 
@@ -146,7 +140,20 @@ impl<'a> PassCx<'a> {
         }
     }
 
-    fn finish_step(&mut self, site: Site, reason: Reason) {
+    /// Gives the id of the first instruction that the step will make.
+    fn start_step(&mut self) -> usize {
+        if let Some(log) = self.log.take_if(|log| log.steps_left == 0) {
+            log.is_cut_short = true;
+        }
+        self.body().inst_id_limit()
+    }
+
+    /// All that does not depend on the edit is here, so that it is compiled once.
+    #[inline(never)]
+    fn finish_step(&mut self, first_new: usize, site: Site, reason: Reason) {
+        let mut editor = Editor::new(self);
+        editor.place_pending_hints();
+        editor.give_up_copied_scopes(first_new);
         self.step_count += 1;
         self.view.escapes.forget();
         if let Some(inspect) = &mut self.inspector {

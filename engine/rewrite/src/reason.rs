@@ -47,6 +47,12 @@ pub struct Reason {
 }
 
 impl Reason {
+    /// Is not inlined, since hundreds of places make a reason.
+    #[inline(never)]
+    pub fn new(kind: &'static ReasonKind, words: &[Word]) -> Self {
+        Self { kind, words: SmallVec::from_slice(words) }
+    }
+
     /// Says that the transform is declined because the loop `of` lacks `property`, so that the timeline can name the
     /// step that took it away.
     pub fn for_want_of(mut self, property: Property, of: Loop) -> Self {
@@ -110,7 +116,7 @@ macro_rules! reasons {
             };
             // Makes the compiler check that every word is used and every gap has a word.
             let _ = || format!(concat!($title, $sentence), $($name = stringify!($name)),*);
-            $crate::Reason { kind: &KIND, words: [$($crate::Word::from($name)),*].into_iter().collect() }
+            $crate::Reason::new(&KIND, &[$($crate::Word::from($name)),*])
         }
     )*};
 }

@@ -120,7 +120,7 @@ impl Combiner {
             }
             matcher.draft_from(inst);
             let result = (rule.find)(&mut matcher, &subject)?;
-            Some((Reason { kind: &rule.kind, words: [inst.into()].into_iter().collect() }, result))
+            Some((Reason::new(&rule.kind, &[inst.into()]), result))
         })
     }
 }

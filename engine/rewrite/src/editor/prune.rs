@@ -1,21 +1,26 @@
 //! Taking edges and blocks away.
 
 use backedge_analysis::branch_weights;
-use backedge_ir::{Block, Edge, Opcode};
+use backedge_ir::{Block, Edge, Opcode, Value};
 use smallvec::SmallVec;
 
 use super::Editor;
 
 impl Editor<'_, '_> {
+    /// Ends `block` in another terminator, which leads only to blocks that the old one led to.
+    pub fn narrow_terminator(&mut self, block: Block, opcode: Opcode, operands: &[Value]) {
+        self.set_terminator(block, opcode, operands, |_, _| unreachable!("no edge is new"));
+    }
+
     /// Makes the `br`, `switch` or `indirectbr` that `kept` leaves always take it.
     pub fn keep_only_edge(&mut self, kept: Edge) {
         let target = self.body.target(kept);
-        self.set_terminator(kept.from, Opcode::Br, &[target.into()], |_, _| unreachable!("no edge is new"));
+        self.narrow_terminator(kept.from, Opcode::Br, &[target.into()]);
     }
 
     /// Ends `block` in `unreachable`.
     pub fn cut_off(&mut self, block: Block) {
-        self.set_terminator(block, Opcode::Unreachable, &[], |_, _| unreachable!("no edge is new"));
+        self.narrow_terminator(block, Opcode::Unreachable, &[]);
     }
 
     /// Removes the cases of the switch in `block` that lead where its default does.

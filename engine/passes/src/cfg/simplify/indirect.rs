@@ -23,7 +23,7 @@ pub(super) fn prune(cx: &mut PassCx<'_>, block: Block) -> bool {
             edit.cut_off(block);
             erase_if_dead(edit, address);
         } else {
-            edit.set_terminator(block, Opcode::IndirectBr, &operands, |_, _| unreachable!("no edge is new"));
+            edit.narrow_terminator(block, Opcode::IndirectBr, &operands);
         }
     });
     true

@@ -24,7 +24,7 @@ pub(super) fn fold(cx: &mut PassCx<'_>, block: Block) -> bool {
     let weights =
         branch_weights(cx.context(), body, block).map(|all| [yes, no].map(|edge| all[edge.index as usize].into()));
     cx.apply(block, two_constants(block, tested, condition), |edit| {
-        edit.set_terminator(block, Opcode::CondBr, &operands, |_, _| unreachable!("no edge is new"));
+        edit.narrow_terminator(block, Opcode::CondBr, &operands);
         weights.into_iter().for_each(|weights| edit.set_weights(block, &weights));
         erase_if_dead(edit, tested);
     });

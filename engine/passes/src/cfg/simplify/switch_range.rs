@@ -26,9 +26,7 @@ pub(super) fn to_compare(cx: &mut PassCx<'_>, block: Block) -> bool {
     };
     cx.apply(block, one_run(block, inside), |edit| {
         let test = range_check(edit, dispatch.value, &run, edit.body().terminator(block));
-        edit.set_terminator(block, Opcode::CondBr, &[test, inside.into(), outside.into()], |_, _| {
-            unreachable!("no edge is new")
-        });
+        edit.narrow_terminator(block, Opcode::CondBr, &[test, inside.into(), outside.into()]);
         if dispatch.has_weights {
             let weight = |is_inside| {
                 dispatch.ways().filter(|way| (way.target == inside) == is_inside).map(|way| way.weight).sum()

@@ -137,7 +137,7 @@ impl Propagator<'_, '_> {
             let weights = branch_weights(context, body, block)
                 .map(|all| indices.map(|index| all[index].into()).collect::<Vec<_>>());
             self.cx.apply(block, dead_cases(block, dead), |edit| {
-                edit.set_terminator(block, Opcode::Switch, &operands, |_, _| unreachable!("no edge is new"));
+                edit.narrow_terminator(block, Opcode::Switch, &operands);
                 weights.inspect(|weights| edit.set_weights(block, weights));
             });
         }
