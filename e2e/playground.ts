@@ -88,15 +88,23 @@ export class Playground {
     await this.settled();
   }
 
+  /** Both edits come in one task. A run between them would move the step, on some machines and not on others. */
   async paste(ir: string, pipeline?: string): Promise<void> {
     await this.editor.click();
     await this.page.keyboard.press("ControlOrMeta+a");
-    await this.editor.evaluate((editor, text) => {
-      const clipboardData = new DataTransfer();
-      clipboardData.setData("text/plain", text);
-      editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
-    }, ir);
-    if (pipeline !== undefined) await this.pipeline.fill(pipeline);
+    await this.editor.evaluate(
+      (editor, { ir, pipeline }) => {
+        const clipboardData = new DataTransfer();
+        clipboardData.setData("text/plain", ir);
+        editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+        if (pipeline === undefined) return;
+        const field = document.querySelector("[aria-label=Pipeline]") as HTMLTextAreaElement;
+        field.focus();
+        field.value = pipeline;
+        field.dispatchEvent(new InputEvent("input", { bubbles: true }));
+      },
+      { ir, pipeline },
+    );
     await this.settled();
   }
 
