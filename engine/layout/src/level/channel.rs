@@ -23,9 +23,9 @@ fn route(layers: &mut Layers, channel: usize) -> usize {
         let end = if items[link.ends[UPPER]].kind == Kind::Fan { UPPER } else { LOWER };
         (end, link.x[end])
     };
-    members.sort_by_key(|&link| shared_pin(&links[link]));
+    tiny_sort::stable::sort_by_key(&mut members, |&link| shared_pin(&links[link]));
     let mut nets: Vec<&[usize]> = members.chunk_by(|&a, &b| shared_pin(&links[a]) == shared_pin(&links[b])).collect();
-    nets.sort_by_key(|net| precedence(links, net));
+    tiny_sort::stable::sort_by_key(&mut nets, |net| precedence(links, net));
 
     // Where one net comes down in the column that another goes on in, the first has to turn off above the second.
     let net_below: BTreeMap<i32, usize> = nets

@@ -57,7 +57,7 @@ fn restore(layers: &mut Layers, rows: &[Vec<usize>], last: &Recollection) -> i32
             ((layers.items[item].kind == Kind::Gutter, centre), item)
         })
         .collect();
-    by_centres.sort_by_key(|&(place, _)| place);
+    tiny_sort::stable::sort_by_key(&mut by_centres, |&(place, _)| place);
     let orders = [by_centres.into_iter().map(|(_, item)| item).collect(), by_parents].map(|order| {
         layers.set_order(order);
         (crossings(layers, rows), std::mem::take(&mut layers.order))
@@ -119,7 +119,7 @@ fn is_mirrored(start: u32, item: usize) -> bool {
 fn depth_first(layers: &Layers, start: Start<'_>) -> Vec<usize> {
     let items = &layers.items;
     let mut roots: Vec<usize> = (0..items.len()).filter(|&item| items[item].kind != Kind::Gutter).collect();
-    roots.sort_by_key(|&item| (items[item].kind == Kind::Riser, items[item].span[0]));
+    tiny_sort::stable::sort_by_key(&mut roots, |&item| (items[item].kind == Kind::Riser, items[item].span[0]));
     let mut seen = vec![false; items.len()];
     let mut order = Vec::with_capacity(items.len());
     let mut stack: Vec<usize> = roots.into_iter().rev().collect();
@@ -131,12 +131,14 @@ fn depth_first(layers: &Layers, start: Start<'_>) -> Vec<usize> {
         let links = |end: usize| layers.links_at[end].get(item).iter().map(|&link| &layers.links[link]);
         stack.extend(links(LOWER).map(|link| link.ends[UPPER]).filter(|&lane| items[lane].kind == Kind::Riser));
         let mut below: Vec<_> = links(UPPER).filter(|link| layers.is_at_tip(link, LOWER)).collect();
-        below.sort_by_key(|link| (link.pins[UPPER], items[link.ends[LOWER]].span[1] + 1 < layers.ranks));
+        tiny_sort::stable::sort_by_key(&mut below, |link| {
+            (link.pins[UPPER], items[link.ends[LOWER]].span[1] + 1 < layers.ranks)
+        });
         match start {
             _ if items[item].kind == Kind::Region => {}
             Start::Numbered(start) if is_mirrored(start, item) => below.reverse(),
             Start::Like(last) if below.iter().all(|link| last.centres[link.ends[LOWER]].is_some()) => {
-                below.sort_by_key(|link| last.centres[link.ends[LOWER]]);
+                tiny_sort::stable::sort_by_key(&mut below, |link| last.centres[link.ends[LOWER]]);
             }
             _ => {}
         }
@@ -202,7 +204,7 @@ fn sweep(layers: &Layers, rows: &[Vec<usize>], fixed: usize) -> Vec<usize> {
     let mut previous_row: Vec<usize> = Vec::new();
     for step in 0..layers.ranks {
         let rank = if fixed == UPPER { step } else { layers.ranks - 1 - step };
-        previous_row.sort_by_key(|&item| layers.position[item]);
+        tiny_sort::stable::sort_by_key(&mut previous_row, |&item| layers.position[item]);
         let key = |item: usize| {
             if items[item].kind == Kind::Gutter {
                 return i64::MAX;

@@ -44,7 +44,7 @@ pub(super) fn emit(layers: &Layers, tracks: &[usize], caption: Option<i32>, regi
         }
     }
     if let Some(caption) = caption {
-        entries.sort_by_key(|&(x, _)| x);
+        tiny_sort::stable::sort_by_key(&mut entries, |&(x, _)| x);
         let clear_of =
             |left: i32, entry: i32| if entry <= left + columns(caption) { left.max(entry + 1) } else { left };
         for side in 0..2 {

@@ -110,7 +110,7 @@ impl<'a> Placer<'a> {
                 let item = layers.order[row[if direction > 0 { index } else { row.len() - 1 - index }]];
                 links.clear();
                 links.extend(layers.links_at[1 - towards].get(item).iter().filter(|&&link| self.alignable[link]));
-                links.sort_by_key(|&link| along(link));
+                tiny_sort::stable::sort_by_key(&mut links, |&link| along(link));
                 let mut medians = links.iter().take(links.len() / 2 + 1).skip(links.len().saturating_sub(1) / 2);
                 if let Some(&link) = medians.find(|&&link| along(link) > reached) {
                     reached = along(link);

@@ -24,7 +24,7 @@ pub(super) fn make_room(layers: &mut Layers) {
 fn free_links(layers: &Layers, item: usize, end: usize) -> Vec<usize> {
     let mut links = layers.links_at[end].get(item).to_vec();
     links.retain(|&link| layers.links[link].pins[end].is_none());
-    links.sort_by_key(|&link| layers.place_of(&layers.links[link], 1 - end));
+    tiny_sort::stable::sort_by_key(&mut links, |&link| layers.place_of(&layers.links[link], 1 - end));
     links
 }
 
@@ -98,7 +98,7 @@ pub(super) fn assign(layers: &mut Layers) {
     }
     for item in 0..layers.items.len() {
         let mut links = free_links(layers, item, LOWER);
-        links.sort_by_key(|&link| layers.links[link].x[UPPER]);
+        tiny_sort::stable::sort_by_key(&mut links, |&link| layers.links[link].x[UPPER]);
         let Item { x, width, .. } = layers.items[item];
         let shared = share_a_port(links.len(), &layers.items[item]);
         for &link in &links {

@@ -29,7 +29,7 @@ pub(super) fn settle(panes: &[Pane<'_>; 2], merged: &Merged, twins: &mut Twins) 
     for children in &tree.children {
         let in_both = |member: usize| first.iter().all(|first| first[member] != usize::MAX);
         let mut rivals: Vec<usize> = children.iter().copied().filter(|&m| tangled[m] && in_both(m)).collect();
-        rivals.sort_by_key(|&member| first[0][member]);
+        tiny_sort::stable::sort_by_key(&mut rivals, |&member| first[0][member]);
         let stays = heaviest_rising(&rivals.iter().map(|&m| (first[1][m], weight[m])).collect::<Vec<_>>());
         let same_order = !stays.contains(&false);
         for (&member, stays) in rivals.iter().zip(stays) {

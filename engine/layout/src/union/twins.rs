@@ -33,7 +33,7 @@ impl Twins {
         let by_key: FxHashMap<u32, usize> = after.graph.nodes.iter().map(|node| node.key).zip(0..).collect();
         let mut survivors: Vec<(usize, usize)> =
             (before.graph.nodes.iter().enumerate()).filter_map(|(i, n)| Some((i, *by_key.get(&n.key)?))).collect();
-        survivors.sort_by_key(|&(node, _)| before.place[node]);
+        tiny_sort::stable::sort_by_key(&mut survivors, |&(node, _)| before.place[node]);
         let survivors: Vec<_> = survivors.into_iter().map(|(b, a)| (before.node(b), after.node(a))).collect();
         for &(b, a) in &survivors {
             twins.pair(b, a);

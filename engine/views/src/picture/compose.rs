@@ -238,7 +238,7 @@ impl<'a> Composer<'a> {
             _ => Role::New,
         });
         let mut roles: Vec<Role> = study.roles(block).chain(novelty).collect();
-        roles.sort_unstable();
+        tiny_sort::stable::sort(&mut roles);
         roles.dedup();
         let is_full = self.excerpt.as_ref().is_none_or(|excerpt| excerpt.full.contains(block));
         let drawn = BlockBox {

@@ -65,7 +65,7 @@ fn choose(bodies: [&Body; 2], change: &[Block], kept: &[Block]) -> Vec<Block> {
     }
     let union = |mut blocks: Vec<Block>| {
         blocks.retain(|&block| bodies.iter().any(|body| body.has_block(block)));
-        blocks.sort_unstable();
+        tiny_sort::stable::sort(&mut blocks);
         blocks.dedup();
         blocks
     };

@@ -102,7 +102,7 @@ fn wrap(tokens: Vec<Token<'_>>) -> Vec<Vec<Token<'_>>> {
 fn select(lines: Vec<Vec<Token<'_>>>, most_lines: usize) -> Vec<Vec<Token<'_>>> {
     let differs = |line: &[Token<'_>]| line.iter().any(|token| token.emphasized && token.class != Class::Space);
     let mut chosen: Vec<usize> = (0..lines.len()).collect();
-    chosen.sort_by_key(|&index| (index > 0 && !differs(&lines[index]), index));
+    tiny_sort::stable::sort_by_key(&mut chosen, |&index| (index > 0 && !differs(&lines[index]), index));
     chosen.truncate(most_lines);
     let mut kept: Vec<Vec<Token<'_>>> = Vec::new();
     for (index, line) in lines.into_iter().enumerate() {

@@ -72,7 +72,7 @@ pub(super) fn focus(scenes: &[Scene; 2], layout: &Layout, subject: &Subject) -> 
             None => (0..scene.blocks.len()).map(|index| place(0, index)).collect(),
         };
     }
-    places.sort_by_key(|&(importance, rect, _)| (importance, rect.y, rect.x));
+    tiny_sort::stable::sort_by_key(&mut places, |&(importance, rect, _)| (importance, rect.y, rect.x));
     let area = places.iter().map(|&(_, rect, _)| rect).reduce(grow).unwrap_or_default();
     (with_margin(area, layout), places.first().map_or(0, |&(_, _, key)| key))
 }

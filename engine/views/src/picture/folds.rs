@@ -28,7 +28,9 @@ impl Folds {
         let candidates = wanted.iter().filter_map(|&fold| find(body, dominators, nesting, fold));
         let mut candidates: Vec<_> =
             candidates.filter(|(_, folded)| !in_sight.iter().any(|block| folded.blocks.contains(block))).collect();
-        candidates.sort_by_key(|(_, folded)| (std::cmp::Reverse(folded.blocks.len()), folded.nest.is_none()));
+        tiny_sort::stable::sort_by_key(&mut candidates, |(_, folded)| {
+            (std::cmp::Reverse(folded.blocks.len()), folded.nest.is_none())
+        });
         let mut folds = Folds::default();
         for (head, folded) in candidates {
             if folded.blocks.iter().all(|&block| folds.head[block].is_none()) {

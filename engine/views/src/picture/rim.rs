@@ -91,7 +91,7 @@ impl Rim<'_> {
             }
         }
         for blocks in crowds.values_mut() {
-            blocks.sort_unstable();
+            tiny_sort::stable::sort(blocks);
             blocks.dedup();
         }
         crowds

@@ -129,7 +129,7 @@ impl<'a> RowWriter<'a> {
             distance[index] = distance[index].min(distance[index + 1] + 2);
         }
         let mut nearest: Vec<usize> = (0..insts.len()).collect();
-        nearest.sort_by_key(|&index| distance[index]);
+        tiny_sort::stable::sort_by_key(&mut nearest, |&index| distance[index]);
         let mut shown = vec![false; insts.len()];
         for index in nearest.into_iter().take(room.max(essential.len())) {
             shown[index] = true;

@@ -20,7 +20,7 @@ pub(super) fn matches(frame: &Frame<'_>, text: &str) -> Vec<Match> {
             Some(((bare.find(&text)? > 0, bare != text), body, value, name))
         })
         .collect();
-    found.sort_by_key(|(rank, ..)| *rank);
+    tiny_sort::stable::sort_by_key(&mut found, |(rank, ..)| *rank);
     let described = found.into_iter().map(|(_, body, value, name)| {
         let printer = Printer::new(frame.context, body);
         let (detail, spot) = match value {

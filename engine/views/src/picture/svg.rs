@@ -53,7 +53,7 @@ impl Display for Pane<'_> {
         }
         let mut arrows = self.window.arrows(scene, drawing);
         // Edges to one block share a line, so the ones that say most are drawn last.
-        arrows.sort_by_key(|&index| {
+        tiny_sort::stable::sort_by_key(&mut arrows, |&index| {
             let Arrow { heat, change, kind, .. } = scene.arrows[index];
             let rank = if kind == ArrowKind::Distant { 0 } else { 1 + u8::from(kind != ArrowKind::Forward) };
             (heat.map(|heat| (heat.is_current, heat.level)), change.is_some(), rank)
@@ -83,7 +83,7 @@ impl Pane<'_> {
         let canvas = Rect { x: 0, y: 0, width: self.layout.width, height: self.layout.height };
         let mut splits: Vec<_> =
             (scene.arrows.iter().zip(&drawing.edges)).filter_map(|(a, r)| Some((a.split?, r))).collect();
-        splits.sort_by_key(|(note, _)| note.block);
+        tiny_sort::stable::sort_by_key(&mut splits, |(note, _)| note.block);
         splits.dedup_by_key(|(note, _)| note.block);
         for (block, &room) in other.blocks.iter().zip(&other_drawing.nodes) {
             let Ok(found) = splits.binary_search_by_key(&block.key, |(note, _)| note.block) else { continue };
