@@ -30,7 +30,7 @@ export async function timePicture(page: Page, ir: string): Promise<{ time: numbe
   await open(page, ir, "verify");
   const { time, chart } = await overheard.evaluate(async (requests, runs) => {
     const text = (bytes: Uint8Array) => new TextDecoder().decode(bytes);
-    const [run, show] = requests.slice(requests.findLastIndex((request) => text(request).includes("@kernel(")));
+    const [run, ...later] = requests.slice(requests.findLastIndex((request) => text(request).includes("@kernel(")));
     const worker = new Worker(new URL("start-worker.js", document.querySelector<HTMLLinkElement>("[rel=icon]")?.href));
     const reply = () =>
       new Promise<MessageEvent>((resolve) => worker.addEventListener("message", resolve, { once: true }));
@@ -39,11 +39,16 @@ export async function timePicture(page: Page, ir: string): Promise<{ time: numbe
     for (let turn = 0; turn < runs; turn++) {
       worker.postMessage(run);
       await reply();
-      const start = performance.now();
-      worker.postMessage(show);
-      const { data } = await reply();
-      time = Math.min(time, performance.now() - start);
-      chart = text(data).match(/\{"blocks":[^}]*\}/g)?.[1] ?? "";
+      for (const request of later) {
+        const start = performance.now();
+        worker.postMessage(request);
+        const { data } = await reply();
+        const taken = performance.now() - start;
+        const [, after] = text(data).match(/\{"blocks":[^}]*\}/g) ?? [];
+        if (!after) continue;
+        [time, chart] = [Math.min(time, taken), after];
+        break;
+      }
     }
     worker.terminate();
     return { time, chart };

@@ -1,4 +1,5 @@
 // From pressing → in the real page to the frame that shows the next step.
+import { writeFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 
 /** Steps that change instructions, edges and loops. */
@@ -18,12 +19,15 @@ export interface Time {
 /** Opens a function, by default that of a shape, and waits until it is drawn. */
 export async function open(page: Page, ir: string, pipeline: string, name = "kernel"): Promise<void> {
   await page.getByRole("textbox", { name: "Pipeline" }).fill(pipeline);
-  const file = { name: "shape.ll", mimeType: "text/plain", buffer: Buffer.from(ir) };
+  // Playwright would decode a buffer on the page's thread.
+  const file = "target/opened.ll";
+  writeFileSync(file, ir);
   await page.locator("input[type=file]").first().setInputFiles(file);
   const picker = page.getByRole("combobox", { name: "Function" });
   const option = picker.locator("option", { hasText: new RegExp(`^@${name}\\b`) });
   await picker.selectOption({ label: (await option.textContent()) ?? "" });
   await page.locator(`svg.cfg[aria-label$="@${name}"] .block`).first().waitFor();
+  await page.locator('main[aria-busy="false"]').waitFor();
 }
 
 export async function timeSteps(page: Page, ir: string, isWhole: boolean, presses: number): Promise<Time[]> {

@@ -28,7 +28,7 @@ interface Subject {
 export async function typing(fresh: () => Promise<Page>, { shape, programs, presses }: Inputs): Promise<void> {
   const modules = programs ? readdirSync(programs).filter((file) => file.endsWith(".ll")) : [];
   const whole = modules.map((label) => ({ label, ir: readFileSync(join(programs ?? "", label), "utf8") }));
-  const shapes = ["random 10", "loops 10"].map((label) => ({ label, ir: shape(label), name: "kernel" }));
+  const shapes = ["random 12", "random 12 --seed 1"].map((label) => ({ label, ir: shape(label), name: "kernel" }));
   const functions = whole.flatMap(({ ir }) => namesOfRightSize(ir).map((name) => extracted(ir, name)));
 
   row("Function", "Lines", "Step", "Median", "95th percentile", "Longest task", "Its CPU time");
