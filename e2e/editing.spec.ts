@@ -9,14 +9,14 @@ test("an error is marked in place, and goes when it is fixed", async ({ app, pag
   await app.paste(BROKEN);
   await expect(app.alert).toContainText("Line 2, column 20");
   await expect(app.alert).toContainText("%y = add i32 %x, %nope");
-  await expect(page.locator(".cm-lintRange-error")).toHaveText("%nope");
+  await expect(page.locator(".fault")).toHaveText("%nope");
 
   await app.button("Go to it").click();
   for (const _ of "%nope") await page.keyboard.press("Delete");
   await page.keyboard.type("1");
   await expect(app.after).toContainText("%y = add i32 %x, 1");
   await expect(app.alert).toBeHidden();
-  await expect(page.locator(".cm-lintRange-error")).toBeHidden();
+  await expect(page.locator(".fault")).toBeHidden();
 });
 
 test("an edit is drawn without a pause in typing, but an error waits for one", async ({ app, page }) => {

@@ -1,8 +1,7 @@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
-import { diagnosticCount, setDiagnostics } from "@codemirror/lint";
 import { highlightSelectionMatches, searchKeymap } from "@codemirror/search";
-import { EditorState, type Extension, StateEffect, StateField } from "@codemirror/state";
+import { EditorState, type Extension, type Range, StateEffect, StateField } from "@codemirror/state";
 import {
   Decoration,
   type DecorationSet,
@@ -19,17 +18,25 @@ import { llvm } from "./llvm-language";
 const LARGE_TEXT = 200_000;
 const LARGE_TEXT_DELAY_MS = 400;
 
-/** Marks the line that starts at an offset as the selected block's or instruction's. */
-const mark = StateEffect.define<number | undefined>();
-const markedLine = StateField.define<DecorationSet>({
-  create: () => Decoration.none,
-  update(marked, { effects, docChanged }) {
-    const effect = effects.find((effect) => effect.is(mark));
-    if (effect?.value !== undefined) return Decoration.set(Decoration.line({ class: "selected" }).range(effect.value));
-    return effect || docChanged ? Decoration.none : marked;
-  },
-  provide: (field) => EditorView.decorations.from(field),
-});
+/** Decorations that last until they are set anew, or the text changes. */
+class Marks {
+  private readonly effect = StateEffect.define<DecorationSet>();
+  readonly field = StateField.define<DecorationSet>({
+    create: () => Decoration.none,
+    update: (marks, { effects, docChanged }) =>
+      effects.find((effect) => effect.is(this.effect))?.value ?? (docChanged ? Decoration.none : marks),
+    provide: (field) => EditorView.decorations.from(field),
+  });
+
+  set(view: EditorView, marks: Range<Decoration>[], ...effects: StateEffect<unknown>[]): void {
+    if (marks.length === 0 && view.state.field(this.field).size === 0) return;
+    view.dispatch({ effects: [this.effect.of(Decoration.set(marks, true)), ...effects] });
+  }
+}
+
+/** The line of the selected block or instruction. */
+const selected = new Marks();
+const error = new Marks();
 
 /** The IR editor. Lines and columns count from 1. */
 export class Editor {
@@ -52,7 +59,8 @@ export class Editor {
     this.extensions = [
       llvm,
       lineNumbers(),
-      markedLine,
+      selected.field,
+      error.field,
       history(),
       bracketMatching(),
       highlightSelectionMatches({ wholeWords: true }),
@@ -85,21 +93,22 @@ export class Editor {
 
   markError(line: number, column: number, message: string): void {
     const from = this.offset(line, column);
-    const rest = this.view.state.sliceDoc(from, this.view.state.doc.lineAt(from).to);
-    const to = from + (/^[%@!#]?[-\w$.]+|^\S/.exec(rest)?.[0].length ?? 0);
-    this.view.dispatch(setDiagnostics(this.view.state, [{ from, to, severity: "error", message }]));
+    const { from: start, to: end } = this.view.state.doc.lineAt(from);
+    const length = /^[%@!#]?[-\w$.]+|^\S/.exec(this.view.state.sliceDoc(from, end))?.[0].length;
+    const word = length ? [Decoration.mark({ class: "fault" }).range(from, from + length)] : [];
+    error.set(this.view, [Decoration.line({ class: "faulty", attributes: { title: message } }).range(start), ...word]);
   }
 
   clearError(): void {
-    if (diagnosticCount(this.view.state) > 0) this.view.dispatch(setDiagnostics(this.view.state, []));
+    error.set(this.view, []);
   }
 
   /** Marks one line, or none, without moving the cursor or the focus. */
   markLine(line: number | undefined, scrolls: boolean): void {
-    if (line === undefined && this.view.state.field(markedLine).size === 0) return;
-    const from = line === undefined ? undefined : this.offset(line, 1);
-    const scroll = scrolls && from !== undefined ? [EditorView.scrollIntoView(from, { yMargin: 60, xMargin: 60 })] : [];
-    this.view.dispatch({ effects: [mark.of(from), ...scroll] });
+    const starts = line === undefined ? [] : [this.offset(line, 1)];
+    const marks = starts.map((from) => Decoration.line({ class: "selected" }).range(from));
+    const scrolling = starts.map((from) => EditorView.scrollIntoView(from, { yMargin: 60, xMargin: 60 }));
+    selected.set(this.view, marks, ...(scrolls ? scrolling : []));
   }
 
   goTo(line: number, column: number): void {

@@ -25,7 +25,8 @@ fn banners(text: &str) -> impl Iterator<Item = usize> {
 fn is_margin(text: &str) -> bool {
     let mut pieces = text.split('\x1b');
     let plain = pieces.next();
-    let coloured = pieces.map(|piece| piece.split_once(char::is_alphabetic).map_or(piece, |(_, rest)| rest));
+    let coloured =
+        pieces.map(|piece| piece.split_once(|it: char| it.is_ascii_alphabetic()).map_or(piece, |(_, rest)| rest));
     plain.into_iter().chain(coloured).flat_map(str::chars).all(|it| it == ';' || !it.is_ascii_graphic())
 }
 

@@ -60,6 +60,8 @@ pub enum Message {
         name: String,
         text: Result<String, String>,
     },
+    /// The text of a file is in the editor, and has no draft yet.
+    FileOpened,
     FileSniffed {
         file: web_sys::File,
         is_log: bool,
@@ -169,6 +171,7 @@ impl Component for App {
             }
             Message::StorageChanged => self.rescue_draft(),
             Message::FileRead { name, text } => self.open_text(&name, text),
+            Message::FileOpened => self.save_draft(),
             Message::FileSniffed { file, is_log } => self.open_sniffed(file, is_log),
             Message::Copied(copied) => self.sharing.copied = Some(copied),
         }
@@ -193,8 +196,8 @@ impl App {
     fn is_news(&self, message: &Message) -> bool {
         match message {
             Message::AddressRested => false,
-            // The picture comes next, and a frame before it would hold it up.
-            Message::Engine(Ok(Reply::Ran(_))) => self.typing.is_none(),
+            // The picture of an edit is on its way, and a frame before it would hold it up.
+            Message::Engine(Ok(Reply::Ran(_) | Reply::Explored(_))) => self.typing.is_none() || self.state.is_settled(),
             Message::User(Action::ScrollRows(rows)) => *rows != self.state.rows_on_screen,
             _ => true,
         }

@@ -100,7 +100,8 @@ impl App {
                 self.push_history();
                 self.open(link, None);
                 self.state.diff.is_pipeline_left_over = !name.ends_with(CASE_FILE_ENDING);
-                self.save_draft();
+                // Megabytes take as long to store as to open, so each gets a task of its own.
+                self.after(0, Message::FileOpened).forget();
             }
             Err(reason) => self.state.notice = Some(Notice::NotOpened(format!("{name} was not opened. {reason}"))),
         }

@@ -18,8 +18,8 @@ pub struct Props {
 pub fn GraphSearch(Props { matches, dispatch }: &Props) -> Html {
     let (input, text, chosen) = (use_node_ref(), use_state(String::new), use_state(|| 0));
     // The matches may still be those of fewer letters, and Enter must not go to one that no longer fits.
-    let sought = text.trim().trim_matches(['%', ':']).to_lowercase();
-    let matches: Vec<&Match> = matches.iter().filter(|found| found.name.to_lowercase().contains(&sought)).collect();
+    let sought = lowercase(text.trim().trim_matches(['%', ':']));
+    let matches: Vec<&Match> = matches.iter().filter(|found| lowercase(&found.name).contains(&sought)).collect();
     use_effect_with((), |()| || highlight("found", Vec::new()));
     let search = Callback::from({
         let (text, chosen, dispatch) = (text.clone(), chosen.clone(), dispatch.clone());
@@ -92,4 +92,9 @@ pub fn GraphSearch(Props { matches, dispatch }: &Props) -> Html {
             }
         </div>
     }
+}
+
+/// The browser has the tables for this, so the page need not.
+fn lowercase(text: &str) -> String {
+    js_sys::JsString::from(text).to_lower_case().into()
 }

@@ -96,7 +96,7 @@ pub struct PickerProps {
 /// Leads with the functions that have findings.
 #[component]
 pub fn LogFunctionPicker(PickerProps { outcome, troubled, dispatch }: &PickerProps) -> Html {
-    let counts: std::collections::BTreeMap<_, _> = troubled.iter().map(|it| (&it.name, it.count)).collect();
+    let counts: std::collections::HashMap<_, _> = troubled.iter().map(|it| (&it.name, it.count)).collect();
     let mut functions: Vec<&FunctionEntry> = outcome.iter().flat_map(|outcome| &outcome.functions).collect();
     tiny_sort::stable::sort_by_key(&mut functions, |function| !counts.contains_key(&function.name));
     let options = functions.iter().map(|function| {

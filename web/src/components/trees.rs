@@ -62,7 +62,7 @@ fn TreePane(&Props { ref scene, ref lookout, ref dispatch, side }: &Props) -> Ht
     html! {
         <section class="tree-pane" aria-label={name} data-side={side.to_string()}>
             <h3 class="caption">{ name }</h3>
-            <div class="tree" role="group" aria-label={format!("Tree {}", name.to_lowercase())} tabindex="0" ref={&window.node} onscroll={window.onscroll()}>
+            <div class="tree" role="group" aria-label={format!("Tree {}", name.to_ascii_lowercase())} tabindex="0" ref={&window.node} onscroll={window.onscroll()}>
                 <ol
                     style={format!("{}; --base: {base}", window.style(start, rows.len() as u32))}
                     onmouseover={on_hover(dispatch)}

@@ -88,7 +88,7 @@ fn path(walk: &WalkWindow, dispatch: &Dispatch) -> Html {
 
 fn visit(side: &str, visit: Option<&Visit>) -> Html {
     html! {
-        <div class="visit" role="group" aria-label={format!("Values {}", side.to_lowercase())} tabindex="0">
+        <div class="visit" role="group" aria-label={format!("Values {}", side.to_ascii_lowercase())} tabindex="0">
             if let Some(Visit { heading, lines }) = visit {
                 <h3><span class="caption">{ side }</span>{ prose(heading) }</h3>
                 <dl>

@@ -10,8 +10,8 @@ import { remarked, reveals, takeSought } from "./signals";
 
 /** Steps that come faster than this are not animated, and what can wait is done once they pause for this long. */
 const PAUSE_MS = 140;
-/** A whole graph of at most this many boxes gets elements for all of them, once there is time. */
-const FEW_BLOCKS = 40;
+/** A whole graph with no more characters of markup, about 100 rows, gets all its elements once there is time. */
+const SMALL_MARKUP = 50_000;
 /** Where typing a letter is no shortcut. */
 const TAKES_TEXT = "input, textarea, select, [contenteditable]";
 
@@ -204,8 +204,7 @@ export class LinkedPanes implements Host {
 
   private surroundings(): Rectangle {
     const near = widened(this.camera.view(), 0.2);
-    const isLarge = this.panes[1].drawing.chart.blocks.length > FEW_BLOCKS;
-    if (!this.picture || isLarge || isExcerpt(this.picture)) return near;
+    if (!this.picture || this.picture.after.length > SMALL_MARKUP || isExcerpt(this.picture)) return near;
     return union(near, { x: 0, y: 0, width: this.picture.width, height: this.picture.height });
   }
 

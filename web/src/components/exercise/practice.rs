@@ -1,7 +1,5 @@
 //! Endless practice on random functions. The address names the exercise, as `?practice=latches&level=2&seed=7`.
 
-use std::collections::BTreeSet;
-
 use backedge_protocol::{ExerciseKind, HIGHEST_LEVEL};
 use gloo::events::EventListener;
 use gloo::utils::window;
@@ -66,7 +64,7 @@ pub fn open_practice() {
 #[component]
 pub fn Practice() -> Html {
     let (drill, copied) = (use_state(Drill::in_address), use_state(|| None));
-    let solved = use_state(BTreeSet::<String>::new);
+    let solved = use_state(Vec::<String>::new);
     use_effect_with((), {
         let drill = drill.setter();
         move |()| {
@@ -93,7 +91,7 @@ pub fn Practice() -> Html {
     let description = kind.random(level, seed);
     let on_solved = {
         let (solved, description) = (solved.clone(), description.clone());
-        move |()| solved.set(solved.iter().cloned().chain([description.clone()]).collect())
+        move |()| solved.set(solved.iter().filter(|it| **it != description).chain([&description]).cloned().collect())
     };
     let copy_link = {
         let copied = copied.setter();
