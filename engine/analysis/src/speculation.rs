@@ -1,6 +1,9 @@
 //! Which instructions may run on a path where they did not before.
 
-use backedge_ir::{Body, ConstKind, Context, Inst, Int, Opcode, Traits, Type, Value, sym};
+use backedge_ir::{Body, ConstKind, Context, Inst, Int, Opcode, Symbol, Traits, Type, Value, sym};
+
+/// Attributes that make a call undefined behaviour where they do not hold.
+pub const BINDING_ATTRIBUTES: [Symbol; 3] = [sym::NOUNDEF, sym::DEREFERENCEABLE, sym::DEREFERENCEABLE_OR_NULL];
 
 /// Whether `inst` has no effect and no undefined behaviour, whatever its operands that are not constant. A load never
 /// is: that depends on the place, and `Memory::can_speculate` decides it.
@@ -16,6 +19,15 @@ pub fn is_speculatable(context: &Context, body: &Body, inst: Inst) -> bool {
         Opcode::Phi | Opcode::Alloca | Opcode::Debug => false,
         opcode => !opcode.is(Traits::TERMINATOR | Traits::PAD | Traits::READS | Traits::WRITES | Traits::TRAPS),
     }
+}
+
+/// Whether `inst` is speculatable as it stands, so that poison in an operand does no more than reach its result.
+pub fn tolerates_poison(context: &Context, body: &Body, inst: Inst) -> bool {
+    let binds = |key| {
+        body.value_attribute(context, inst.into(), key).is_some()
+            || (0..body.call_arguments(context, inst).len()).any(|index| body.argument_has(context, inst, index, key))
+    };
+    is_speculatable(context, body, inst) && !BINDING_ATTRIBUTES.into_iter().any(binds)
 }
 
 fn every_lane(context: &Context, value: Value, test: fn(&Int) -> bool) -> bool {

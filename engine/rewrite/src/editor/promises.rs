@@ -1,5 +1,6 @@
 //! The flags, attributes and metadata by which an instruction promises something, when it moves or stands in for another.
 
+use backedge_analysis::BINDING_ATTRIBUTES;
 use backedge_ir::{AttrSet, Attribute, Context, Detail, Flags, Inst, SignatureData, Symbol, sym};
 use smallvec::SmallVec;
 
@@ -7,9 +8,6 @@ use super::Editor;
 
 /// Metadata that makes the result poison where it does not hold.
 const POISONING: [Symbol; 4] = [sym::RANGE, sym::NONNULL, sym::ALIGN, sym::NOFPCLASS];
-
-/// Attributes that make the call undefined behaviour where they do not hold.
-const BINDING: [Symbol; 3] = [sym::NOUNDEF, sym::DEREFERENCEABLE, sym::DEREFERENCEABLE_OR_NULL];
 
 /// Flags that say what an instruction is, and promise nothing.
 const DESCRIPTIVE: Flags = Flags::VOLATILE.union(Flags::MUSTTAIL).union(Flags::NOTAIL).union(Flags::CLEANUP);
@@ -19,7 +17,7 @@ impl Editor<'_, '_> {
     /// What only makes its result poison stays, since the result is used where it was before.
     pub fn drop_guarded_promises(&mut self, inst: Inst) {
         self.retain_attachments(inst, |_, kind, _| POISONING.contains(&kind) || kind == sym::PROF);
-        self.retain_attributes(inst, None, |attribute, _| !BINDING.contains(&attribute.key));
+        self.retain_attributes(inst, None, |attribute, _| !BINDING_ATTRIBUTES.contains(&attribute.key));
     }
 
     /// For an instruction that now accesses other memory than its `!tbaa` and scopes speak of.

@@ -182,7 +182,7 @@ impl Solver<'_> {
         let (body, mut fact) = (self.code.body, Fact::Unknown);
         for _ in 0..LONGEST_CHAIN {
             let mut uses = body.uses(user);
-            let is_harmless = backedge_analysis::is_speculatable(self.code.context, body, user);
+            let is_harmless = backedge_analysis::tolerates_poison(self.code.context, body, user);
             let moves_lanes = self.code.context.is_vector(body[user].ty);
             let Some(only) = uses.next().filter(|_| uses.len() == 0 && is_harmless && !moves_lanes) else { break };
             user = only.user;

@@ -49,6 +49,7 @@ pub(super) fn join(cx: &mut PassCx<'_>, of: Loop, exit: Block) {
             for (inst, preheader) in hoisted.into_iter().zip(preheader.into_iter().cycle()) {
                 let end = Position::Before(edit.body().terminator(preheader));
                 edit.move_inst(inst, end);
+                edit.drop_guarded_promises(inst);
                 edit.amend(inst, |data| data.attachments = Attachments::NONE);
             }
             tests.join(edit);
