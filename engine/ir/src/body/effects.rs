@@ -131,8 +131,11 @@ impl Body {
         self.memory_effects(context, inst).intersects(MemoryEffects::WRITES)
     }
 
-    /// Whether `inst` is a call that may unwind or never come back.
+    /// Whether `inst` is a call that may unwind or never come back, or a volatile store, which may halt the program.
     pub fn may_not_return(&self, context: &Context, inst: Inst) -> bool {
+        if self.opcode(inst) == Opcode::Store {
+            return self[inst].flags.contains(Flags::VOLATILE);
+        }
         self.opcode(inst).is(Traits::CALL)
             && !(self.call_has(context, inst, sym::NOUNWIND) && self.call_has(context, inst, sym::WILLRETURN))
     }

@@ -130,7 +130,8 @@ impl Search<'_> {
                 }
                 let location = if is_stale { whole.as_ref().ok_or(None)? } else { self.location };
                 let is_lost = || self.object.is_some_and(|object| self.memory.is_lost_on_unwind(object));
-                if self.memory.touch(inst, location).reads || body.may_not_return(context, inst) && !is_lost() {
+                let may_leave = body.opcode(inst).is(Traits::CALL) && body.may_not_return(context, inst);
+                if self.memory.touch(inst, location).reads || may_leave && !is_lost() {
                     return Err(Some(inst));
                 }
                 if !is_stale && inst != self.write && self.covers(inst) {

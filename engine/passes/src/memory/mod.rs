@@ -11,15 +11,13 @@ pub(crate) mod memcpyopt;
 pub(crate) mod merge_stores;
 pub(crate) mod sroa;
 
-use backedge_ir::{Align, Body, Context, Flags, Inst, Opcode, Type, TypeData, Value, sym};
+use backedge_ir::{Align, Body, Context, Flags, Inst, Type, TypeData, Value, sym};
 use backedge_memory::Memory;
 use backedge_rewrite::{PassCx, Reason, View};
 
 /// Whether control may enter `inst` and never reach what follows it.
 fn may_stop(view: &View<'_>, inst: Inst) -> bool {
-    let body = view.body();
-    body.may_not_return(view.context(), inst)
-        || body.opcode(inst) == Opcode::Store && body[inst].flags.contains(Flags::VOLATILE)
+    view.body().may_not_return(view.context(), inst)
 }
 
 /// Whether values of type `ty` may pass through a phi. DirectX's handles are like tokens in this.
