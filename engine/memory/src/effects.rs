@@ -98,12 +98,14 @@ impl Memory<'_> {
             return Touch::NONE;
         }
         let arguments = self.body.call_arguments(self.context, call);
+        if self.body.intrinsic(self.context, call) == Some(Intrinsic::StackRestore)
+            && let Some(slot) =
+                self.object(location.address.base).and_then(|it| self.body.defined_by(it, Opcode::Alloca))
+        {
+            return if self.outlives_restore(slot, arguments[0]) { Touch::NONE } else { Touch::WRITE };
+        }
         let slot = self.body.defined_by(location.address.base, Opcode::Alloca);
-        if let Some(slot) = slot {
-            if self.body.intrinsic(self.context, call) == Some(Intrinsic::StackRestore) {
-                let is_fixed = self.body.block_of(slot) == self.body.entry() && self.object_size(slot.into()).is_some();
-                return if is_fixed { Touch::NONE } else { Touch::WRITE };
-            }
+        if slot.is_some() {
             // The marker promises that the callee leaves the caller's stack alone.
             let is_copied = |index| self.body.argument_has(self.context, call, index, sym::BYVAL);
             if self.body[call].flags.intersects(Flags::TAIL | Flags::MUSTTAIL) && !(0..arguments.len()).any(is_copied) {
@@ -131,6 +133,15 @@ impl Memory<'_> {
             }
         }
         touch
+    }
+
+    /// Whether `slot` is still there once the stack has been restored to the state `saved`.
+    fn outlives_restore(&self, slot: Inst, saved: Value) -> bool {
+        let body = self.body;
+        let is_in_entry = |inst| body.block_of(inst) == body.entry();
+        let is_fixed = self.object_size(slot.into()).is_some() && !body[slot].flags.contains(Flags::INALLOCA);
+        let is_newer = || saved.as_inst().is_some_and(|save| is_in_entry(save) && body.comes_before(save, slot));
+        is_in_entry(slot) && is_fixed && !is_newer()
     }
 
     /// The effects of a call on memory that the module can name.
