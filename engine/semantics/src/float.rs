@@ -78,6 +78,11 @@ pub(crate) fn to_int(kind: FloatKind, bits: &Int, width: u32, signed: bool) -> R
     if width > 128 {
         return Err(TOO_WIDE);
     }
+    if signed && width == 1 {
+        // The library needs a bit besides the sign.
+        let (wide, fits) = to_int(kind, bits, 2, true)?;
+        return Ok((wide.lshr(1).resize(1, false), fits && (wide.is_zero() || wide.is_ones())));
+    }
     let result = in_format!(kind, F => {
         let value = unpack::<F>(bits);
         if signed { value.to_i128(width as usize).map(|value| value as u128) } else { value.to_u128(width as usize) }

@@ -208,15 +208,15 @@ fn integer_intrinsics() {
 
 #[test]
 fn floats() {
-    let numbers = [0.0, -0.0, 1.0, -2.5, 3.0, 0.375, 65504.0, -200.5, 2f64.powi(-24), f64::INFINITY, f64::NAN];
+    let numbers = [0.0, -0.0, 1.0, -1.5, -2.5, 3.0, 0.375, 65504.0, -200.5, 2f64.powi(-24), f64::INFINITY, f64::NAN];
     let numbers = numbers.map(|number: f64| format!("0x{:016X}", number.to_bits()));
     let mut cases = Vec::new();
     for (ty, suffix) in [("half", "f16"), ("float", "f32"), ("double", "f64")] {
         for a in &numbers {
-            cases.extend(["fptosi", "fptoui"].map(|opcode| case("i8", format!("{opcode} {ty} {a} to i8"))));
-            cases.extend(
-                ["fptosi", "fptoui"].map(|name| case("i8", format!("call i8 @llvm.{name}.sat.i8.{suffix}({ty} {a})"))),
-            );
+            for (name, to) in [("fptosi", "i8"), ("fptoui", "i8"), ("fptosi", "i1"), ("fptoui", "i1")] {
+                cases.push(case(to, format!("{name} {ty} {a} to {to}")));
+                cases.push(case(to, format!("call {to} @llvm.{name}.sat.{to}.{suffix}({ty} {a})")));
+            }
             cases.extend(["x86_fp80", "fp128"].map(|wide| case(wide, format!("fpext {ty} {a} to {wide}"))));
             let unary = ["fabs", "floor", "ceil", "trunc", "round", "roundeven"];
             cases.extend(unary.map(|name| case(ty, format!("call {ty} @llvm.{name}.{suffix}({ty} {a})"))));
