@@ -192,6 +192,11 @@ impl Encoding {
             }
         }
         let width = scalar.width();
+        let highest = bytes[if self.big_endian { 0 } else { bytes.len() - 1 }];
+        if !width.is_multiple_of(8) && highest.value() >> (width % 8) != 0 {
+            // No store of this type wrote these bytes, so what the load gives is open.
+            environment.note_freedom();
+        }
         if self.size > 8 {
             let mut values: Vec<u8> = bytes.iter().map(|byte| byte.value()).collect();
             if self.big_endian {
@@ -200,10 +205,6 @@ impl Encoding {
             return Datum::Bits(Int::from_le_bytes(width, &values));
         }
         let word = gather(bytes, self.big_endian);
-        if word.unbounded_shr(width) != 0 {
-            // No store of this type wrote these bytes, so what the load gives is open.
-            environment.note_freedom();
-        }
         if let Scalar::Pointer(_) = scalar {
             Datum::Pointer(environment.pointer_at(word))
         } else {
