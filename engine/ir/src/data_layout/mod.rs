@@ -124,7 +124,9 @@ impl DataLayout {
             "P" => self.program_address_space = number(first)?,
             "G" => self.global_address_space = number(first)?,
             "n" => self.native_int_widths = [vec![width()?], numbers()?].concat(),
-            "ni" => self.non_integral_address_spaces.extend(numbers()?),
+            "ni" => self.non_integral_address_spaces.extend(numbers().filter(|spaces| !spaces.contains(&0))?),
+            // Offsets in bytes are written as indices of `i8`.
+            "i" if width()? == 8 && aligns(&numbers()?)?.0 != Align::ONE => return None,
             "i" => _ = self.ints.insert(width()?, aligns(&numbers()?)?),
             "f" => _ = self.floats.insert(width()?, aligns(&numbers()?)?),
             "v" => _ = self.vectors.insert(width()?, aligns(&numbers()?)?),

@@ -55,6 +55,8 @@ fn each_mistake_says_what_was_expected() {
         "%a = type { [1 x %a] }",
         "source_filename = \"open",
         "target datalayout = \"e-i64:7\"",
+        "target datalayout = \"i8:16\"",
+        "target datalayout = \"ni:0\"",
         "int main() {}",
     ];
     let describe = |text: &str| {
@@ -87,6 +89,8 @@ fn each_mistake_says_what_was_expected() {
         %a => a struct cannot hold itself, only a pointer to it
         "open => expected a closing `"` for this string
         "e-i64:7" => expected a data layout, but `i64:7` is malformed
+        "i8:16" => expected a data layout, but `i8:16` is malformed
+        "ni:0" => expected a data layout, but `ni:0` is malformed
         int => expected `define`, `declare`, a global, a type, attributes or metadata, found `int`
     "#]]
     .assert_eq(&functions.iter().map(String::as_str).chain(others).map(describe).collect::<String>());
