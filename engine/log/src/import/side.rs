@@ -113,7 +113,7 @@ fn is_debug_call(context: &Context, body: &Body, inst: Inst) -> bool {
         }
         _ => false,
     };
-    body.opcode(inst) == Opcode::Call && body.operands(inst).iter().any(is_debug)
+    body.opcode(inst) == Opcode::Call && !body.is_used(inst) && body.operands(inst).iter().any(is_debug)
 }
 
 /// Leaves out flags, alignment and attributes, which passes add as they learn.

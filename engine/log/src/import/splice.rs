@@ -59,6 +59,9 @@ impl State {
         let first_shifted = split_off.and_then(|from| ledger.number_after(from));
         ledger.distrust_numbers_from(first_changed.into_iter().chain(first_shifted).min().unwrap_or(u32::MAX));
         match_outside(&ledger, &old, &new, &mut matching)?;
+        if !is_closed(&new, &matching) {
+            return None;
+        }
 
         let (start, mut known_hints) = (self.record.journal.position(), self.hints.clone());
         let (hints, mut marks) = known_hints.follow(context, &old, &new, &matching, pass);
@@ -139,6 +142,17 @@ fn match_outside(ledger: &Ledger, old: &Side<'_>, new: &Side<'_>, matching: &mut
     // Any other is named by a phi, whose inputs are mended later.
     named().for_each(|value| matching.leave_to(before.entry(), value));
     Some(())
+}
+
+/// Whether all that `part` uses is matched or its own. A damaged dump can define it in a block that is no part of the loop.
+fn is_closed(part: &Side<'_>, matching: &Matching) -> bool {
+    let blocks: FxHashSet<_> = part.blocks.iter().collect();
+    let is_own = |value: Value| match value {
+        Value::Block(block) => blocks.contains(&block),
+        Value::Inst(inst) => blocks.contains(&part.body.block_of(inst)),
+        _ => true,
+    };
+    part.all_insts().flat_map(|inst| part.body.operands(inst)).all(|&it| is_own(it) || matching.value(it).is_some())
 }
 
 /// The old order without what is gone, and with each new block beside its neighbour in the fragment.

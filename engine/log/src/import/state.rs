@@ -66,7 +66,8 @@ impl State {
             Some(Some(change)) => change,
             Some(None) if self.sources[0].sight == Sight::Whole => Change::none(),
             Some(None) => {
-                Change { sight: Sight::Loop(self.body.entry()), ..self.replace(context, &before, new, arrival.pass) }
+                let change = self.replace(context, &before, new, arrival.pass);
+                Change { sight: Sight::Loop(self.body.entry()), ..change }
             }
             None => self.replace(context, &before, new, arrival.pass),
         };

@@ -190,3 +190,15 @@ fn a_small_function_is_surveyed_before_a_long_one() {
     assert_eq!(outcome.function, "f");
     assert!(outcome.log.unwrap().survey.percent < 100);
 }
+
+#[test]
+fn a_fragment_that_replaces_another_is_seen_at_its_own_first_block() {
+    let fragment = |name: &str, work: &str| {
+        format!(
+            "*** IR Dump After LICMPass on loop %{name} in function f ***\n; Preheader:\n{name}.ph:\n  br label %{name}\n\
+             ; Loop:\n{name}:\n  %{name}.v = {work} i8 1, 2\n  br label %{name}\n"
+        )
+    };
+    let import = Importer::complete(&Log::new(fragment("one", "add") + &fragment("other", "mul")), 0).unwrap();
+    assert_eq!(import.sources[1].sight, Sight::Loop(timeline_of(&import).state(1).entry()));
+}
