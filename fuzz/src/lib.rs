@@ -1,15 +1,26 @@
 //! What is fuzzed, and what has to hold of it. A target panics where that fails.
 
+mod growth;
 mod mutation;
+mod requests;
+mod seeds;
 
+use std::hash::BuildHasher;
+
+use backedge_check::Effort;
+use backedge_harness::Tally;
 use backedge_ir::print;
 use backedge_link::Permalink;
 use backedge_pipeline::Pipeline;
-use backedge_protocol::{Case, Cursor, Request, View};
+use backedge_protocol::{Case, Rival, Side};
 use backedge_verify::read_verified;
-use backedge_views::session::Session;
+use fastrand::Rng;
 
-pub use crate::mutation::mutate;
+use crate::requests::visit;
+pub use crate::{
+    mutation::mutate,
+    seeds::{seeds_of_ir, seeds_of_rust},
+};
 
 /// One way in.
 pub struct Target {
@@ -29,12 +40,20 @@ pub const TARGETS: &[Target] = &[
     Target { name: "passes", run: passes, needs_valid_ir: true },
 ];
 
-/// A first line that starts so gives the pipeline for `passes`.
+/// A first line that starts so gives the pipeline.
 const PIPELINE_LINE: &str = "; passes=";
 
 /// The pipeline and the function that a link is opened on, unless it has its own.
 const SMALL_PIPELINE: &str = "mem2reg,loop-rotate,simplifycfg";
 const SMALL_LOOP: &str = include_str!("../../web/examples/rotate.ll");
+
+/// Many inputs with a short check each find more than a few with a long one.
+const EFFORT: Effort = Effort { inputs: 12, fuel: 40_000 };
+
+/// A number that stands for `text`.
+pub fn fingerprint(text: &str) -> u64 {
+    rustc_hash::FxBuildHasher.hash_one(text)
+}
 
 /// What is read prints as text that reads back the same.
 fn ir(text: &str) {
@@ -46,15 +65,22 @@ fn ir(text: &str) {
 }
 
 fn paste(text: &str) {
-    backedge_paste::offers(text);
-    if backedge_paste::read(text).is_ok() {
-        open(Permalink { case: small_case(text, SMALL_PIPELINE), ..Permalink::default() });
+    for offer in backedge_paste::offers(text) {
+        assert!(Pipeline::parse(&offer.pipeline).is_ok(), "an offer cannot be read: {}", offer.pipeline);
     }
+    let mut rng = Rng::with_seed(fingerprint(text));
+    // Without passes, a diff shows its own change.
+    let pipeline = split_pipeline(text).0.unwrap_or(if rng.bool() { SMALL_PIPELINE } else { "" });
+    let rival = Rival { side: Side::B, pipeline: SMALL_PIPELINE.into(), target: Default::default() };
+    visit(
+        Permalink { case: Case { rival: Some(rival), ..small_case(text, pipeline) }, ..Permalink::default() },
+        &mut rng,
+    );
 }
 
 fn log(text: &str) {
     if backedge_protocol::is_log(text) {
-        open(Permalink { case: small_case(text, ""), ..Permalink::default() });
+        visit(Permalink { case: small_case(text, ""), ..Permalink::default() }, &mut Rng::with_seed(fingerprint(text)));
     }
 }
 
@@ -70,41 +96,37 @@ fn pipeline(text: &str) {
     }
 }
 
-/// The text as a link or case file, and then as the settings inside one, which a checksum would otherwise shield.
+/// The text as a link or case file. Then, since a checksum shields what is inside one, its first line as the settings
+/// and the rest as the IR.
 fn link(text: &str) {
     let packed = |text: &str| {
         let fragment = Permalink { case: small_case(text, ""), ..Permalink::default() }.fragment();
         fragment.rsplit('.').next().unwrap_or_default().to_owned()
     };
-    for url in [text.to_owned(), format!("v1.{}.{}", packed(text), packed(SMALL_LOOP))] {
+    let (settings, ir) = text.split_once('\n').unwrap_or((text, SMALL_LOOP));
+    for url in [text.to_owned(), format!("v1.{}.{}", packed(settings), packed(ir))] {
         if let Ok(link) = Permalink::open(&url) {
-            assert_eq!(Permalink::open(&link.fragment()).expect("it opens again").case.ir, link.case.ir);
-            open(link);
+            let case_file = format!("https://example.org/#{}\n", link.fragment());
+            assert_eq!(Permalink::open(&case_file).as_ref(), Ok(&link));
+            visit(link, &mut Rng::with_seed(fingerprint(text)));
         }
     }
 }
 
 /// Every step verifies, keeps the hints and keeps the behaviour.
 fn passes(text: &str) {
-    let pipeline = text.lines().next().and_then(|line| line.strip_prefix(PIPELINE_LINE)).unwrap_or("default<O2>");
+    let pipeline = split_pipeline(text).0.unwrap_or("default<O2>");
     if Pipeline::parse(pipeline).is_ok() && read_verified(text).is_ok() {
-        backedge_harness::run(pipeline, text);
+        backedge_harness::run_with(EFFORT, pipeline, text, &mut Tally::default());
     }
+}
+
+/// The pipeline that the first line gives, and the rest.
+fn split_pipeline(text: &str) -> (Option<&str>, &str) {
+    let parts = text.strip_prefix(PIPELINE_LINE).and_then(|rest| rest.split_once('\n'));
+    parts.map_or((None, text), |(pipeline, ir)| (Some(pipeline), ir))
 }
 
 fn small_case(ir: &str, pipeline: &str) -> Case {
     Case { ir: ir.to_owned(), pipeline: pipeline.to_owned(), ..Case::default() }
-}
-
-/// Asks what the page asks on opening `link`, and on going to its last step.
-fn open(link: Permalink) {
-    let mut session = Session::default();
-    let Ok(outcome) = session.run(link.case, link.bookmark.as_ref()) else { return };
-    let last = Cursor::at_step(outcome.steps);
-    for (cursor, view) in [(outcome.cursor, link.view), (last, View::Graph), (last, View::Diff)] {
-        session.answer(Request::Show { cursor, view, lens: Default::default() });
-    }
-    session.answer(Request::Examine(last));
-    session.answer(Request::Check(last));
-    session.answer(Request::Execute { cursor: outcome.cursor, trial: link.trial, moment: 0, lens: Default::default() });
 }

@@ -41,6 +41,11 @@ pub fn run(pipeline: &str, ir: &str) -> Recording {
 
 /// As [`run`], and adds the verdicts to `tally`.
 pub fn run_and_count(pipeline: &str, ir: &str, tally: &mut Tally) -> Recording {
+    run_with(Effort::QUICK, pipeline, ir, tally)
+}
+
+/// As [`run_and_count`], with so much effort on the check of each step.
+pub fn run_with(effort: Effort, pipeline: &str, ir: &str, tally: &mut Tally) -> Recording {
     let parsed = Pipeline::parse(pipeline).unwrap();
     let input = read_verified(ir).unwrap_or_else(|error| panic!("{error}\n{ir}"));
     let recording = Recording::new(input.clone(), &parsed);
@@ -61,7 +66,7 @@ pub fn run_and_count(pipeline: &str, ir: &str, tally: &mut Tally) -> Recording {
         if keeps_hints {
             hint_rules::check(&frame).unwrap_or_else(fail);
         }
-        match Step::new(frame.context, &frame.before, &frame.after, &input.bodies).check(Effort::QUICK) {
+        match Step::new(frame.context, &frame.before, &frame.after, &input.bodies).check(effort) {
             Verdict::Agreed { .. } => tally.agreed += 1,
             Verdict::Inconclusive(_) => tally.inconclusive += 1,
             counterexample => fail(counterexample.to_string()),
