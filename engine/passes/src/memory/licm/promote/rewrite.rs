@@ -3,7 +3,7 @@
 use backedge_analysis::Loop;
 use backedge_ir::{Block, Detail, Inst, InstData, Opcode, Position, Type, Value};
 use backedge_rewrite::{Definitions, Derived, Editor};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Candidate, Promotion};
 use crate::memory::licm::sink::start_of;
@@ -50,6 +50,11 @@ pub(super) fn promote(
     let (values, _) =
         edit.values_on_entry(&Definitions { ty: plan.ty, initial: poison, leaving, name: phi_name }, &wanted);
 
+    // The address and the values may belong to an outer loop, which some exit leaves too.
+    let operands = stores.iter().map(|&store| edit.body().operand(store, 0)).chain([pointer]);
+    let mut homes: Vec<_> = operands.filter_map(Value::as_inst).map(|inst| edit.body().block_of(inst)).collect();
+    let mut seen = FxHashSet::default();
+    homes.retain(|&home| home != preheader && !edit.loops().contains(of, home) && seen.insert(home));
     let mut values = values.into_iter();
     for (&exit, value) in exits.iter().zip(&mut values) {
         let position = start_of(edit, exit);
@@ -69,8 +74,6 @@ pub(super) fn promote(
     if let Some(unused) = initial.as_inst().filter(|&load| dce::is_dead(edit, load)) {
         edit.erase(unused);
     }
-    // The address may belong to an outer loop, which some exit leaves too.
-    let home = pointer.as_inst().map(|inst| edit.body().block_of(inst));
-    let blocks: Vec<_> = edit.loops().blocks(of).chain([preheader]).chain(home).collect();
+    let blocks: Vec<_> = edit.loops().blocks(of).chain([preheader]).chain(homes).collect();
     lcssa::restore(edit, &blocks);
 }
