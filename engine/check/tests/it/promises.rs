@@ -213,3 +213,25 @@ fn a_lifetime_marker_on_outside_memory_leaves_it_undefined() {
         }";
     is_excused(ir, &[("ret i8 %x", "ret i8 undef")], "promise");
 }
+
+#[test]
+fn what_a_call_promises_of_a_slot_or_of_memory_may_be_relied_on() {
+    let reads = "declare void @g(ptr)
+        define void @f() {
+          %slot = alloca i8, align 8
+          store i8 1, ptr %slot
+          call void @g(ptr %slot)
+          ret void
+        }";
+    let unstored = [("store i8 1, ptr %slot", "")];
+    is_refuted(reads, &unstored);
+    is_excused(&reads.replace("call void", "tail call void"), &unstored, "promise");
+    is_excused(&reads.replace("@g(ptr %slot)", "@g(ptr align 16 %slot)"), &unstored, "promise");
+
+    let fills = "define void @f(ptr %p) {
+          call void @llvm.memset.p0.i64(ptr %p, i8 7, i64 1, i1 false) memory(read)
+          ret void
+        }";
+    is_excused(fills, &[("i64 1", "i64 0")], "promise");
+    is_refuted(&fills.replace(" memory(read)", ""), &[("i64 1", "i64 0")]);
+}

@@ -243,12 +243,29 @@ impl Decoder<'_> {
         self.context[self.body[inst].attachments].iter().any(|&(kind, _)| kinds.contains(&&self.context[kind]))
     }
 
+    /// The alignment of the stack slot that `pointer` plainly points into.
+    fn slot_alignment(&self, pointer: Value) -> Option<u64> {
+        const MOST_STEPS: usize = 4;
+        let base = |&it: &Value| Some(self.body.operand(self.body.defined_by(it, Opcode::GetElementPtr)?, 0));
+        let origin = std::iter::successors(Some(pointer), base).take(MOST_STEPS).last()?.as_inst()?;
+        if let Detail::Alloca { align, .. } = self.body[origin].detail { Some(align.bytes()) } else { None }
+    }
+
+    /// Whether a call is handed a stack slot although it is marked `tail`, or claims more alignment for it than it has.
+    fn misuses_slot(&self, inst: Inst, contract: &Contract) -> bool {
+        let is_tail = self.body[inst].flags.intersects(Flags::TAIL | Flags::MUSTTAIL);
+        self.body.call_arguments(self.context, inst).iter().zip(&contract.parameters).any(|(&argument, promises)| {
+            let Promises { align, by_value, .. } = promises.clone().unwrap_or_default();
+            by_value.is_none() && self.slot_alignment(argument).is_some_and(|own| is_tail || Some(own) < align)
+        })
+    }
+
     fn access(&mut self, inst: Inst, ty: Type) -> Result<Box<Access>, Fault> {
         let data = &self.body[inst];
         let Detail::Access(access) = data.detail else { unreachable!("a memory access has its detail") };
         // A slot may happen to be better aligned than it says.
-        let slot = self.body.operands(inst).last().and_then(|pointer| pointer.as_inst()).map(|it| self.body[it].detail);
-        let relies_on_luck = matches!(slot, Some(Detail::Alloca { align, .. }) if align < access.align);
+        let slot = self.body.operands(inst).last().and_then(|&pointer| self.slot_alignment(pointer));
+        let relies_on_luck = slot.is_some_and(|align| align < access.align.bytes());
         if relies_on_luck || self.has_metadata(inst, &["invariant.load", "invariant.group", "llvm.access.group"]) {
             self.doubts |= Doubts::UNCHECKED_PROMISE;
         }
@@ -276,13 +293,16 @@ impl Decoder<'_> {
             }
             _ => Callee::Indirect,
         };
-        let promises_to_end = body
-            .call_signature(context, inst)
-            .is_some_and(|it| context.has_attribute(it.function_attrs, sym::WILLRETURN));
+        let promises =
+            |key| body.call_signature(context, inst).is_some_and(|it| context.has_attribute(it.function_attrs, key));
         match callee {
+            // Only an unknown function is made to do as the call says.
+            Callee::Intrinsic(_) | Callee::Library(_) | Callee::Defined(_) if promises(sym::MEMORY) => {
+                contract.doubts |= Doubts::UNCHECKED_PROMISE
+            }
             Callee::Intrinsic(_) => {}
             _ if body[inst].flags.intersects(Flags::NNAN | Flags::NINF) => contract.doubts |= Doubts::UNCHECKED_PROMISE,
-            Callee::Defined(_) if promises_to_end => contract.doubts |= Doubts::UNCHECKED_PROMISE,
+            Callee::Defined(_) if promises(sym::WILLRETURN) => contract.doubts |= Doubts::UNCHECKED_PROMISE,
             _ => {}
         }
         let declaration = function.filter(|_| !matches!(callee, Callee::Defined(_)));
@@ -312,6 +332,9 @@ impl Decoder<'_> {
         };
         if let Some(function) = declaration {
             call.add_declaration(self.program, function);
+        }
+        if self.misuses_slot(inst, &call.contract) {
+            call.contract.doubts |= Doubts::UNCHECKED_PROMISE;
         }
         call
     }

@@ -28,7 +28,7 @@ const OR_NULL: &str = "dereferenceable_or_null";
 pub(crate) struct Promises {
     noundef: bool,
     nonnull: bool,
-    align: Option<u64>,
+    pub align: Option<u64>,
     dereferenceable: Option<u64>,
     dereferenceable_or_null: Option<u64>,
     /// Half-open and wrapping. The value lies in one range of each list.

@@ -249,6 +249,11 @@ impl Machine<'_> {
             (0..arguments.len()).filter(|&index| is_read(index)).map(|index| arguments[index].clone()).collect();
         let memory = self.visible_memory(&roots, reads(MemoryEffects::OTHER), true);
         self.spend(memory.iter().map(|contents| contents.bytes.len() as u64 / 256).sum())?;
+        // A tail call promises that its callee leaves the caller's slots alone, even those that have escaped.
+        let is_own = |contents: &Contents| self.slots[self.frame.slots..].contains(&contents.object);
+        if self.body()[op.inst].flags.contains(backedge_ir::Flags::TAIL) && memory.iter().any(is_own) {
+            self.memory.doubts |= Doubts::UNCHECKED_PROMISE;
+        }
         self.unknown_calls = self.unknown_calls.saturating_add(1);
         self.record(Event {
             name: name.clone(),
