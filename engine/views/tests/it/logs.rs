@@ -193,12 +193,15 @@ fn a_small_function_is_surveyed_before_a_long_one() {
 
 #[test]
 fn a_fragment_that_replaces_another_is_seen_at_its_own_first_block() {
-    let fragment = |name: &str, work: &str| {
+    let fragment = |name: &str, end: &str| {
         format!(
             "*** IR Dump After LICMPass on loop %{name} in function f ***\n; Preheader:\n{name}.ph:\n  br label %{name}\n\
-             ; Loop:\n{name}:\n  %{name}.v = {work} i8 1, 2\n  br label %{name}\n"
+             ; Loop:\n{name}:\n  {end}\n"
         )
     };
-    let import = Importer::complete(&Log::new(fragment("one", "add") + &fragment("other", "mul")), 0).unwrap();
-    assert_eq!(import.sources[1].sight, Sight::Loop(timeline_of(&import).state(1).entry()));
+    let log = Log::new(fragment("one", "br label %one") + &fragment("other", "unreachable"));
+    let import = Importer::complete(&log, 0).unwrap();
+    let [before, after] = [0, 1].map(|step| timeline_of(&import).state(step));
+    assert!(!after.has_block(before.entry()));
+    assert_eq!(import.sources[1].sight, Sight::Loop(after.entry()));
 }
