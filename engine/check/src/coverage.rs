@@ -6,6 +6,7 @@ use backedge_ir::{Block, Body, Edge, Inst, Opcode};
 /// How many comparisons of one run are kept.
 const MAX_COMPARISONS: usize = 64;
 
+#[derive(Clone)]
 pub(crate) struct Coverage<'a> {
     body: &'a Body,
     changed: &'a [Block],

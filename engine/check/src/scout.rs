@@ -25,7 +25,8 @@ fn parameters(side: Side<'_>) -> impl Iterator<Item = Type> {
 impl Scout {
     /// Every later call must be given the same `side`.
     pub fn new(side: Side<'_>) -> Self {
-        let search = Check::new([side; 2], Change::everywhere_in(side.body()), EFFORT);
+        let mut search = Check::new([side; 2], Change::everywhere_in(side.body()), EFFORT);
+        search.is_scouting = true;
         Self { search, parameters: parameters(side).collect(), has_ended: false }
     }
 

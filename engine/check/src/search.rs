@@ -73,6 +73,8 @@ pub struct Check {
     aimed: Vec<Input>,
     /// Inputs from a [`Scout`], to try when the check's own are used up.
     leads: Vec<Input>,
+    /// Whether both sides are the same function, of which only the `trails` are wanted.
+    pub(crate) is_scouting: bool,
     /// Each input that was the first to reach some block, with all that it reached.
     pub(crate) trails: Vec<(Input, Vec<Block>)>,
     /// An input to try next, and how many repairs in a row have led to it.
@@ -113,6 +115,7 @@ impl Check {
             plain: if before == after { plain } else { Err(Cause::Signature) },
             corpus: Vec::new(),
             leads: Vec::new(),
+            is_scouting: false,
             trails: Vec::new(),
             repaired: None,
             seen: FxHashSet::default(),
@@ -199,9 +202,19 @@ impl Check {
         let change = std::mem::take(&mut self.change);
         let mut coverage = [0, 1].map(|side| Coverage::new(sides[side].body(), &change.blocks[side]));
         let before = self.run(sides[0], &input, fuel, Some(&mut coverage[0]));
-        let after =
-            (sure_events(&before) > 0).then(|| self.run(sides[1], &input, fuel * HEADROOM, Some(&mut coverage[1])));
-        let finding = after.as_ref().map_or(Finding::Vacuous, |after| self.judge(sides, &input, fuel, &before, after));
+        let second_run;
+        let after = if sure_events(&before) == 0 {
+            None
+        } else if self.is_scouting && before.ending != Ending::OutOfFuel {
+            // A second run would go the same way. It still counts against the effort.
+            self.spent += SET_UP + before.fuel_used;
+            coverage[1] = coverage[0].clone();
+            Some(&before)
+        } else {
+            second_run = self.run(sides[1], &input, fuel * HEADROOM, Some(&mut coverage[1]));
+            Some(&second_run)
+        };
+        let finding = after.map_or(Finding::Vacuous, |after| self.judge(sides, &input, fuel, &before, after));
         let reached = |events| {
             [0, 1]
                 .into_iter()
@@ -210,7 +223,7 @@ impl Check {
         };
         let is_at_change = change.blocks[0].is_empty() || !reached(usize::MAX).is_empty();
         let mut counterexample = None;
-        match (&finding, &after) {
+        match (&finding, after) {
             (&Finding::Refines { events }, _) if change.size() == 0 || !reached(events).is_empty() => {
                 self.note_agreement(&input, &before, reached(events))
             }
@@ -234,7 +247,7 @@ impl Check {
             _ => self.note_obstacle(sides[0], &before, is_at_change),
         }
         let is_of_use = matches!(finding, Finding::Refines { events: usize::MAX });
-        let outcomes = [Some(&before), after.as_ref()].into_iter().enumerate();
+        let outcomes = [Some(&before), after].into_iter().enumerate();
         let news = outcomes
             .filter_map(|(side, outcome)| Some(self.note_edges(side, sides[side], outcome?, is_of_use)))
             .sum::<usize>();
@@ -356,7 +369,7 @@ impl Check {
         if self.example.as_ref().is_none_or(|(best, _)| merit > *best) {
             self.example = Some((merit, input.clone()));
         }
-        if reached.iter().any(|block| !self.reached.contains(block)) {
+        if self.is_scouting && reached.iter().any(|block| !self.reached.contains(block)) {
             self.trails.push((input.clone(), reached.iter().map(|&(_, block)| block).collect()));
         }
         self.reached.extend(reached);
