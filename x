@@ -7,8 +7,9 @@
 #   ./x test                    every lint and every test
 #   ./x lint                    the lints alone
 #   ./x e2e [PLAYWRIGHT ARGS]   the browser tests alone
-#   ./x bench FILE... [OPTIONS] time the command line beside opt-22
-#   ./x bench-page [PART...]    time the page in Chromium: layout, steps, logs
+#   ./x bench                   every benchmark of docs/performance.md
+#   ./x bench FILE... [OPTIONS] time the command line beside opt-22, on your own files
+#   ./x bench-page [PART...]    time the page in Chromium
 #   ./x soak [SEEDS] [FILTER]   random pipelines over many programs, with every check on
 #   ./x fuzz [SECONDS] [TARGET...] fuzz the readers and the passes, for so long each
 #   ./x COMMAND...              any command, with the wasm toolchain on PATH
@@ -78,7 +79,12 @@ browser_tests() {
 case "${1:-help}" in
   help | -h | --help) sed -n '2,/^set /s/^# \{0,1\}//p' x && exit ;;
   fuzz) exec fuzz/run "${@:2}" ;;
-  bench) cargo build --release --locked && exec target/release/backedge-bench "${@:2}" ;;
+  bench)
+    cargo build --release --locked --package backedge --package backedge-bench
+    [ $# -eq 1 ] || exec target/release/backedge-bench "${@:2}"
+    bench/command-line
+    exec ./x bench-page
+    ;;
 esac
 install_tools
 case "$1" in
@@ -94,8 +100,9 @@ case "$1" in
   bench-page)
     find_browser
     build
-    run cargo build --release --locked --package backedge-bench-layout --target $WASM
-    run wasm-bindgen --target no-modules --out-dir target/bench target/$WASM/release/backedge_bench_layout.wasm
+    run cargo build --profile worker --locked --package backedge-bench-wasm --target $WASM
+    run wasm-bindgen --target no-modules --out-dir target/bench target/$WASM/worker/backedge_bench_wasm.wasm
+    run bench/workloads
     exec node --import tsx bench/page/main.ts "${@:2}"
     ;;
   e2e) browser_tests "${@:2}" ;;

@@ -1,19 +1,12 @@
 // One graph through the page's worker, through our layout alone, and through Graphviz, all as WASM.
-import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { Chart } from "../../web/ts/graph/chart";
 import { holds } from "../../web/ts/graph/geometry";
+import { loadEngine } from "./engine";
 import { open } from "./steps";
 
 const RUNS = 7;
 const GRAPHVIZ_RUNS = 2;
-
-const LAYOUT = "target/bench/backedge_bench_layout";
-
-declare const wasm_bindgen: {
-  initSync(options: { module: Uint8Array }): void;
-  lay_out(nodes: Int32Array, edges: Int32Array, regions: Int32Array): number;
-};
 
 /** Opens a shape, and gives the least time from asking a worker that remembers no layout to having its picture. */
 export async function timePicture(page: Page, ir: string): Promise<{ time: number; chart: Chart }> {
@@ -69,19 +62,18 @@ export async function timeLayout(page: Page, { blocks, edges, regions }: Chart):
       region.isLoop ? blocks.findIndex(({ id }) => id.slice(1) === region.id.slice(1)) : -1,
     ]),
   ];
-  if (await page.evaluate(() => typeof wasm_bindgen === "undefined")) await page.addScriptTag({ path: `${LAYOUT}.js` });
+  await loadEngine(page);
   return page.evaluate(
-    ({ module, numbers, runs }) => {
-      wasm_bindgen.initSync({ module });
+    ({ numbers, runs }) => {
       const graph = numbers.map((list) => Int32Array.from(list)) as [Int32Array, Int32Array, Int32Array];
       const once = () => {
         const start = performance.now();
-        wasm_bindgen.lay_out(...graph);
+        engine.lay_out(...graph);
         return performance.now() - start;
       };
       return Math.min(...Array.from({ length: runs }, once));
     },
-    { module: new Uint8Array(readFileSync(`${LAYOUT}_bg.wasm`)), numbers, runs: RUNS },
+    { numbers, runs: RUNS },
   );
 }
 

@@ -1,8 +1,10 @@
 // From a key press in the editor to the frame that shows the new graph, and the longest task of the page's thread.
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
+import { basename } from "node:path";
 import type { Page } from "@playwright/test";
+import { filesOf, shape } from "./inputs";
+import { ms, percentile, row } from "./report";
 import { open, watchNextPicture } from "./steps";
 
 const PIPELINE = "default<O2>";
@@ -11,23 +13,14 @@ const FUNCTIONS_OF_A_PROGRAM = 3;
 /** A brisk typist's. */
 const PAUSE_MS = 200;
 
-export interface Inputs {
-  /** Gives the IR of a shape, such as `random 12`. */
-  shape(words: string): string;
-  /** A folder of modules. Without it, only shapes are typed in. */
-  programs?: string;
-  presses: number;
-}
-
 interface Subject {
   label: string;
   ir: string;
   name: string;
 }
 
-export async function typing(fresh: () => Promise<Page>, { shape, programs, presses }: Inputs): Promise<void> {
-  const modules = programs ? readdirSync(programs).filter((file) => file.endsWith(".ll")) : [];
-  const whole = modules.map((label) => ({ label, ir: readFileSync(join(programs ?? "", label), "utf8") }));
+export async function typing(fresh: () => Promise<Page>, presses: number): Promise<void> {
+  const whole = filesOf("programs").map((file) => ({ label: basename(file), ir: readFileSync(file, "utf8") }));
   const shapes = ["random 12", "random 12 --seed 1"].map((label) => ({ label, ir: shape(label), name: "kernel" }));
   const functions = whole.flatMap(({ ir }) => namesOfRightSize(ir).map((name) => extracted(ir, name)));
 
@@ -42,7 +35,7 @@ export async function typing(fresh: () => Promise<Page>, { shape, programs, pres
       const longest = await longestTask(page, async () => {
         for (let press = 0; press < presses; press++) times.push(await toggleComment(page, press));
       });
-      const at = (share: number) => ms(times.sort((a, b) => a - b)[Math.ceil(share * presses) - 1] ?? Number.NaN);
+      const at = (share: number) => ms(percentile(times, share));
       row(subject.label, body(subject).length, step, at(0.5), at(0.95), ...longest);
     }
   }
@@ -60,9 +53,6 @@ export async function typing(fresh: () => Promise<Page>, { shape, programs, pres
   };
   row("Typing", ...(await longestTask(page, typeIn)));
 }
-
-const ms = (time: number) => `${time.toFixed(0)} ms`;
-const row = (...cells: (string | number)[]) => console.log(`| ${cells.join(" | ")} |`);
 
 function namesOfRightSize(ir: string): string[] {
   const definitions = [...ir.matchAll(/^define [^@]*@([A-Za-z]\w*)\(.*?^\}/gms)];

@@ -8,6 +8,8 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, ensure};
 
+use crate::tools::Tools;
+
 /// Each pair is ours, then LLVM's.
 pub struct Quality {
     pub size: [usize; 2],
@@ -16,14 +18,16 @@ pub struct Quality {
 }
 
 impl Quality {
-    /// Measures what `commands` print.
-    pub fn of(commands: &mut [Command; 2], backedge: &Path) -> Result<Self> {
-        let [ours, theirs] = commands.each_mut().map(|command| command.stdout(Stdio::piped()).output());
+    /// Measures what the tools make of `file`.
+    pub fn of(tools: &Tools, passes: &str, file: &Path) -> Result<Self> {
+        let backedge = &tools.backedge;
+        let [ours, theirs] = tools.commands(passes, file).map(|mut command| command.stdout(Stdio::piped()).output());
         let [ours, theirs] = [String::from_utf8(ours?.stdout)?, String::from_utf8(theirs?.stdout)?];
         let runs = run(backedge, &ours)?.zip(run(backedge, &theirs)?);
         ensure!(
             runs.as_ref().is_none_or(|(ours, theirs)| ours.0 == theirs.0),
-            "the two outputs print different things"
+            "the two outputs for {} print different things",
+            file.display()
         );
         Ok(Self { size: [size(&ours)?, size(&theirs)?], executed: runs.map(|(ours, theirs)| [ours.1, theirs.1]) })
     }
@@ -49,7 +53,11 @@ fn run(backedge: &Path, ir: &str) -> Result<Option<(Vec<u8>, usize)>> {
 }
 
 /// Ours as a multiple of LLVM's, by geometric mean.
-pub fn mean_ratio(pairs: impl Iterator<Item = [usize; 2]>) -> Option<f64> {
+pub fn mean_ratio(pairs: impl Iterator<Item = [usize; 2]>) -> String {
     let logs: Vec<_> = pairs.filter(|pair| !pair.contains(&0)).map(|[a, b]| (a as f64 / b as f64).ln()).collect();
-    (!logs.is_empty()).then(|| (logs.iter().sum::<f64>() / logs.len() as f64).exp())
+    if logs.is_empty() {
+        "-".to_owned()
+    } else {
+        format!("{:.3}", (logs.iter().sum::<f64>() / logs.len() as f64).exp())
+    }
 }

@@ -1,4 +1,4 @@
-//! The layout alone as WASM, for `bench/page/layout.ts`.
+//! The layout, without drawing.
 
 use backedge_layout::{Edge, Graph, Node, Region};
 use wasm_bindgen::prelude::wasm_bindgen;

@@ -1,0 +1,4 @@
+//! Parts of the engine alone as WASM, for the benchmarks in `bench/page`.
+
+pub mod layout;
+pub mod recording;
