@@ -109,7 +109,8 @@ impl<'a> PassCx<'a> {
         std::mem::take(&mut self.queued_loops)
     }
 
-    /// Whether anybody may look at the reasons.
+    /// Whether anybody may look at the reasons. Never let it decide whether dominators or loops are asked for: the order
+    /// of their children depends on when they were computed.
     pub fn is_recording(&self) -> bool {
         self.log.is_some()
     }

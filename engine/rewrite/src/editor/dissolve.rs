@@ -36,7 +36,7 @@ impl Editor<'_, '_> {
         let successor = self.body.unique_successor(block).expect("the block ends in a br");
         let sources: SmallVec<[_; 4]> = self.body.predecessors(block).collect();
         let hints = self.watch_hints_for_bypass(block, successor);
-        if self.cx.log.is_some() && sources.iter().any(|&from| self.dominators().is_back_edge(from, block)) {
+        if sources.len() > 1 && sources.iter().any(|&from| self.dominators().is_back_edge(from, block)) {
             self.mark(Mark::HeaderMoved { from: block, to: successor });
         }
         if self.body.predecessors(successor).len() == 1 {

@@ -153,9 +153,7 @@ impl Editor<'_, '_> {
                 self.settle_block(old, &hint_of_loop);
             }
         }
-        if self.cx.log.is_some() {
-            watched.iter().for_each(|old| self.report_if_gone(old));
-        }
+        watched.iter().for_each(|old| self.report_if_gone(old));
     }
 
     /// Gives the loop that `header` heads when this step ends another hint, or none.
