@@ -58,9 +58,9 @@ impl DeadEdges {
     ) {
         let (body, dominators) = (cx.body(), cx.dominators());
         let mut edges: Vec<_> = body.successors(block).filter(|&to| to != taken).map(|to| (block, to)).collect();
+        self.dead_edges.extend(&edges);
         let mut doomed = Vec::new();
         while let Some((from, to)) = edges.pop() {
-            self.dead_edges.insert((from, to));
             body.phis(to).for_each(|phi| worklist.push(body, phi));
             let is_way_in = |&from: &Block| ranks[from] != usize::MAX && !dominators.is_back_edge(from, to);
             let ways = self.ways_in[to].get_or_insert_with(|| body.predecessors(to).filter(is_way_in).count());
@@ -69,7 +69,9 @@ impl DeadEdges {
                 let stays =
                     |inst| body.opcode(inst).is(Traits::TERMINATOR | Traits::PAD) || body[inst].ty == Type::TOKEN;
                 doomed.extend(body.insts(to).filter(|&inst| !stays(inst)));
+                let known = edges.len();
                 edges.extend(body.successors(to).map(|next| (to, next)).filter(|edge| !self.dead_edges.contains(edge)));
+                self.dead_edges.extend(&edges[known..]);
             }
         }
         let released: Vec<_> = doomed.iter().flat_map(|&inst| operands_of(body, inst)).collect();
