@@ -1,7 +1,7 @@
 //! What forbids inlining, whatever it would cost.
 
 use backedge_ir::{
-    AttrSet, AttrValue, Body, Context, Edge, Flags, Inst, Intrinsic, Opcode, Symbol, Traits, Value, sym,
+    AttrSet, AttrValue, Body, Context, Edge, Flags, Inst, Intrinsic, Opcode, Symbol, Traits, Type, Value, sym,
 };
 use backedge_rewrite::{Reason, View, reasons};
 
@@ -121,6 +121,10 @@ fn difference(context: &Context, caller: &Body, callee: &Body) -> Option<&'stati
 
 pub(super) fn in_callee(view: &View<'_>, call: Inst, callee: &Body) -> Result<(), Reason> {
     let (context, name) = (view.context(), view.body().operand(call, 0));
+    if exception_type(context, callee).is_some_and(|ty| exception_type(context, view.body()).is_some_and(|it| it != ty))
+    {
+        return Err(mismatch(name, "the type of their exceptions"));
+    }
     for block in callee.blocks() {
         if callee.is_address_taken(block) {
             return Err(tied_to_frame(name, "takes the address of a block"));
@@ -152,6 +156,17 @@ pub(super) fn in_callee(view: &View<'_>, call: Inst, callee: &Body) -> Result<()
         }
     }
     Ok(())
+}
+
+/// The one type that a function's `landingpad`s give and its `resume`s take.
+fn exception_type(context: &Context, body: &Body) -> Option<Type> {
+    context.function(body.function())?.personality?;
+    body.blocks().find_map(|block| {
+        let caught = body.pad(block).filter(|&pad| body.opcode(pad) == Opcode::LandingPad).map(Value::from);
+        let last = body.terminator(block);
+        let thrown = (body.opcode(last) == Opcode::Resume).then(|| body.operand(last, 0));
+        caught.or(thrown).map(|exception| body.type_of(context, exception))
+    })
 }
 
 /// Only older IR does. Once the marker stood on the caller's own slot, that would be dead before the call.
