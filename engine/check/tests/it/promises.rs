@@ -235,3 +235,24 @@ fn what_a_call_promises_of_a_slot_or_of_memory_may_be_relied_on() {
     is_excused(fills, &[("i64 1", "i64 0")], "promise");
     is_refuted(&fills.replace(" memory(read)", ""), &[("i64 1", "i64 0")]);
 }
+
+#[test]
+fn nothing_writes_through_a_noalias_readonly_parameter() {
+    let ir = |attributes: &str| {
+        format!(
+            "define i8 @f(ptr {attributes} %p, i1 %writes) {{
+               %old = load i8, ptr %p
+               br i1 %writes, label %write, label %read
+             write:
+               store i8 7, ptr %p
+               br label %read
+             read:
+               %new = load i8, ptr %p
+               ret i8 %new
+             }}"
+        )
+    };
+    let reuse = [("ret i8 %new", "ret i8 %old")];
+    agrees(&ir("noalias readonly"), &reuse);
+    is_refuted(&ir("noalias"), &reuse);
+}

@@ -219,6 +219,10 @@ impl<'a> Machine<'a> {
             {
                 self.private.push(pointer.provenance);
                 self.memory.hide(pointer.provenance);
+                let buffer = self.memory.object_mut(pointer.provenance);
+                if matches!(buffer.region, Region::Buffer(_)) && context.has_attribute(set, sym::READONLY) {
+                    buffer.state = State::Constant;
+                }
             }
         }
         Ok(arguments)
