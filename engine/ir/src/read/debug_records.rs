@@ -10,7 +10,8 @@ impl Reader<'_> {
         let kind = self.scan.take_token().strip_prefix("#dbg_").and_then(|kind| kind.parse().ok());
         let mut data = self.debug_arguments(kind.ok_or_else(|| before.expected("a debug record"))?, false)?;
         self.scan.expect(b',')?;
-        data.location = Some(self.node()?);
+        // The printer writes an empty node for a call that had no location.
+        data.location = Some(self.node()?).filter(|&node| self.context.as_tuple(node) != Some(&[]));
         self.scan.expect(b')').map(|()| data)
     }
 

@@ -190,16 +190,16 @@ impl<'a> Reader<'a> {
         self.scan.expect(b'=')?;
         let start = self.scan.at;
         let text = self.string()?;
-        if !is_triple {
+        if is_triple {
+            self.context.triple = Some(text);
+        } else {
             let malformed =
                 |part| self.scan.fail_at(start, format!("expected a data layout, but `{part}` is malformed"));
             let layout = DataLayout::parse(&self.context[text]).map_err(malformed)?;
             self.context.set_layout(layout);
-            return Ok(());
         }
-        self.context.triple = Some(text);
         if self.context.layout.text().is_empty()
-            && let Some(layout) = DataLayout::of_triple(&self.context[text])
+            && let Some(layout) = self.context.triple.and_then(|triple| DataLayout::of_triple(&self.context[triple]))
         {
             self.context.set_layout(layout);
         }

@@ -78,3 +78,11 @@ fn address_spaces_fall_back_to_the_first() {
     assert_eq!([7, 9].map(|space| (layout.pointer_width(space), layout.index_width(space))), [(160, 48), (32, 32)]);
     assert_eq!((layout.big_endian, layout.alloca_address_space, layout.native_int_widths), (true, 5, vec![16, 32]));
 }
+
+#[test]
+fn an_empty_layout_is_the_triples_in_either_order() {
+    let [triple, empty] = ["target triple = \"riscv64\"\n", "target datalayout = \"\"\n"];
+    for text in [[triple, empty].concat(), [empty, triple].concat()] {
+        assert_eq!(read(&text).unwrap().context.layout.text(), "e-m:e-p:64:64-i64:64-i128:128-n32:64-S128");
+    }
+}
