@@ -145,15 +145,16 @@ pub fn parse_pipeline(text: &str, base: &Pipeline) -> Result<Pipeline> {
 /// The table of passes, for `--help`.
 pub fn pass_help() -> String {
     let mut help = "Passes:\n".to_owned();
+    let width = PASSES.iter().map(|pass| pass.name.len()).max().unwrap_or_default() + 2;
     for pass in PASSES {
-        writeln!(help, "  {:<24}{}", pass.name, pass.summary).expect("a string takes any text");
+        writeln!(help, "  {:<width$}{}", pass.name, pass.summary).expect("a string takes any text");
         if !pass.parameters.is_empty() {
-            writeln!(help, "  {:<24}defaults: {:#}", "", Invocation::of(pass)).expect("a string takes any text");
+            writeln!(help, "  {:<width$}defaults: {:#}", "", Invocation::of(pass)).expect("a string takes any text");
         }
     }
     help.push_str("\nMoves, which name a place, as in split-edge<@f;%from;%to> or rotate-loop<@f;%header>:\n");
     for pass in &MOVES {
-        writeln!(help, "  {:<24}{}", pass.name, pass.summary).expect("a string takes any text");
+        writeln!(help, "  {:<width$}{}", pass.name, pass.summary).expect("a string takes any text");
     }
     help.push_str("\nPresets:\n");
     for preset in presets() {
