@@ -43,7 +43,11 @@ impl Follower {
                 self.loops.forget_exits(from);
             }
         }
-        let region = (body.entry() == self.entry).then(|| Region::around(body, &self.dominators, &edges));
+        // No region lies round an edge into the entry, which an invalid function in a log can have.
+        let is_entry_plain =
+            body.predecessors(body.entry()).len() == 0 && edges.iter().all(|&(_, to)| to != self.entry);
+        let region =
+            (body.entry() == self.entry && is_entry_plain).then(|| Region::around(body, &self.dominators, &edges));
         let Some(region) = region.filter(|region| region.mend(body, &mut self.dominators, Some(&mut self.loops)))
         else {
             *self = Self::new(body);
