@@ -17,7 +17,7 @@ mod types;
 
 use std::fmt;
 
-use backedge_ir::{Body, Context, Diagnostic, Global, Inst, Module, Printer, Type, Value};
+use backedge_ir::{Body, Context, Diagnostic, Global, Inst, Module, Opcode, Printer, Traits, Type, Value};
 
 /// A rule that the IR breaks.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,6 +64,17 @@ pub fn verify_module(module: &Module) -> Result<(), Violation> {
 /// Checks one function.
 pub fn verify_body(context: &Context, body: &Body) -> Result<(), Violation> {
     Checker { context, body }.everything().map_err(|violation| *violation)
+}
+
+/// Checks only the types of casts, arithmetic and comparisons, which need nothing from the rest of a module. That is
+/// enough for scalar evolution.
+pub fn verify_arithmetic(context: &Context, body: &Body) -> Result<(), Violation> {
+    let is_arithmetic = |&inst: &Inst| {
+        body.opcode(inst).is(Traits::CAST | Traits::BINARY)
+            || matches!(body.opcode(inst), Opcode::ICmp | Opcode::Select)
+    };
+    let mut insts = body.blocks().flat_map(|block| body.insts(block)).filter(is_arithmetic);
+    insts.try_for_each(|inst| Checker { context, body }.types(inst)).map_err(|violation| *violation)
 }
 
 fn verify_with(module: &Module, check: fn(Checker<'_>) -> Checked) -> Result<(), Violation> {

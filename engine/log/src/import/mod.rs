@@ -19,6 +19,7 @@ use std::rc::Rc;
 
 use backedge_ir::{AttrSet, Block, Body, Context, FunctionType, Signature, TypeData, read_dump};
 use backedge_timeline::Recording;
+use backedge_verify::verify_arithmetic;
 
 use self::state::{Change, State};
 use crate::banner::Kind;
@@ -211,11 +212,10 @@ impl Importer {
 
     fn read(&mut self, text: &str, form: Form, arrival: &Arrival<'_>) {
         let line = arrival.log.dumps[arrival.dump].line;
-        let new = match read_dump(&mut self.context, text).map(|dump| dump.bodies.into_iter().next()) {
+        let new = match read_body(&mut self.context, text) {
             Ok(Some(body)) => body,
             Ok(None) => return,
-            Err(error) => {
-                let message = format!("{}, at `{}`", error.message, error.source_line.trim());
+            Err(message) => {
                 self.state.iter_mut().for_each(|state| state.unseen.push(arrival.pass));
                 return self.unread.push(Unread { line, message });
             }
@@ -278,6 +278,15 @@ impl Import {
         let sightings: Vec<_> = self.relevant.iter().copied().filter(|sighting| wanted.contains(sighting)).collect();
         log.excerpt(self.function, &sightings, limit)
     }
+}
+
+/// A dump need not verify, since that may be what its reader is looking for. But its numbers have to make sense.
+fn read_body(context: &mut Context, text: &str) -> Result<Option<Body>, String> {
+    let dump =
+        read_dump(context, text).map_err(|error| format!("{}, at `{}`", error.message, error.source_line.trim()))?;
+    let body = dump.bodies.into_iter().next();
+    body.iter().try_for_each(|body| verify_arithmetic(context, body)).map_err(|violation| violation.to_string())?;
+    Ok(body)
 }
 
 /// The body has a parameter for each that any dump had, and for each value that a fragment used and no dump defined.
