@@ -5,7 +5,7 @@
 
 #![no_main]
 
-use std::{env, fs, io, panic, path::Path, sync::LazyLock, sync::Mutex};
+use std::{env, fs, io, os::unix::fs::FileExt, panic, path::Path, sync::LazyLock, sync::Mutex};
 
 use backedge_fuzz::{TARGETS, Target, fingerprint, mutate, seeds_of_ir, seeds_of_rust};
 use libfuzzer_sys::{Corpus, fuzz_mutator, fuzz_target, fuzzer_mutate};
@@ -16,6 +16,10 @@ static TARGET: LazyLock<&Target> = LazyLock::new(|| {
 });
 
 static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
+
+/// Has the input that is being tried, since libFuzzer cannot save one that overflows the stack.
+static UNDER_WAY: LazyLock<Option<fs::File>> =
+    LazyLock::new(|| fs::File::create(Path::new(&env::var("FINDINGS").ok()?).join("under-way")).ok());
 
 fn start() {
     LazyLock::force(&TARGET);
@@ -47,6 +51,9 @@ fn surviving<T>(input: &str, work: impl FnOnce() -> T + panic::UnwindSafe) -> Op
 }
 
 fuzz_target!(init: start(), |bytes: &[u8]| -> Corpus {
+    if let Some(file) = &*UNDER_WAY {
+        file.write_all_at(bytes, 0).and_then(|()| file.set_len(bytes.len() as u64)).expect("the file can be written");
+    }
     let text = String::from_utf8_lossy(bytes);
     surviving(&text, || (TARGET.run)(&text)).map_or(Corpus::Reject, |()| Corpus::Keep)
 });
