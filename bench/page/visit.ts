@@ -35,7 +35,7 @@ export async function timeFirstGraph(browser: Browser, url: string): Promise<voi
   for (let visit = 0; visit < VISITS; visit++) {
     const page = await browser.newPage();
     await page.goto(url, { waitUntil: "commit" });
-    const drawn = await page.waitForFunction("document.querySelector('.block') && performance.now()");
+    const drawn = await page.waitForFunction(() => document.querySelector(".block") && performance.now());
     times.push((await drawn.jsonValue()) as number);
     await page.close();
   }
