@@ -25,8 +25,11 @@ const bindings: Plugin = {
   },
 };
 
+// wasm-bindgen lists the one module of widgets again for each function that it imports from there.
+const logOverride = { "duplicate-object-key": "silent" } as const;
+
 await Promise.all([
-  build({ ...options, entryPoints: ["web/ts/page.ts"], format: "esm", plugins: [bindings] }),
+  build({ ...options, entryPoints: ["web/ts/page.ts"], format: "esm", plugins: [bindings], logOverride }),
   build({ ...options, entryPoints: ["web/ts/start-worker.ts"], format: "iife", plugins: [bindings] }),
   build({ ...options, entryPoints: ["static/site.css"], external: ["*.woff2"] }),
   writeFonts(site),
