@@ -80,7 +80,8 @@ case "${1:-help}" in
   help | -h | --help) sed -n '2,/^set /s/^# \{0,1\}//p' x && exit ;;
   fuzz) exec fuzz/run "${@:2}" ;;
   bench)
-    cargo build --release --locked --package backedge --package backedge-bench
+    # One at a time, or the libraries' features would differ from those of the binary that ships.
+    for package in backedge backedge-bench; do cargo build --release --locked --package $package; done
     [ $# -eq 1 ] || exec target/release/backedge-bench "${@:2}"
     bench/command-line
     exec ./x bench-page
@@ -92,7 +93,7 @@ case "$1" in
   build) build ;;
   package)
     build
-    run cargo build --release --locked --bin backedge
+    run cargo build --release --locked --package backedge
     run node --import tsx package/main.ts dist "${CARGO_TARGET_DIR:-target}/release/backedge" target/archives
     ;;
   lint) lint ;;
