@@ -10,7 +10,7 @@ import { open, watchNextPicture } from "./steps";
 
 const RUNS = 5;
 /** Each takes about 100,000 steps under P: in one function, and in 10,000. */
-const LONG_RUNS = ["loops 6000", "functions 10500"];
+const LONG_RUNS = ["loops 7200", "functions 10600"];
 /** Scattered, and starting with the end, which is the furthest from a checkpoint. */
 const SEEKS = Array.from({ length: 40 }, (_, index) => 1 - ((index * 0.618034) % 1));
 
@@ -44,12 +44,13 @@ export async function recording(fresh: () => Promise<Page>): Promise<void> {
 }
 
 export async function seeking(fresh: () => Promise<Page>): Promise<void> {
-  row("Shape", "Steps", "Recording", "Peak memory", "Median seek", "Longest seek");
+  row("Shape", "Steps", "Time", "Recording", "Peak memory", "Median seek", "Longest seek");
   for (const name of LONG_RUNS) {
     const page = await fresh();
     await loadEngine(page);
     const { steps, time, megabytes, seeks } = await record(page, shape(name), pipelineP(), SEEKS);
-    row(name, steps, ms(time), `${megabytes.toFixed(0)} MB`, ms(percentile(seeks, 0.5)), ms(percentile(seeks, 1)));
+    const sizes = [await retained(page, shape(name)), megabytes].map((size) => `${size.toFixed(0)} MB`);
+    row(name, steps, ms(time), ...sizes, ms(percentile(seeks, 0.5)), ms(percentile(seeks, 1)));
   }
 
   const [page, name] = [await fresh(), LONG_RUNS[0] ?? ""];
@@ -87,6 +88,20 @@ function record(page: Page, ir: string, pipeline: string, shares: number[]) {
       return { time, steps, seeks, megabytes: engine.memory.buffer.byteLength / 2 ** 20 };
     },
     { ir, pipeline, shares },
+  );
+}
+
+/** The megabytes that one more recording adds, with its module and checkpoints, once the room for making one is there. */
+function retained(page: Page, ir: string): Promise<number> {
+  return page.evaluate(
+    ({ ir, pipeline }) => {
+      const [, second = 0, , fourth = 0] = Array.from({ length: 4 }, () => {
+        new engine.Recorded(ir, pipeline).seek(1);
+        return engine.memory.buffer.byteLength / 2 ** 20;
+      });
+      return (fourth - second) / 2;
+    },
+    { ir, pipeline: pipelineP() },
   );
 }
 

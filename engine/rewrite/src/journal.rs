@@ -36,6 +36,12 @@ impl Journal {
         self.changes.len()
     }
 
+    /// Gives back the room that was kept for further changes.
+    pub fn shrink_to_fit(&mut self) {
+        self.changes.shrink_to_fit();
+        self.data.shrink_to_fit();
+    }
+
     /// Takes `body` from its state at one position to its state at a later one.
     pub fn replay(&self, body: &mut Body, positions: Range<usize>) {
         for &change in &self.changes[positions] {

@@ -20,7 +20,10 @@ pub(crate) struct History {
 }
 
 impl History {
-    pub fn new(input: Body, output: Body, log: Log) -> Self {
+    pub fn new(input: Body, output: Body, mut log: Log) -> Self {
+        log.runs.shrink_to_fit();
+        log.events.shrink_to_fit();
+        log.journal.shrink_to_fit();
         let steps = (0..log.events.len()).filter(|&event| log.events[event].outcome != Outcome::Declined).collect();
         Self { log, steps, output, checkpoints: RefCell::new(vec![(0, input)]) }
     }
