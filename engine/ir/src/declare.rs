@@ -19,14 +19,16 @@ impl Context {
         })
     }
 
-    /// The global called `name`. If there is none, a function of this type is declared.
-    pub fn declare_function(&mut self, name: &str, result: Type, params: &[Type]) -> Global {
-        let (intrinsic, name) = (Intrinsic::from_name(name), Name::Text(self.symbols.intern(name)));
-        // What passes add comes last, so that is where the search starts.
-        if let Some((global, _)) = self.globals.iter().rfind(|(_, global)| global.name == name) {
-            return global;
-        }
+    /// The global called `text`. If there is none, a function of this type is declared.
+    pub fn declare_function(&mut self, text: &str, result: Type, params: &[Type]) -> Global {
+        let (intrinsic, name) = (Intrinsic::from_name(text), Name::Text(self.symbols.intern(text)));
         let signature = self.plain_signature(result, params);
+        // What passes add comes last, so that is where the search starts.
+        if let Some((global, data)) = self.globals.iter().rfind(|(_, global)| global.name == name) {
+            // An intrinsic may have any suffix, so the input may have used this one for other types.
+            let is_taken = intrinsic.is_some() && data.value_type != self[signature].ty;
+            return if is_taken { self.declare_function(&format!("{text}.1"), result, params) } else { global };
+        }
         let declaration = GlobalData::new(name, self[signature].ty, GlobalKind::Function(Function::new(signature)));
         self.globals.push(GlobalData { intrinsic, ..declaration })
     }

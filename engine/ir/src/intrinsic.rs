@@ -197,6 +197,16 @@ impl Intrinsic {
             _ => false,
         }
     }
+
+    /// Whether it never has the function attribute `key`, whatever its declaration says.
+    pub fn rules_out(self, key: Symbol) -> bool {
+        match key {
+            sym::SPECULATABLE => matches!(self.conduct(), Conduct::Marker | Conduct::Arguments | Conduct::Stops),
+            sym::WILLRETURN => self.implies(sym::NORETURN),
+            sym::NORETURN => self.implies(sym::WILLRETURN),
+            _ => false,
+        }
+    }
 }
 
 impl Context {

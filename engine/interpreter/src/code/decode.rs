@@ -300,6 +300,9 @@ impl Decoder<'_> {
             Callee::Intrinsic(_) | Callee::Library(_) | Callee::Defined(_) if promises(sym::MEMORY) => {
                 contract.doubts |= Doubts::UNCHECKED_PROMISE
             }
+            Callee::Intrinsic(intrinsic) if promises(sym::NORETURN) && intrinsic.rules_out(sym::NORETURN) => {
+                contract.doubts |= Doubts::UNCHECKED_PROMISE
+            }
             Callee::Intrinsic(_) => {}
             _ if body[inst].flags.intersects(Flags::NNAN | Flags::NINF) => contract.doubts |= Doubts::UNCHECKED_PROMISE,
             Callee::Defined(_) if promises(sym::WILLRETURN) => contract.doubts |= Doubts::UNCHECKED_PROMISE,

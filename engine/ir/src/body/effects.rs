@@ -71,8 +71,10 @@ impl Body {
 
     /// Whether `inst` is a call that has the function attribute `key`, itself or through its callee.
     pub fn call_has(&self, context: &Context, inst: Inst, key: Symbol) -> bool {
-        let (sets, intrinsic) = self.call_promises(context, inst);
-        sets.iter().any(|&set| context.has_attribute(set, key)) || intrinsic.is_some_and(|it| it.implies(key))
+        let ([own, declared], intrinsic) = self.call_promises(context, inst);
+        context.has_attribute(own, key)
+            || context.has_attribute(declared, key) && !intrinsic.is_some_and(|it| it.rules_out(key))
+            || intrinsic.is_some_and(|it| it.implies(key))
     }
 
     /// The function attributes of a call and of its callee, and the intrinsic that implies more.
