@@ -48,11 +48,8 @@ impl Licm<'_, '_> {
                 );
             }
         }
-        let is_finite = |inner| {
-            self.cx.function_has(sym::MUSTPROGRESS)
-                || self.cx.function_has(sym::WILLRETURN)
-                || self.cx.has_hint(inner, "mustprogress")
-        };
+        let all_ends = || self.cx.function_has(sym::MUSTPROGRESS) || self.cx.function_has(sym::WILLRETURN);
+        let is_finite = |inner| all_ends() || self.cx.has_hint(inner, "mustprogress");
         let leads_on = |from: Block| {
             let stays = |(edge, to): (Edge, Block)| {
                 to == block
@@ -67,7 +64,28 @@ impl Licm<'_, '_> {
         };
         before.len() <= BUDGET
             && before.iter().all(|&from| self.cx.dominators().dominates(block, from) || leads_on(from))
+            && (!holds_irreducible_cycle(self.cx, &before) || all_ends())
     }
+}
+
+/// Whether `blocks` cannot be put in an order in which only the back edges of loops lead backwards.
+fn holds_irreducible_cycle(view: &View<'_>, blocks: &FxHashSet<Block>) -> bool {
+    let (body, dominators) = (view.body(), view.dominators());
+    if !dominators.maybe_irreducible() {
+        return false;
+    }
+    let is_forward = |from, to| blocks.contains(&from) && blocks.contains(&to) && !dominators.is_back_edge(from, to);
+    let ways_in = |to| body.predecessors(to).filter(|&from| is_forward(from, to)).count();
+    let mut waiting: FxHashMap<_, _> = blocks.iter().map(|&to| (to, ways_in(to))).collect();
+    let mut ready: Vec<_> = blocks.iter().copied().filter(|block| waiting[block] == 0).collect();
+    while let Some(from) = ready.pop() {
+        for to in body.successors(from).filter(|&to| is_forward(from, to)) {
+            let left = waiting.get_mut(&to).expect("every block is listed");
+            *left -= 1;
+            ready.extend((*left == 0).then_some(to));
+        }
+    }
+    waiting.values().any(|&left| left > 0)
 }
 
 /// Whether the first trip cannot take `edge`, going by the values with which the header's phis start.
