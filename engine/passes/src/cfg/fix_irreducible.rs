@@ -23,7 +23,7 @@ pub(crate) fn run(cx: &mut PassCx<'_>, _: &Settings) {
             let edges = cycle.entries.iter().flat_map(|&entry| body.edges_into(entry));
             let edges: Vec<_> =
                 edges.filter(|&edge| !cx.dominators().dominates(body.target(edge), edge.from)).collect();
-            match hub_obstacle(body, &edges) {
+            match hub_obstacle(cx, &edges) {
                 Some((from, obstacle)) => cx.decline(first, stuck(first, from, obstacle)),
                 None => drop(
                     cx.apply(first, entries(first, cycle.entries.len()), |edit| edit.insert_hub(&edges, "irr.guard")),

@@ -23,7 +23,7 @@ pub(crate) fn run(cx: &mut PassCx<'_>, _: &Settings) {
             continue;
         }
         let edges: Vec<_> = loops.exit_edges(body, of).map(|(edge, _)| edge).collect();
-        match hub_obstacle(body, &edges) {
+        match hub_obstacle(cx, &edges) {
             Some((from, obstacle)) => cx.decline(of, stuck(of, from, obstacle)),
             None => drop(cx.apply(of, many_exits(of, count), |edit| edit.insert_hub(&edges, "loop.exit.guard"))),
         }
