@@ -135,6 +135,26 @@ fn loop_info_that_an_earlier_pass_left_saves_the_hint() {
 }
 
 #[test]
+fn rotation_copies_no_hint_that_it_has_just_moved() {
+    let ir = "
+        define void @f(ptr %p) {
+        entry:
+          br label %head
+        head:
+          %go = load i1, ptr %p
+          br i1 %go, label %body, label %exit
+        body:
+          call void @f(ptr %p)
+          br label %head, !llvm.loop !0
+        exit:
+          ret void
+        }
+        !0 = distinct !{!0, !1}
+        !1 = !{!\"llvm.loop.mustprogress\"}";
+    assert_eq!(optimised("options<hints=copy-always>,loop-rotate", ir), optimised("loop-rotate", ir));
+}
+
+#[test]
 fn rotation_multiplies_a_stranded_hint_only_under_a_historic_policy() {
     let stranded = optimised("d5539/leave-behind", LOAD_PRE);
     let copies = |pipeline| optimised(pipeline, &stranded).matches(", !llvm.loop").count();

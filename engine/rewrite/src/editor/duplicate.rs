@@ -45,6 +45,7 @@ impl Editor<'_, '_> {
             let value = view.body.incoming_from(phi, block).expect("a phi has an input for each edge");
             translated(&versions, &[value])[0]
         };
+        let hints = self.watch_hints_for_going_round(block, into);
         if let Some(only) = only {
             self.set_terminator(into, Opcode::Br, &[only.into()], input);
         } else {
@@ -52,6 +53,7 @@ impl Editor<'_, '_> {
             self.set_terminator(into, data.opcode, &translated(&versions, self.body.operands(branch)), input);
             self.copy_weights(branch, into);
         }
+        self.settle_hints(hints, None);
         for inst in originals {
             self.repair_ssa(inst, &[(into, versions[&inst.into()])]);
         }

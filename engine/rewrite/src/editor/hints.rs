@@ -116,6 +116,14 @@ impl Editor<'_, '_> {
         self.watch_hints(self.body.predecessors(block).chain([block]).chain(latch)).with_header_moved(block, successor)
     }
 
+    /// For a new way from `from` to what follows `block`. If that is a header, its latches may cease to be latches.
+    pub(super) fn watch_hints_for_going_round(&self, block: Block, from: Block) -> WatchedHints {
+        if !self.has_hints() || self.forgets_threaded_latches() || self.dominators().dominates(block, from) {
+            return WatchedHints(Vec::new());
+        }
+        self.watch_hints(self.body.predecessors(block).filter(|&latch| self.dominators().is_back_edge(latch, block)))
+    }
+
     fn first_latch(&self, header: Block) -> Option<Block> {
         self.body.predecessors(header).find(|&from| self.dominators().is_back_edge(from, header))
     }

@@ -17,19 +17,48 @@ impl Editor<'_, '_> {
     /// Routes `edges`, which all lead to one block, through a new block that stands before `next` in the text.
     /// Phis that it needs are named with `phi_suffix`. No edge is an `indirectbr`'s, and the target is no pad.
     pub fn interpose(&mut self, edges: &[Edge], name: Derived<'_>, next: Option<Block>, phi_suffix: &str) -> Block {
+        if self.would_give_second_entry(edges) {
+            let hints = self.watch_hints(self.body.predecessors(self.body.target(edges[0])));
+            self.dominators.take();
+            self.loops.take();
+            let between = self.route(edges, name, next, phi_suffix);
+            self.settle_hints(hints, Some(between));
+            return between;
+        }
         let hints = self.watch_hints(edges.iter().map(|edge| edge.from));
         let between = self.route(edges, name, next, phi_suffix);
         self.settle_split_hints(hints, between);
         between
     }
 
+    /// A block that takes a back edge of a loop, and some but not all of the ways in, leaves an irreducible cycle.
+    fn would_give_second_entry(&self, edges: &[Edge]) -> bool {
+        let [first, _, ..] = *edges else { return false };
+        let (header, dominators) = (self.body.target(first), self.dominators());
+        let enters = |edge: &Edge| !dominators.dominates(header, edge.from);
+        let entering = || edges.iter().copied().filter(enters).count();
+        edges.iter().any(|edge| dominators.is_back_edge(edge.from, header))
+            && (1..self.body.edges_into(header).filter(enters).count()).contains(&entering())
+    }
+
     /// Routes all the back edges of a loop through a new latch, which follows the first old one in the text, as in LLVM.
     pub fn merge_back_edges(&mut self, edges: &[Edge]) -> Block {
-        let hints = self.watch_hints(edges.iter().map(|edge| edge.from));
         let (header, next) = (self.body.target(edges[0]), self.body.next_block(edges[0].from));
-        let latch = self.route(edges, Derived::from(header, ".backedge"), next, ".be");
-        self.settle_hints(hints, Some(latch));
-        latch
+        self.interpose_keeping_hints(edges, Derived::from(header, ".backedge"), next, ".be")
+    }
+
+    /// As [`interpose`](Self::interpose), for edges that leave every loop whole, where no historic policy applies.
+    pub fn interpose_keeping_hints(
+        &mut self,
+        edges: &[Edge],
+        name: Derived<'_>,
+        next: Option<Block>,
+        phi_suffix: &str,
+    ) -> Block {
+        let hints = self.watch_hints(edges.iter().map(|edge| edge.from));
+        let between = self.route(edges, name, next, phi_suffix);
+        self.settle_hints(hints, Some(between));
+        between
     }
 
     /// Moves `at` and all after it to a new block, to which the old one then jumps. `at` is no phi and no pad.

@@ -9,7 +9,7 @@
 mod header_cost;
 mod latch;
 
-use backedge_analysis::{Loop, LoopHint, Property, decode_hints, loop_hint};
+use backedge_analysis::{Loop, LoopHint, Property, decode_hints, hint_on, loop_hint};
 use backedge_ir::{Block, Const, Edge, Inst, Opcode, Value, sym};
 use backedge_rewrite::{Derived, PassCx, Reason, Rotation, Site, View, reasons};
 use backedge_simplify::Query;
@@ -124,6 +124,7 @@ fn forbidden_by(view: &View<'_>, of: Loop, settings: &Settings) -> Option<&'stat
 
 fn rotate(cx: &mut PassCx<'_>, rotation: Rotation, reason: Reason) -> Loop {
     let Rotation { preheader: guard, header, latch, new_header, exit } = rotation;
+    let bare_header = hint_on(cx.context(), cx.body(), header).is_none().then_some(header);
     cx.apply(header, reason, |edit| {
         edit.rotate(rotation, |edit, inst, operands| {
             let (context, body, dominators) = edit.parts();
@@ -139,7 +140,7 @@ fn rotate(cx: &mut PassCx<'_>, rotation: Rotation, reason: Reason) -> Loop {
         cx.apply(Site::Edge(guard, new_header), new_preheader(guard, of), |edit| {
             edit.split_edge(entering, Derived::from(new_header, ".lr.ph"))
         });
-        split_exit_edges(cx, exit);
+        split_exit_edges(cx, exit, bare_header);
     }
     if can_merge_into_predecessor(cx.body(), header) {
         cx.apply(header, old_header(header, latch), |edit| edit.merge_into_predecessor(header));
@@ -147,15 +148,20 @@ fn rotate(cx: &mut PassCx<'_>, rotation: Rotation, reason: Reason) -> Loop {
     of
 }
 
-/// The guard's own edge is among these if it leaves a loop further out.
-fn split_exit_edges(cx: &mut PassCx<'_>, exit: Block) {
+/// The guard's own edge is among these if it leaves a loop further out. `bare_header` had no hint before.
+fn split_exit_edges(cx: &mut PassCx<'_>, exit: Block, bare_header: Option<Block>) {
     let (body, loops) = (cx.body(), cx.loops());
     let leaves_a_loop = |edge: &Edge| loops.innermost(edge.from).is_some_and(|around| !loops.contains(around, exit));
     let can_split = |edge: &Edge| body.opcode(body.terminator(edge.from)) != Opcode::IndirectBr;
     for edge in body.edges_into(exit).filter(leaves_a_loop).filter(can_split).collect::<Vec<_>>() {
         let name = Derived::CriticalEdge(edge.from.into(), exit.into());
         cx.apply(Site::Edge(edge.from, exit), new_exit(edge.from, exit), |edit| {
-            edit.interpose(&[edge], name, Some(exit), ".split")
+            // LLVM moves the hint to the new latch only later, so its splitter finds none to copy there.
+            if bare_header == Some(edge.from) {
+                edit.interpose_keeping_hints(&[edge], name, Some(exit), ".split")
+            } else {
+                edit.interpose(&[edge], name, Some(exit), ".split")
+            }
         });
     }
 }
