@@ -172,3 +172,18 @@ fn shifting_until_zero_counts_bits() {
     "#]],
     );
 }
+
+#[test]
+fn a_null_pointer_of_another_address_space_is_no_fill() {
+    let storing = |ty| {
+        counted(&format!("%to = getelementptr inbounds {ty}, ptr %p, i32 %i; store {ty} null, ptr %to"), "ret i32 0")
+    };
+    check(
+        "loop-idiom",
+        &storing("ptr"),
+        expect![[r#"
+        Replace a store by one memset: Over all trips it writes each of the 8 * zext(%n) bytes from %p once, and nothing else in the loop looks at them.
+    "#]],
+    );
+    check("loop-idiom", &storing("ptr addrspace(1)"), expect![""]);
+}

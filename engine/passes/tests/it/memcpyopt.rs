@@ -237,3 +237,26 @@ fn a_byval_argument_needs_no_copy_of_its_own() {
     "#]],
     );
 }
+
+#[test]
+fn floats_and_aggregates_fill_by_their_bytes() {
+    let stores = |second: &str| {
+        format!(
+            "define void @f(ptr %p) {{
+            entry:
+              %high = getelementptr i8, ptr %p, i64 8
+              store double 0xFFFFFFFFFFFFFFFF, ptr %p
+              store <2 x i32> <i32 -1, i32 {second}>, ptr %high
+              ret void
+            }}"
+        )
+    };
+    check(
+        "memcpyopt",
+        &stores("-1"),
+        expect![[r#"
+        Merge 2 writes into a memset: Together they fill the 16 bytes at %p with one byte.
+    "#]],
+    );
+    check("memcpyopt", &stores("1"), expect![""]);
+}
