@@ -6,7 +6,10 @@ use backedge_paste::Paste;
 use backedge_protocol::{Case, Outcome, Side, TargetChoice};
 use backedge_views::session::{self, Session};
 
-use crate::{files, function, input, job::Job};
+use crate::{
+    files, function, input,
+    job::{self, Job},
+};
 
 /// Side B of a comparison. What is not given is as on side A.
 #[derive(clap::Args)]
@@ -46,8 +49,8 @@ pub struct Input {
 
 /// Like [`of`], with all that was read.
 pub fn read(job: &Job, rival: &Rival, function: Option<&str>) -> Result<Input> {
-    let pipeline = job.pipeline()?;
-    let pipeline = if job.preset.is_some() { pipeline.to_string() } else { job.passes.clone() };
+    let parsed = job.pipeline()?;
+    let pipeline = if job.preset.is_some() { parsed.to_string() } else { job.passes.clone() };
     let (text, Paste { module, notes, sides }) = job.read()?;
     let is_as_written = notes.is_empty() && sides.is_none() && !job.remove_optnone;
     let side = job.reading.side.or(job.has_passes().then_some(input::Side::Before));
@@ -55,6 +58,7 @@ pub fn read(job: &Job, rival: &Rival, function: Option<&str>) -> Result<Input> {
     module.bodies.first().with_context(|| format!("{} defines no function", files::label(&job.file)))?;
     let body = function.map(|name| function::find(&module, name)).transpose()?;
     let function = body.map(|body| session::function_name(&module.context, body));
+    let mut notes = job::set_target(&mut module.clone(), &job.target(), &parsed);
     let backedge_targets::TargetChoice { triple, cpu, features } = job.target();
     let target = TargetChoice { triple, cpu, features };
 
@@ -69,9 +73,14 @@ pub fn read(job: &Job, rival: &Rival, function: Option<&str>) -> Result<Input> {
             ..base
         };
         let pipeline = against.clone().unwrap_or_else(|| case.pipeline.clone());
-        crate::job::parse_pipeline(&pipeline, &Default::default())?;
+        let parsed = job::parse_pipeline(&pipeline, &Default::default())?;
+        let TargetChoice { triple, cpu, features } = target.clone();
+        let own =
+            job::set_target(&mut module.clone(), &backedge_targets::TargetChoice { triple, cpu, features }, &parsed);
+        notes.extend(own.into_iter().filter(|note| !notes.contains(note)).collect::<Vec<_>>());
         case.rival = Some(backedge_protocol::Rival { side: Side::B, pipeline, target });
     }
+    job::tell(&notes);
     Ok(Input { case, module, is_as_written })
 }
 

@@ -111,27 +111,39 @@ impl Job {
     }
 
     /// Sets the target, and says what will not go as the options suggest.
-    pub fn prepare(&self, mut module: Module, pipeline: Pipeline) -> (Module, Pipeline) {
+    fn prepare(&self, mut module: Module, pipeline: Pipeline) -> (Module, Pipeline) {
         let pipeline = if input::is_fragment(&module) { Pipeline::default() } else { pipeline };
-        let target = self.target();
-        target.apply(&mut module.context);
-        if let Some(unknown) = target.unknown_part(&module.context) {
-            eprintln!("backedge: note: there are no costs for `{unknown}`, so the generic ones are used");
-        }
-        if module.bodies.iter().any(|body| session::lacks_x86(&pipeline, &module.context, body.function())) {
-            eprintln!("backedge: note: the option `costs` reprices only x86; choose it with -mtriple=x86_64");
-        }
-        if let skipped @ [_, ..] = &pipeline.skipped()[..] {
-            eprintln!("backedge: note: these passes of LLVM are missing here, and skipped: {}", skipped.join(", "));
-        }
-        let blocked =
-            module.bodies.iter().filter(|body| module.context.function_has(body.function(), sym::OPTNONE)).count();
-        if blocked > 0 && !pipeline.stages.is_empty() {
-            let functions = counted(blocked, "function");
-            eprintln!("backedge: note: optnone blocks the passes in {functions}; --remove-optnone removes it");
-        }
+        tell(&set_target(&mut module, &self.target(), &pipeline));
         (module, pipeline)
     }
+}
+
+/// Gives a note on each thing that will not go as the options suggest.
+pub fn set_target(module: &mut Module, target: &TargetChoice, pipeline: &Pipeline) -> Vec<String> {
+    target.apply(&mut module.context);
+    let mut notes = Vec::new();
+    if let Some(unknown) = target.unknown_part(&module.context) {
+        notes.push(format!("there are no costs for `{unknown}`, so the generic ones are used"));
+    }
+    if module.bodies.iter().any(|body| session::lacks_x86(pipeline, &module.context, body.function())) {
+        notes.push("the option `costs` reprices only x86; choose it with -mtriple=x86_64".into());
+    }
+    if let skipped @ [_, ..] = &pipeline.skipped()[..] {
+        notes.push(format!("these passes of LLVM are missing here, and skipped: {}", skipped.join(", ")));
+    }
+    let blocked =
+        module.bodies.iter().filter(|body| module.context.function_has(body.function(), sym::OPTNONE)).count();
+    if blocked > 0 && !pipeline.stages.is_empty() {
+        notes.push(format!(
+            "optnone blocks the passes in {}; --remove-optnone removes it",
+            counted(blocked, "function")
+        ));
+    }
+    notes
+}
+
+pub fn tell(notes: &[String]) {
+    notes.iter().for_each(|note| eprintln!("backedge: note: {note}"));
 }
 
 /// An error points at its place in `text`.

@@ -84,8 +84,6 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         return reduce(opt, input, arguments, &is_interrupted);
     }
     let Input { case, module, .. } = case::read(job, rival, None)?;
-    // The result leaves the target to the options, so only the notes are wanted.
-    job.prepare(module.clone(), job.pipeline()?);
     reduce(OwnPasses::new(case), specimen(job, &module)?, arguments, &is_interrupted)
 }
 

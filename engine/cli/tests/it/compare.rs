@@ -35,3 +35,17 @@ fn a_link_holds_both_sides() {
     let case = succeeds(&["link", "--open", link.trim()], "");
     assert!(case.starts_with("; passes: lcssa\n; side: A\n; against: dce\n; against-mtriple: hexagon\n"), "{case}");
 }
+
+#[test]
+fn each_note_on_either_side_is_given_once() {
+    let ir = "define void @f() noinline optnone {\n  ret void\n}";
+    for command in ["compare", "link"] {
+        let output = backedge(&[command, "-", "-passes=dce", "-mtriple=x86_64", "--against-mcpu=hasswell"], ir);
+        let notes = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(
+            ["optnone blocks", "no costs for `hasswell`"].map(|note| notes.matches(note).count()),
+            [1, 1],
+            "{notes}"
+        );
+    }
+}

@@ -215,6 +215,7 @@ fn the_opt_command_says_what_has_no_counterpart() {
         backedge: note: opt cannot run `loop-unroll` in one `loop(...)` with `loop-rotate`, so the adaptor is split.
 
         opt -S -passes='require<profile-summary>,function(instcombine<no-verify-fixpoint>),cgscc(inline),function(loop-mssa(licm),loop-unroll<O3;no-partial>,codegenprepare)' -
+        backedge: note: these passes of LLVM are missing here, and skipped: loop-vectorize
         backedge: note: `loop-vectorize` is skipped by Backedge, so it is left out.
 
         opt -S -passes=lcssa -
