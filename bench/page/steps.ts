@@ -53,7 +53,8 @@ export async function timeSteps(page: Page, ir: string, isWhole: boolean, presse
 
 /** Runs in the page. */
 export function watchNextPicture(): { time: Promise<Time> } {
-  const time = new Promise<Time>((resolve) => {
+  const time = new Promise<Time>((resolve, reject) => {
+    setTimeout(() => reject(new Error("No new picture was drawn")), 30_000);
     let pressed = 0;
     addEventListener("keydown", (event) => (pressed = event.timeStamp), { capture: true, once: true });
     // The panes set this attribute when they have drawn, which may be a task later than the rest of the page.

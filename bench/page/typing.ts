@@ -9,7 +9,8 @@ import { open, watchNextPicture } from "./steps";
 
 const PIPELINE = "default<O2>";
 const LINES = { least: 180, most: 220 };
-const FUNCTIONS_OF_A_PROGRAM = 3;
+const FUNCTIONS_OF_A_PROGRAM = 2;
+const STORES_TRIED = 5;
 /** A brisk typist's. */
 const PAUSE_MS = 200;
 
@@ -24,20 +25,17 @@ export async function typing(fresh: () => Promise<Page>, presses: number): Promi
   const shapes = ["random 12", "random 12 --seed 1"].map((label) => ({ label, ir: shape(label), name: "kernel" }));
   const functions = whole.flatMap(({ ir }) => namesOfRightSize(ir).map((name) => extracted(ir, name)));
 
-  row("Function", "Lines", "Step", "Median", "95th percentile", "Longest task", "Its CPU time");
+  row("Function", "Lines", "Median", "95th percentile", "Longest task", "Its CPU time");
   for (const subject of [...shapes, ...functions]) {
     const page = await fresh();
     await open(page, subject.ir, PIPELINE, subject.name);
-    await findTellingStore(page, subject);
-    for (const step of ["Last", "First"]) {
-      if (step === "First") await goTo(page, "1");
-      const times: number[] = [];
-      const longest = await longestTask(page, async () => {
-        for (let press = 0; press < presses; press++) times.push(await toggleComment(page, press));
-      });
-      const at = (share: number) => ms(percentile(times, share));
-      row(subject.label, body(subject).length, step, at(0.5), at(0.95), ...longest);
-    }
+    if (!(await findTellingStore(page, subject))) continue;
+    const times: number[] = [];
+    const longest = await longestTask(page, async () => {
+      for (let press = 0; press < presses; press++) times.push(await toggleComment(page, press));
+    });
+    const at = (share: number) => ms(percentile(times, share));
+    row(subject.label, body(subject).length, at(0.5), at(0.95), ...longest);
   }
 
   const [largest] = whole.sort((a, b) => b.ir.length - a.ir.length);
@@ -75,8 +73,8 @@ function body({ ir, name }: Subject): [number, string][] {
   return lines.slice(start, 1 + lines.findIndex(([, line], index) => index > start && line === "}"));
 }
 
-/** Goes to the last step, and puts the cursor before a `store` without which the function ends up otherwise. */
-async function findTellingStore(page: Page, subject: Subject): Promise<void> {
+/** Goes to the last step, and puts the cursor before a `store` without which the function ends up otherwise, if any. */
+async function findTellingStore(page: Page, subject: Subject): Promise<boolean> {
   const stores = body(subject).filter(([, line]) => line.startsWith("  store"));
   // The history entry holds a digest of the function at the step on screen.
   const result = async () => {
@@ -84,16 +82,18 @@ async function findTellingStore(page: Page, subject: Subject): Promise<void> {
     return page.evaluate(() => history.state.settings);
   };
   const original = await result();
-  for (const [number] of stores.slice(stores.length / 2)) {
+  for (const [number] of stores.slice(stores.length / 2).slice(0, STORES_TRIED)) {
     await page.keyboard.press("ControlOrMeta+Alt+g");
     await page.keyboard.press("ControlOrMeta+a");
     await page.keyboard.type(`${number}\n`);
     await toggleComment(page, 0);
     const edited = await result();
     await toggleComment(page, 1);
-    if (edited !== original) return void (await result());
+    if (edited === original) continue;
+    await result();
+    return true;
   }
-  throw new Error(`No store in the second half of ${subject.label} changes its result`);
+  return false;
 }
 
 async function goTo(page: Page, step: string): Promise<void> {

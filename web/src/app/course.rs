@@ -108,7 +108,7 @@ impl App {
         match &self.course.asked {
             Some(request) => Some(Request::Course(request.clone())),
             None if self.course.is_opening() => None,
-            None => self.state.next_request(self.is_amid_keys()),
+            None => self.state.next_request(self.amid_keys.is_some()),
         }
     }
 

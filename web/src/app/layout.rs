@@ -17,7 +17,7 @@ use crate::state::Progress;
 impl App {
     pub(super) fn layout(&self) -> Html {
         let (state, dispatch) = (&self.state, &self.dispatch);
-        let is_put_off = self.is_amid_keys() && state.loops.states_left > 0;
+        let is_put_off = self.amid_keys.is_some() && state.loops.states_left > 0;
         let is_working = self.engine.as_ref().is_some_and(|engine| !engine.is_idle()) || is_put_off;
         let is_busy = !state.is_settled() || self.course.is_busy(state) || is_working && !state.is_only_checking();
         let is_slow = is_busy && self.awaiting_picture.is_none();

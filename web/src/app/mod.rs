@@ -32,10 +32,10 @@ use crate::preferences::Preferences;
 use crate::state::{Progress, State};
 use crate::widgets::{Editor, save_graph};
 
-/// A pause in typing after which checks begin, and an error is shown: until then it is likely an unfinished word.
+/// A pause in typing after which an error is shown: until then it is likely an unfinished word.
 const TYPING_PAUSE_MS: u32 = 300;
-/// A pause in stepping after which the worker takes up its checks again.
-const STEPPING_PAUSE_MS: u32 = 500;
+/// A pause in stepping or typing after which the worker takes up its checks again.
+const KEYS_PAUSE_MS: u32 = 500;
 /// How long the stepper and the list wait for the next step's picture. A frame of their own would hold it up.
 const PICTURE_WAIT_MS: u32 = 50;
 /// Safari allows 100 history writes in 30 seconds. So many go at once, and then one in each interval.
@@ -46,7 +46,7 @@ pub enum Message {
     User(Action),
     Engine(Answer),
     TypingPaused,
-    SteppingPaused,
+    KeysPaused,
     PictureOverdue,
     /// A step has been on screen for long enough.
     Played,
@@ -89,7 +89,7 @@ pub struct App {
     typing: Option<Timeout>,
     /// What is wrong with the case, while `typing` keeps it from being shown.
     held_problem: Option<Problem>,
-    stepping: Option<Timeout>,
+    amid_keys: Option<Timeout>,
     awaiting_picture: Option<Timeout>,
     recent_address_writes: u32,
     file_reader: Option<FileReader>,
@@ -128,7 +128,7 @@ impl Component for App {
             playing: None,
             typing: None,
             held_problem: None,
-            stepping: None,
+            amid_keys: None,
             awaiting_picture: None,
             recent_address_writes: 0,
             file_reader: None,
@@ -159,7 +159,7 @@ impl Component for App {
                     self.refuse(problem);
                 }
             }
-            Message::SteppingPaused => self.stepping = None,
+            Message::KeysPaused => self.amid_keys = None,
             Message::PictureOverdue => self.awaiting_picture = None,
             Message::Played => self.play_on(),
             Message::AddressRested => self.recent_address_writes -= 1,
@@ -239,7 +239,7 @@ impl App {
                 self.state.exploring.switched_view();
             }
             Action::Move(to) => {
-                self.stepping = Some(self.after(STEPPING_PAUSE_MS, Message::SteppingPaused));
+                self.expect_more_keys();
                 // The slider has to stay under the pointer.
                 self.awaiting_picture =
                     (!matches!(to, Move::Near(_))).then(|| self.after(PICTURE_WAIT_MS, Message::PictureOverdue));
@@ -304,11 +304,12 @@ impl App {
 
     fn wait_for_typing(&mut self) {
         self.typing = Some(self.after(TYPING_PAUSE_MS, Message::TypingPaused));
+        self.expect_more_keys();
     }
 
-    /// Whether more keys are likely to come, which work that nobody has asked for would hold up.
-    fn is_amid_keys(&self) -> bool {
-        self.stepping.is_some() || self.typing.is_some()
+    /// Work that nobody has asked for would hold them up.
+    fn expect_more_keys(&mut self) {
+        self.amid_keys = Some(self.after(KEYS_PAUSE_MS, Message::KeysPaused));
     }
 
     fn after(&self, milliseconds: u32, message: Message) -> Timeout {
