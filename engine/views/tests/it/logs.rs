@@ -213,7 +213,7 @@ fn a_dump_whose_arithmetic_has_wrong_types_is_left_unread() {
             "; *** IR Dump After SROAPass on f ***\ndefine i64 @f(i128 %n) {{\n  %x = {cast} i128 %n to i64\n  ret i64 %x\n}}\n"
         )
     };
-    let import = Importer::complete(&Log::new((dump("trunc") + &dump("sext")).into()), 0).unwrap();
+    let import = Importer::complete(&Log::new(dump("trunc") + &dump("sext")), 0).unwrap();
     assert_eq!(timeline_of(&import).step_count(), 0);
     assert!(matches!(&import.unread[..], [unread] if unread.line == 6 && unread.message.contains("`sext`")));
 }
