@@ -126,7 +126,9 @@ impl Reader<'_> {
         };
         body.set_block_name(first, body.name(named));
         body.set_block_name(named, Name::None);
-        let phis: Vec<_> = body.successors(first).flat_map(|block| body.phis(block)).collect();
+        // In a damaged text, a phi that names it may stand anywhere.
+        let insts = body.blocks().flat_map(|block| body.insts(block));
+        let phis: Vec<_> = insts.filter(|&inst| body.opcode(inst) == Opcode::Phi).collect();
         for phi in phis {
             for slot in 0..body.operands(phi).len() {
                 if body.operand(phi, slot) == named.into() {
