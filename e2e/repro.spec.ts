@@ -63,6 +63,18 @@ test("a property that a loop ends without is reduced, and is still missing", asy
   await expect(app.editor).toContainText("indirectbr");
 });
 
+test("Reduce stays in reach beside a remark that is cut short", async ({ app }) => {
+  await app.page.setViewportSize({ width: 1000, height: 900 });
+  await app.open();
+  await app.openExample("D95789");
+  const lane = app.lane("Hardware loop");
+  await lane
+    .locator(".remark > :first-child")
+    .first()
+    .evaluate((it) => it.append(" and more".repeat(40)));
+  await expect(lane.getByRole("button", { name: "Reduce" }).first()).toBeInViewport({ ratio: 1 });
+});
+
 test("a difference of A and B is reduced, and stays that difference", async ({ app }) => {
   await app.open();
   await app.openExample("D95789");
