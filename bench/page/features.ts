@@ -26,7 +26,7 @@ export async function features(fresh: () => Promise<Page>): Promise<void> {
     await page.keyboard.press("Escape");
     await time(() => page.reload());
     await time(async () => {
-      await page.locator(".headline").getByRole("button", { name: "Reduce" }).click();
+      await button("Reduce").click();
       await page.getByText(/Reduced\. From/).waitFor();
     });
     await page.goBack();
