@@ -176,13 +176,16 @@ impl Intrinsic {
         }
     }
 
-    /// The most that it may read and write.
+    /// What it may read and write, whatever its declaration says.
     pub fn memory_effects(self) -> MemoryEffects {
-        match self.conduct() {
-            Conduct::Pure | Conduct::Pinned => MemoryEffects::empty(),
-            Conduct::Marker => MemoryEffects::INACCESSIBLE,
-            Conduct::Arguments => MemoryEffects::ARGUMENT,
-            Conduct::Returns | Conduct::Stops | Conduct::Unknown => MemoryEffects::all(),
+        match (self, self.conduct()) {
+            (_, Conduct::Pure | Conduct::Pinned) => MemoryEffects::empty(),
+            (Self::Assume, _) | (_, Conduct::Stops) => MemoryEffects::INACCESSIBLE & MemoryEffects::WRITES,
+            (Self::WidenableCondition, _) | (_, Conduct::Marker) => MemoryEffects::INACCESSIBLE,
+            (Self::Memset | Self::MemsetInline, _) => MemoryEffects::ARGUMENT & MemoryEffects::WRITES,
+            (_, Conduct::Arguments) => MemoryEffects::ARGUMENT,
+            (Self::Prefetch, _) => MemoryEffects::ARGUMENT | MemoryEffects::INACCESSIBLE,
+            (_, Conduct::Returns | Conduct::Unknown) => MemoryEffects::all(),
         }
     }
 

@@ -16,6 +16,7 @@ declare void @borrow(ptr captures(none))
 declare void @peek(ptr readonly captures(none))
 declare void @arguments_only(ptr) memory(argmem: readwrite)
 declare ptr @source()
+declare void @llvm.memset.p0.i8(ptr, i8, i8, i1) memory(none)
 define void @other() {
   call void @borrow(ptr @passed)
   ret void
@@ -173,4 +174,12 @@ fn a_load_can_be_speculated_only_inside_an_aligned_object() {
         assert!(!can(&at(base, offset)), "{base} + {offset}");
     }
     assert!(!can("%v = load volatile i32, ptr %slot"));
+}
+
+#[test]
+fn an_intrinsic_writes_whatever_its_declaration_says() {
+    assert_writes(
+        &["call void @llvm.memset.p0.i8(ptr %own, i8 0, i8 4, i1 false); %v = load i32, ptr %p"],
+        &["call void @llvm.memset.p0.i8(ptr %p, i8 0, i8 4, i1 false); %v = load i32, ptr %p"],
+    );
 }

@@ -108,13 +108,12 @@ impl Body {
     }
 
     fn effects_of_call(&self, context: &Context, call: Inst, signature: &SignatureData) -> MemoryEffects {
-        let (sets, intrinsic) = self.call_promises(context, call);
-        let mut effects = intrinsic.map_or(MemoryEffects::all(), Intrinsic::memory_effects);
-        for set in sets {
-            if let Some(&AttrValue::Memory(stated)) = context.attribute(set, sym::MEMORY) {
-                effects &= stated;
-            }
-        }
+        let ([own, declared], intrinsic) = self.call_promises(context, call);
+        let stated = |set| match context.attribute(set, sym::MEMORY) {
+            Some(&AttrValue::Memory(effects)) => effects,
+            _ => MemoryEffects::all(),
+        };
+        let effects = stated(own) & intrinsic.map_or_else(|| stated(declared), Intrinsic::memory_effects);
         let by_bundles = signature.bundles.iter().map(|bundle| match &context[bundle.tag] {
             "ptrauth" | "kcfi" | "convergencectrl" => MemoryEffects::empty(),
             "deopt" | "funclet" => MemoryEffects::READS,
