@@ -1,6 +1,6 @@
 //! The side of a comparison that is not being stepped through.
 
-use backedge_pipeline::{Pipeline, presets};
+use backedge_pipeline::{Pipeline, Preset, presets};
 use backedge_protocol::{Case, Comparison, Rival, Side, TargetChoice};
 use backedge_targets::TARGETS;
 
@@ -10,7 +10,8 @@ use crate::compare;
 pub(super) struct Rivalry {
     rival: Rival,
     pipeline: Result<Pipeline, String>,
-    own_label: String,
+    /// Of the side that is stepped through, then of this one.
+    passes: [String; 2],
     /// The function's position in the module.
     function: usize,
     /// Made when it is first asked for.
@@ -23,8 +24,8 @@ impl Rivalry {
         let rival = case.rival.clone()?;
         let pipeline = Pipeline::parse(&rival.pipeline)
             .map_err(|error| format!("In the pipeline of {}: {error}", rival.side.letter()));
-        let own_label = label(&case.pipeline, own, Some(&case.target).filter(|&target| *target != rival.target));
-        Some(Self { rival, pipeline, own_label, function, comparison: None })
+        let passes = names([(&case.pipeline, own), (&rival.pipeline, pipeline.as_ref().unwrap_or(own))]);
+        Some(Self { rival, pipeline, passes, function, comparison: None })
     }
 
     pub fn expanded_pipeline(&self) -> Option<String> {
@@ -35,10 +36,14 @@ impl Rivalry {
         if let Some(comparison) = &self.comparison {
             return Ok(comparison.clone());
         }
-        let (Rival { side, pipeline: text, target }, pipeline) = (&self.rival, self.pipeline.as_ref()?);
-        let label = label(text, pipeline, Some(target).filter(|&target| *target != own.target));
-        let mut other = Run::new(program, self.function, target.clone(), pipeline);
-        let mut sides = [own.contender(self.own_label.clone()), other.contender(label)];
+        let Rival { side, target, .. } = &self.rival;
+        let mut other = Run::new(program, self.function, target.clone(), self.pipeline.as_ref()?);
+        let [own_label, other_label] = if *target == own.target {
+            self.passes.clone()
+        } else {
+            [on_target(&self.passes[0], &own.target), on_target(&self.passes[1], target)]
+        };
+        let mut sides = [own.contender(own_label), other.contender(other_label)];
         if *side == Side::A {
             sides.reverse();
         }
@@ -46,14 +51,25 @@ impl Rivalry {
     }
 }
 
-/// The name of the preset that `pipeline` is, or else its text; then the target, if that tells the sides apart.
-fn label(text: &str, pipeline: &Pipeline, target: Option<&TargetChoice>) -> String {
-    let printed = pipeline.to_string();
-    let by_name = presets().find(|preset| preset.name == text.trim());
-    let preset =
-        by_name.or_else(|| presets().find(|it| Pipeline::parse(it.pipeline).is_ok_and(|it| it.to_string() == printed)));
-    let passes = preset.map_or(if printed.is_empty() { "no passes" } else { &printed }, |preset| preset.name);
-    let Some(TargetChoice { triple, cpu, features }) = target else { return passes.into() };
+/// For each side, the name of the preset that it is, or else its pipeline.
+fn names(sides: [(&str, &Pipeline); 2]) -> [String; 2] {
+    let printed = sides.map(|(_, pipeline)| pipeline.to_string());
+    let named = sides.map(|(text, _)| presets().find(|preset| preset.name == text.trim()));
+    let found = [0, 1].map(|side| {
+        let is_same = |it: &&Preset| Pipeline::parse(it.pipeline).is_ok_and(|it| it.to_string() == printed[side]);
+        named[side].or_else(|| presets().find(is_same))
+    });
+    let [first, second] = found.map(|preset| Some(preset?.name.split_once('/')?.0));
+    let is_one_review = first == second && printed[0] != printed[1];
+    [0, 1].map(|side| match found[side] {
+        // A plain `gvn` is a review's preset only beside another of that review.
+        Some(preset) if named[side].is_some() || printed[side].contains('<') || is_one_review => preset.name.into(),
+        _ if printed[side].is_empty() => "no passes".into(),
+        _ => printed[side].clone(),
+    })
+}
+
+fn on_target(passes: &str, TargetChoice { triple, cpu, features }: &TargetChoice) -> String {
     let words = [triple, cpu, features].map(String::as_str);
     let target = match TARGETS.iter().find(|it| [it.triple, it.cpu, it.features] == words) {
         Some(known) => known.label.into(),

@@ -58,6 +58,14 @@ fn the_side_that_is_stepped_through_makes_no_difference() {
 }
 
 #[test]
+fn a_plain_pass_is_called_a_preset_only_beside_another_of_that_review() {
+    let labels = |other| compared(case(COUNTDOWN, "gvn", other)).unwrap().labels;
+    assert_eq!(labels("dce"), ["gvn", "dce"]);
+    assert_eq!(labels("default<O2>"), ["gvn", "O2"]);
+    assert_eq!(labels("d5539/leave-behind"), ["d5539/no-backedge-split", "d5539/leave-behind"]);
+}
+
+#[test]
 fn targets_are_named_where_they_differ() {
     let mut case = case(COUNTDOWN, "", "");
     case.target.triple = "hexagon".into();
