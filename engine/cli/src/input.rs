@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 use backedge_ir::Module;
+use backedge_link::Permalink;
 use backedge_paste::{Note, Offer, Paste, Refusal};
 
 use crate::files;
@@ -35,7 +36,10 @@ impl Reading {
         }
         let label = files::label(path);
         ensure!(!backedge_protocol::is_log(text), "{label} is a log of passes; `backedge log` reads those");
-        let mut paste = backedge_paste::read(text).map_err(|error| refusal(path, error))?;
+        let mut paste = backedge_paste::read(text).map_err(|error| match Permalink::open(text) {
+            Ok(_) => anyhow!("{label} holds a link; `backedge link --open` prints the IR in it"),
+            Err(_) => refusal(path, error),
+        })?;
         if let (Some([_, after]), Some(Side::After)) = (&paste.sides, self.side) {
             paste.module = backedge_paste::read(after).map_err(|error| refusal(path, error))?.module;
         }

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use backedge_link::{Caption, MAX_ADDRESS_LENGTH, Permalink};
+use backedge_link::{CASE_FILE_ENDING, Caption, MAX_ADDRESS_LENGTH, Permalink};
 use backedge_protocol::{Case, View};
 
 use crate::{
@@ -37,8 +37,8 @@ pub struct Arguments {
     /// Print an <iframe> that shows the link in another page
     #[arg(long)]
     embed: bool,
-    /// Print the case inside this link instead; - reads the link from standard input
-    #[arg(long, value_name = "URL", exclusive = true)]
+    /// Print the case inside this link or .backedge file instead; - reads standard input
+    #[arg(long, value_name = "URL|FILE", exclusive = true)]
     open: Option<String>,
     #[command(flatten)]
     rival: Rival,
@@ -46,7 +46,9 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let text = match arguments.open.as_deref() {
-        Some("-") => describe(&Permalink::open(&files::read_text("-".as_ref())?)?),
+        Some(file) if file == "-" || file.ends_with(CASE_FILE_ENDING) => {
+            describe(&Permalink::open(&files::read_text(file.as_ref())?)?)
+        }
         Some(url) => describe(&Permalink::open(url)?),
         None => make(arguments)?,
     };

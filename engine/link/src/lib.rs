@@ -17,6 +17,8 @@ pub use crate::mode::{Mode, iframe, with_mode};
 
 /// The longest fragment that the page puts in the address bar.
 pub const MAX_ADDRESS_LENGTH: usize = 32_000;
+/// A file with this ending holds a link, of any length.
+pub const CASE_FILE_ENDING: &str = ".backedge";
 
 const VERSION: u32 = 1;
 const MAX_SETTINGS_BYTES: usize = 1 << 20;

@@ -1,6 +1,6 @@
 //! The ways in and out for a whole case: links, examples, drafts and files.
 
-use backedge_link::Permalink;
+use backedge_link::{CASE_FILE_ENDING, Permalink};
 use backedge_protocol::{Case, MAX_IR_BYTES};
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::file::File;
@@ -15,9 +15,6 @@ use crate::drafts::{self, Draft, Version};
 use crate::examples::EXAMPLES;
 use crate::state::Notice;
 use crate::widgets;
-
-/// A file with this ending holds a link, of any length.
-const CASE_FILE_ENDING: &str = ".backedge";
 
 impl App {
     /// Opens whatever the address bar and the history entry say.

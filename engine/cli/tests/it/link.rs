@@ -27,6 +27,16 @@ fn a_link_gives_back_its_case() {
 }
 
 #[test]
+fn a_case_file_opens_by_its_name_and_is_not_taken_for_ir() {
+    let file = tempfile::NamedTempFile::with_suffix(".backedge").unwrap();
+    let path = file.path().to_str().unwrap();
+    succeeds(&["export", "--as=case", "-passes=lcssa", "-o", path], MODULE);
+    assert!(succeeds(&["link", "--open", path], "").ends_with(MODULE));
+    assert!(is_refused(&["trace", path], "").contains("holds a link; `backedge link --open`"));
+    assert!(is_refused(&["link", "--open", "missing.backedge"], "").contains("cannot read missing.backedge"));
+}
+
+#[test]
 fn a_function_without_steps_opens_on_its_input() {
     let link = succeeds(&["link", "-passes=lcssa", "--function=@plain"], MODULE);
     assert!(succeeds(&["link", "--open", &link], "").contains("; function: plain\n; step: 0, the input\n"));

@@ -56,6 +56,7 @@ fn an_output_file_is_replaced_only_by_a_run_that_succeeds() {
 #[test]
 fn options_that_we_lack_and_invisible_characters_are_named() {
     assert!(is_refused(&["opt", "-loop-rotate"], MODULE).contains("-passes=loop-rotate"));
+    assert!(is_refused(&["opt", "-O2", "-passes=dce"], MODULE).contains("write default<O2> in -passes"));
     assert!(is_refused(&["opt", "-rotation-max-header-size=0"], MODULE).contains("'--rotation-max-header-size'"));
     assert!(is_refused(&["opt", "--strict-input"], "define void @f() {\n\u{a0}ret void\n}").contains("U+00A0"));
 }
