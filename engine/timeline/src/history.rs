@@ -20,7 +20,8 @@ pub(crate) struct History {
 }
 
 impl History {
-    pub fn new(input: Body, output: Body, mut log: Log) -> Self {
+    pub fn new(input: Body, mut output: Body, mut log: Log) -> Self {
+        output.shrink_to_fit();
         log.runs.shrink_to_fit();
         log.events.shrink_to_fit();
         log.journal.shrink_to_fit();

@@ -103,6 +103,14 @@ impl Body {
         (self.first_block, self.last_block, self.is_fragment) = Default::default();
     }
 
+    /// Gives back the room that it has grown but not filled.
+    pub fn shrink_to_fit(&mut self) {
+        self.blocks.shrink_to_fit();
+        self.insts.shrink_to_fit();
+        self.operands.shrink_to_fit();
+        self.links.shrink_to_fit();
+    }
+
     /// The function that this defines.
     pub fn function(&self) -> Global {
         self.function
