@@ -21,11 +21,13 @@ enum Stray {
 
 /// `text` without colour codes, byte-order marks and carriage returns, and with plain spaces and quotes. Its lines stay.
 pub fn clean(text: &str) -> Cow<'_, str> {
-    rewrite(text, |_, _| {}).map_or(text.into(), |rewriting| rewriting.new.into())
+    let text = with_line_feeds(text);
+    let rewritten = rewrite(&text, |_, _| {}).map(|rewriting| rewriting.new);
+    rewritten.map_or(text, Cow::Owned)
 }
 
 /// `text` with a line feed for each carriage return that alone ends a line. Every byte keeps its place.
-pub(crate) fn with_line_feeds(text: &str) -> Cow<'_, str> {
+pub fn with_line_feeds(text: &str) -> Cow<'_, str> {
     let is_alone = |at: usize| !matches!(text.as_bytes().get(at + 1), Some(b'\n' | b'\r'));
     let mut text_with_feeds = Cow::from(text);
     for at in memchr::memchr_iter(b'\r', text.as_bytes()).filter(|&at| is_alone(at)) {
@@ -54,7 +56,7 @@ pub(crate) fn unwrap<'a>(source: Source<'a>, notes: &mut Notes) -> Source<'a> {
     }
 }
 
-/// `None` if nothing is to be changed.
+/// `text` is [`with_line_feeds`]. `None` if nothing is to be changed.
 fn rewrite(text: &str, mut found: impl FnMut(Stray, usize)) -> Option<Rewriting<'_>> {
     let (mut rewriting, mut kept, mut at) = (Rewriting::of(text), 0, 0);
     let is_suspect = |&byte: &u8| !byte.is_ascii() || matches!(byte, b'\r' | ESCAPE | END_OF_FILE);
@@ -80,13 +82,8 @@ fn rewrite(text: &str, mut found: impl FnMut(Stray, usize)) -> Option<Rewriting<
 fn stray_at(rest: &str) -> Option<(Stray, usize, &'static str)> {
     let first = rest.chars().next()?;
     let (stray, replacement) = match first {
-        '\r' => {
-            let returns = rest.len() - rest.trim_start_matches('\r').len();
-            let ends_in_feed = rest[returns..].starts_with('\n');
-            return Some((Stray::LineEnd, returns, if ends_in_feed { "" } else { "\n" }));
-        }
         '\x1b' => return Some((Stray::Colour, control_sequence_length(rest)?, "")),
-        '\u{feff}' | '\x1a' => (Stray::LineEnd, ""),
+        '\r' | '\u{feff}' | '\x1a' => (Stray::LineEnd, ""),
         '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{ad}' => (Stray::Space, ""),
         '“' | '”' => (Stray::Quote, "\""),
         _ if first.is_whitespace() => (Stray::Space, " "),

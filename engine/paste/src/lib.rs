@@ -19,7 +19,7 @@ mod wholeness;
 use backedge_ir::{Context, Diagnostic, Dump, Module, Repair, read_dump};
 
 pub use self::{
-    characters::clean,
+    characters::{clean, with_line_feeds},
     foreign::Foreign,
     notes::Note,
     run_lines::{Offer, offers},
@@ -48,7 +48,7 @@ pub enum Refusal {
 /// Reads and verifies the IR in `text`.
 pub fn read(text: &str) -> Result<Paste, Refusal> {
     backedge_ir::check_size(text).map_err(Refusal::Error)?;
-    let text = characters::with_line_feeds(text);
+    let text = with_line_feeds(text);
     let whole = Source::new(&text);
     let mut notes = Notes::default();
     if let Some(at) = memchr::memmem::find(text.as_bytes(), "\u{fffd}".as_bytes()) {

@@ -207,6 +207,7 @@ fn line_ends_colours_and_other_messages_change_nothing() {
     let verdict = |log: &str| String::from_utf8(backedge(&["log", "-", "--json"], log).stdout).unwrap();
     let coloured: String = log.lines().map(|line| format!("\u{1b}[31m{line}\u{1b}[0m\r\n")).collect();
     assert_eq!(verdict(&coloured), verdict(&log));
+    assert_eq!(verdict(&log.replace('\n', "\r")), verdict(&log));
     for noise in [" Running pass 2 LoopSimplifyPass on pump", "BISECT: running pass (26) simplifycfg on pump"] {
         assert_eq!(verdict(&log.replace("\n\n***", &format!("\n{noise}\n***"))), verdict(&log));
     }

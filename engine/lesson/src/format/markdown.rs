@@ -32,7 +32,7 @@ pub(super) fn pieces(text: &str) -> Result<Vec<Piece>, LessonError> {
         let message = format!("the file is over the limit of {} KB", MAX_LESSON_BYTES / 1000);
         return Err(LessonError { line: 1, message });
     }
-    let text = text.trim_start_matches('\u{feff}');
+    let text = &*backedge_paste::with_line_feeds(text.trim_start_matches('\u{feff}'));
     let line_ends: Vec<_> = text.match_indices('\n').map(|(at, _)| at).collect();
     let parser = Parser::new_with_broken_link_callback(
         text,

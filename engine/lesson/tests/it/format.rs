@@ -43,7 +43,7 @@ fn the_ir_and_passes_carry_on_and_the_step_does_not() {
         "\u{feff}# T\n{IR}\nOne.\n\nTwo.\n```show\npasses: dce\ntarget: thumb +lob\nstep: dce %a -> %b #2\nview: diff\n```\n\
          Three.\n```show\nagainst: gvn\n```\n```exercise\nask: latches\n```\n{IR}\nFour."
     );
-    for text in [text.replace('\n', "\r\n"), text] {
+    for text in [text.replace('\n', "\r\n"), text.replace('\n', "\r"), text] {
         let passages = read(&text).unwrap().passages;
         let outline: Vec<_> = passages.iter().map(|it| (it.text.len(), it.specimen, it.exercises.len())).collect();
         assert_eq!(outline, [(2, 0, 0), (1, 0, 1), (1, 1, 0)]);
