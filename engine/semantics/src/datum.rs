@@ -8,6 +8,8 @@ use crate::{Fault, Scalar};
 
 /// The most elements that one value may have, at all depths together.
 pub const MAX_ELEMENTS: u64 = 1 << 16;
+/// How deep one value may be nested. Named structs can hold each other to any depth, and values are walked recursively.
+const MAX_DEPTH: u32 = 128;
 
 /// A value. Its type is kept by whoever holds it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -85,19 +87,30 @@ impl Datum {
         ty: Type,
         scalar: &mut dyn FnMut(Type) -> Result<Datum, Fault>,
     ) -> Result<Datum, Fault> {
-        Self::build_within(context, ty, scalar, &mut { MAX_ELEMENTS })
+        Self::elements_in(context, ty)?;
+        Self::build_parts(context, ty, scalar)
     }
 
-    fn build_within(
+    fn build_parts(
         context: &Context,
         ty: Type,
         scalar: &mut dyn FnMut(Type) -> Result<Datum, Fault>,
-        room: &mut u64,
     ) -> Result<Datum, Fault> {
         let Some(count) = context.element_count(ty) else { return scalar(ty) };
-        *room = room.checked_sub(count).ok_or(TOO_LARGE)?;
         let types = (0..count).filter_map(|index| context.element_type(ty, index));
-        types.map(|element| Self::build_within(context, element, scalar, room)).collect()
+        types.map(|element| Self::build_parts(context, element, scalar)).collect()
+    }
+
+    /// How many elements a value of type `ty` has at all depths together, unless it is too large to hold.
+    pub fn elements_in(context: &Context, ty: Type) -> Result<u64, Fault> {
+        fn count(context: &Context, ty: Type, depth: u32, room: &mut u64) -> Option<()> {
+            let Some(elements) = context.element_count(ty) else { return Some(()) };
+            *room = room.checked_sub(elements).filter(|_| depth < MAX_DEPTH)?;
+            let mut types = (0..elements).filter_map(|index| context.element_type(ty, index));
+            types.try_for_each(|element| count(context, element, depth + 1, room))
+        }
+        let mut room = MAX_ELEMENTS;
+        count(context, ty, 0, &mut room).map(|()| MAX_ELEMENTS - room).ok_or(TOO_LARGE)
     }
 
     /// The value of type `ty` with no bit set.
@@ -114,7 +127,7 @@ impl Datum {
         let ty = context[constant].ty;
         if context.element_count(ty).is_some() && !context.is_undef_or_poison(constant) {
             // Shared parts can make a short constant stand for a vast value.
-            Self::build(context, ty, &mut |_| Ok(Self::Undef))?;
+            Self::elements_in(context, ty)?;
         }
         Self::convert(context, constant, symbolic)
     }

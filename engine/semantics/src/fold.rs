@@ -11,6 +11,10 @@ use crate::{
     address::{Step, steps},
 };
 
+/// The most constants that a folded expression may be written with. Its parts are shared, but its text repeats them,
+/// so a chain of folds could double that at each link.
+const MOST_PARTS: usize = 64;
+
 /// The environment of constants: `undef` is whatever is simplest, and nothing is known of memory.
 pub struct Folder;
 
@@ -87,13 +91,21 @@ fn may_be_denormal(context: &Context, constant: Const) -> bool {
 
 /// The constant that an instruction other than a call gives for these operands.
 pub fn fold_operation(context: &mut Context, data: &InstData, operands: &[Const]) -> Option<Const> {
-    if let Detail::Source(source) = data.detail {
-        return fold_address(context, data, source, operands);
-    }
-    let operation = Operation::new(context, data, context[*operands.first()?].ty);
-    operation
-        .and_then(|operation| evaluate(context, &operation, data.ty, operands))
-        .or_else(|| fold_symbolic(context, data, operands))
+    let result = if let Detail::Source(source) = data.detail {
+        fold_address(context, data, source, operands)
+    } else {
+        Operation::new(context, data, context[*operands.first()?].ty)
+            .and_then(|operation| evaluate(context, &operation, data.ty, operands))
+            .or_else(|| fold_symbolic(context, data, operands))
+    };
+    result.filter(|&result| room_after(context, result, MOST_PARTS).is_some())
+}
+
+/// What is left of `room` once `constant`, and each part of it if it is an expression, has taken one.
+fn room_after(context: &Context, constant: Const, room: usize) -> Option<usize> {
+    let room = room.checked_sub(1)?;
+    let ConstKind::Expr(expression) = &context[constant].kind else { return Some(room) };
+    expression.operands.iter().try_fold(room, |room, &operand| room_after(context, operand, room))
 }
 
 fn evaluate(context: &mut Context, operation: &Operation, ty: Type, operands: &[Const]) -> Option<Const> {

@@ -155,8 +155,9 @@ impl Operation {
             (ExtractValue, Detail::Indices(path)) => Kind::ExtractValue(context[path].into()),
             (InsertValue, Detail::Indices(path)) => {
                 let mut ty = data.ty;
+                Datum::elements_in(context, ty).ok()?;
                 let levels = context[path].iter().map(|&index| {
-                    let count = context.element_count(ty).filter(|&count| count <= MAX_ELEMENTS)?;
+                    let count = context.element_count(ty)?;
                     ty = context.element_type(ty, index.into())?;
                     Some((index, count as u32))
                 });

@@ -28,3 +28,40 @@ fn types_and_constants_nest_up_to_the_limit() {
         }
     }
 }
+
+/// A function that ends in what `link` makes of the link before, so many times over.
+fn chain(links: usize, first: &str, link: impl Fn(usize, usize) -> String, last: &str) -> String {
+    let links: String = (1..=links).map(|n| link(n - 1, n) + "\n").collect();
+    format!("{first}\n{links}{last}\n")
+}
+
+#[test]
+fn folding_makes_no_constant_that_is_too_long_or_deep_to_read_back() {
+    let expressions = |link: fn(usize, usize) -> String| {
+        let first = "@g = global i8 0\ndefine i64 @f() {\n%v0 = ptrtoint ptr @g to i64";
+        chain(600, first, link, "ret i64 %v600\n}")
+    };
+    let aggregates = |links: usize, fields: &str, link: fn(usize, usize) -> String| {
+        let types = chain(
+            links,
+            "%t0 = type { i8 }",
+            |old, new| format!("%t{new} = type {{ %t{old}{fields} }}").replace('^', &old.to_string()),
+            "",
+        );
+        let first = format!("{types}define %t{links} @f() {{\n%v0 = insertvalue %t0 poison, i8 1, 0");
+        chain(links, &first, link, &format!("ret %t{links} %v{links}\n}}"))
+    };
+    for ir in [
+        expressions(|old, new| format!("%a{new} = xor i64 %v{old}, 5\n%v{new} = add i64 %a{new}, %v{old}")),
+        expressions(|old, new| {
+            format!("%a{new} = getelementptr i8, ptr @g, i64 %v{old}\n%v{new} = ptrtoint ptr %a{new} to i64")
+        }),
+        aggregates(20_000, "", |old, new| format!("%v{new} = insertvalue %t{new} poison, %t{old} %v{old}, 0")),
+        aggregates(40, ", %t^", |old, new| {
+            let half = format!("%a{new} = insertvalue %t{new} poison, %t{old} %v{old}, 0");
+            format!("{half}\n%v{new} = insertvalue %t{new} %a{new}, %t{old} %v{old}, 1")
+        }),
+    ] {
+        succeeds(&["opt", "-passes=verify"], &succeeds(&["opt", "-O2", "-S"], &ir));
+    }
+}

@@ -172,6 +172,11 @@ impl Decoder<'_> {
             Action::Pure(operation) => operation.cost(),
             Action::Call(call) if let Callee::Pure(operation) = &call.callee => operation.cost(),
             Action::Load(access) | Action::Store(access) => access.encoding.size as u64 / 8,
+            // What crosses to or from the outside is looked through, element by element.
+            Action::Call(_) | Action::Return => {
+                let types = operands.iter().map(|&operand| body.type_of(context, operand)).chain([body[inst].ty]);
+                types.filter_map(|ty| Datum::elements_in(context, ty).ok()).sum::<u64>() / 8
+            }
             _ => 1,
         };
         let operands =
