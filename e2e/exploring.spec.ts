@@ -67,7 +67,8 @@ test("playing goes from step to step until it is paused or ends", async ({ app, 
 });
 
 test("a click in the editor selects, and the history leads to the steps", async ({ app, page }) => {
-  await app.editor.getByText("%same = mul").click();
+  // To reach the middle of the line the driver would scroll, and the editor undoes a scroll that it has not seen yet.
+  await app.editor.getByText("%same = mul").click({ position: { x: 30, y: 8 } });
   const history = app.selection.getByRole("list", { name: "History" }).getByRole("button");
   await expect(history).toHaveText([/in the input/, /from %inner to %outer by licm/, /from %outer to %entry by licm/]);
   await history.last().click();

@@ -63,6 +63,32 @@ test("a tab keeps its text when another writes over their draft", async ({ app, 
   await expect(page.getByRole("list", { name: "Your drafts" }).locator("strong")).toHaveText(["@other", "@mine"]);
 });
 
+test("keys that overtake the page's timers reach the draft", async ({ app, page }) => {
+  await app.open();
+  // Every render now seems long, and the pause after it never ends.
+  await page.evaluate(() => {
+    let now = Date.now();
+    Object.assign(Date, { now: () => (now += 20) });
+    Object.assign(window, { setTimeout: () => 0 });
+  });
+  await app.editor.pressSequentially("; a last thought");
+  await page.reload();
+  await expect(app.editor).toContainText("; a last thought");
+});
+
+test("a reload that loses the history entry's state still finds the draft", async ({ app, page }) => {
+  await app.open();
+  await app.paste(MINE);
+  await page.addInitScript(() => history.replaceState(null, ""));
+  await page.evaluate(() => {
+    // Only the draft gets these keys, as when the reload comes before their run has ended.
+    Worker.prototype.postMessage = () => {};
+  });
+  await app.editor.pressSequentially("; a last thought");
+  await page.reload();
+  await expect(app.editor).toContainText("; a last thought");
+});
+
 test("the last keys in a large text reach its draft", async ({ app, page }) => {
   await app.open();
   await app.paste(`${MINE}${`;${" ".repeat(99)}\n`.repeat(2100)}`);

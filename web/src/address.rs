@@ -2,10 +2,15 @@
 
 use backedge_link::{LinkError, MAX_ADDRESS_LENGTH, Mode, PackedIr, Permalink, with_mode};
 use backedge_protocol::MAX_LINKED_BYTES;
+use gloo::events::EventListener;
 use gloo::utils::{history, window};
 use serde::{Deserialize, Serialize};
 
 use crate::drafts::{self, Version};
+use crate::storage::SESSION;
+use crate::widgets;
+
+const LAST_ENTRY_KEY: &str = "backedge.entry";
 
 /// What a history entry holds beside its address, so that Back and reload work when the link is too long for that.
 #[derive(Serialize, Deserialize)]
@@ -27,8 +32,31 @@ pub enum Arrival {
     Broken(LinkError),
 }
 
+fn current_entry() -> Option<Entry> {
+    serde_wasm_bindgen::from_value(history().state().ok()?).ok()
+}
+
+/// If the address is written while a reload is under way, Chromium loads the old one, and drops what the entry holds.
+/// So each page leaves its last entry to the next.
+pub fn carry_entry_over_reloads() {
+    if widgets::was_reloaded()
+        && current_entry().is_none()
+        && let Some((url, entry)) = SESSION.get::<(String, Entry)>(LAST_ENTRY_KEY)
+    {
+        replace(&url, &entry);
+    }
+    let leave = |_: &_| _ = SESSION.set(LAST_ENTRY_KEY, &(current(), current_entry()));
+    EventListener::new(&window(), "pagehide", leave).forget();
+}
+
+/// Tells whether it worked: a browser may refuse when writes come too fast.
+fn replace(url: &str, entry: &Entry) -> bool {
+    let entry = serde_wasm_bindgen::to_value(entry).expect("an entry is two strings");
+    history().replace_state_with_url(&entry, "", Some(url)).is_ok()
+}
+
 pub fn arrival() -> Arrival {
-    let entry = history().state().ok().and_then(|state| serde_wasm_bindgen::from_value::<Entry>(state).ok());
+    let entry = current_entry();
     if let Some(entry) = &entry
         && let Some(draft) = entry.draft.as_deref().and_then(drafts::load)
         && let Ok(mut link) = Permalink::open(&entry.settings)
@@ -84,9 +112,8 @@ impl Address {
         let is_whole = link.is_some();
         let url = with_mode(&link.unwrap_or_else(bare), mode());
         let entry = Entry { draft: now.1.clone(), settings: now.0.fragment() };
-        let entry = serde_wasm_bindgen::to_value(&entry).expect("an entry is two strings");
-        // A browser may refuse when writes come too fast; the next change then tries again.
-        self.written = history().replace_state_with_url(&entry, "", Some(&url)).ok().map(|()| now);
+        // After a refusal, the next change tries again.
+        self.written = replace(&url, &entry).then_some(now);
         if let Some((_, Some(draft))) = self.written.as_ref().filter(|_| is_whole) {
             drafts::note_linked(draft);
         }

@@ -19,5 +19,6 @@ mod widgets;
 
 fn main() {
     console_error_panic_hook::set_once();
+    address::carry_entry_over_reloads();
     yew::Renderer::<app::App>::new().render();
 }

@@ -17,6 +17,8 @@ extern "C" {
     pub fn download(name: &str, text: &str);
     pub async fn copy(text: &str) -> JsValue;
 
+    #[wasm_bindgen(js_name = wasReloaded)]
+    pub fn was_reloaded() -> bool;
     #[wasm_bindgen(js_name = readStored)]
     pub fn read_stored(area: &str, key: &str) -> JsValue;
     #[wasm_bindgen(js_name = writeStored)]

@@ -20,3 +20,7 @@ export async function copy(text: string): Promise<boolean> {
     return false;
   }
 }
+
+export function wasReloaded(): boolean {
+  return performance.getEntriesByType("navigation").some((it) => (it as PerformanceNavigationTiming).type === "reload");
+}

@@ -12,6 +12,7 @@ mod pasting;
 mod repro;
 
 use backedge_protocol::{Case, Place, Problem, Reply, Request, Subject, View};
+use futures_util::FutureExt;
 use gloo::events::EventListener;
 use gloo::file::callbacks::FileReader;
 use gloo::timers::callback::Timeout;
@@ -102,7 +103,10 @@ impl Component for App {
 
     fn create(context: &Context<Self>) -> Self {
         let scope = context.link().clone();
-        let dispatch = scope.callback(Message::User);
+        let dispatch = scope.callback(|action| {
+            overtake_render_pause();
+            Message::User(action)
+        });
         let navigated = scope.callback(|()| Message::Navigated);
         let mut listeners = vec![
             EventListener::new(&gloo::utils::window(), "popstate", move |_| navigated.emit(())),
@@ -408,6 +412,14 @@ impl App {
         }
         self.state.refused(problem);
     }
+}
+
+/// After a long render Yew holds its messages until a timer fires, and a reload before that would drop typed text.
+fn overtake_render_pause() {
+    yew::platform::spawn_local(async {
+        // The first poll does the work. Two flushes that waited would wake each other for ever.
+        yew::scheduler::flush().now_or_never();
+    });
 }
 
 fn place_in_ir(problem: &Problem) -> Option<&Place> {
