@@ -67,6 +67,7 @@ test("Reduce stays in reach beside a remark that is cut short", async ({ app }) 
   await app.page.setViewportSize({ width: 1000, height: 900 });
   await app.open();
   await app.openExample("D95789");
+  await app.view("Graph");
   const lane = app.lane("Hardware loop");
   await lane
     .locator(".remark > :first-child")
