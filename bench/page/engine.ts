@@ -9,7 +9,7 @@ declare global {
     memory: WebAssembly.Memory;
     initSync(options: { module: WebAssembly.Module }): { memory: WebAssembly.Memory };
     lay_out(nodes: Int32Array, edges: Int32Array, regions: Int32Array): number;
-    Recorded: new (ir: string, pipeline: string) => { steps(): number; seek(share: number): void; free(): void };
+    Recorded: new (ir: Uint8Array, pipeline: string) => { steps(): number; seek(share: number): void; free(): void };
   };
 }
 

@@ -77,7 +77,7 @@ function record(page: Page, ir: string, pipeline: string, shares: number[]) {
   return page.evaluate(
     ({ ir, pipeline, shares }) => {
       const start = performance.now();
-      const recorded = new engine.Recorded(ir, pipeline);
+      const recorded = new engine.Recorded(new TextEncoder().encode(ir), pipeline);
       const [time, steps] = [performance.now() - start, recorded.steps()];
       const seeks = shares.map((share) => {
         const start = performance.now();
@@ -96,7 +96,7 @@ function retained(page: Page, ir: string): Promise<number> {
   return page.evaluate(
     ({ ir, pipeline }) => {
       const [, second = 0, , fourth = 0] = Array.from({ length: 4 }, () => {
-        new engine.Recorded(ir, pipeline).seek(1);
+        new engine.Recorded(new TextEncoder().encode(ir), pipeline).seek(1);
         return engine.memory.buffer.byteLength / 2 ** 20;
       });
       return (fourth - second) / 2;

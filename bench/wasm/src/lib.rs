@@ -2,3 +2,8 @@
 
 pub mod layout;
 pub mod recording;
+
+/// As in the worker.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();

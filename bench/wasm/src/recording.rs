@@ -10,9 +10,10 @@ pub struct Recorded(Recording);
 
 #[wasm_bindgen]
 impl Recorded {
-    /// Reads and verifies `ir`, and records every step of `pipeline` on it.
+    /// Reads and verifies `ir`, and records every step of `pipeline` on it. The worker too is sent bytes.
     #[wasm_bindgen(constructor)]
-    pub fn new(ir: &str, pipeline: &str) -> Result<Self, String> {
+    pub fn new(ir: &[u8], pipeline: &str) -> Result<Self, String> {
+        let ir = str::from_utf8(ir).map_err(|error| error.to_string())?;
         let module = backedge_verify::read_verified(ir).map_err(|error| error.to_string())?;
         let pipeline = Pipeline::parse(pipeline).map_err(|error| error.to_string())?;
         Ok(Self(Recording::new(module, &pipeline)))
