@@ -35,8 +35,17 @@ impl Effort {
     }
 }
 
-/// What a run costs besides its instructions.
-const SET_UP: u64 = 200;
+/// What a run costs besides its instructions. Vast arguments take longer to make than to run on.
+fn set_up(input: &Input) -> u64 {
+    fn further_words(value: &Datum) -> u64 {
+        match value {
+            Datum::Bits(bits) => u64::from(bits.width().saturating_sub(1) / 64),
+            Datum::Elements(elements) => elements.iter().map(|element| 1 + further_words(element)).sum(),
+            _ => 0,
+        }
+    }
+    200 + input.arguments.iter().map(further_words).sum::<u64>()
+}
 
 /// The new version gets this many times the fuel of the original.
 const HEADROOM: u64 = 4;
@@ -207,7 +216,7 @@ impl Check {
             None
         } else if self.is_scouting && before.ending != Ending::OutOfFuel {
             // A second run would go the same way. It still counts against the effort.
-            self.spent += SET_UP + before.fuel_used;
+            self.spent += set_up(&input) + before.fuel_used;
             coverage[1] = coverage[0].clone();
             Some(&before)
         } else {
@@ -279,7 +288,7 @@ impl Check {
             Limits { fuel, memory: 16 << 20, calls: Some(24), is_lenient: false },
             watch,
         );
-        self.spent += SET_UP + outcome.fuel_used;
+        self.spent += set_up(input) + outcome.fuel_used;
         outcome
     }
 

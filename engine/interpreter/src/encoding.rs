@@ -40,11 +40,13 @@ pub(crate) enum Simple {
 
 const UNKNOWN: Fault = Fault::Unsupported("a value that has no known form in memory");
 
+/// Each lane that does not fill whole bytes is shifted out of all the others.
+const MOST_PACKED_LANES: u32 = 4096;
+
 impl Encoding {
     pub fn of(context: &Context, ty: Type) -> Result<Self, Fault> {
         if context.element_count(ty).is_some() {
-            // Refuses what is too large to be a value.
-            Datum::zero(context, ty)?;
+            Datum::elements_in(context, ty)?;
         }
         Self::of_small(context, ty).ok_or(UNKNOWN)
     }
@@ -59,6 +61,7 @@ impl Encoding {
             TypeData::Array { len, element } => repeated(len, context.alloc_size(element), element)?,
             TypeData::Vector { len, element, .. } => match context.size_in_bits(element)? {
                 width if width % 8 == 0 => repeated(len.into(), Some(width / 8), element)?,
+                _ if len > MOST_PACKED_LANES => return None,
                 width => Form::Packed { count: len, width: width as u32 },
             },
             _ if let Some(body) = context.struct_body(ty) => {

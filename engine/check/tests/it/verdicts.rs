@@ -307,3 +307,12 @@ fn flags_on_a_phi_and_speculatable_calls_are_honoured() {
     let verdicts = check_modules(&read(before), &read(&after), Effort::THOROUGH, |_| true);
     assert!(matches!(verdicts[0].verdict, Verdict::Agreed { .. }), "{}", verdicts[0].verdict);
 }
+
+#[test]
+fn vast_arguments_count_against_the_effort() {
+    for ty in ["i8388608", "[60000 x i8]"] {
+        let before = format!("define i8 @f({ty} %vast, i8 %x) {{\n %r = add nsw i8 %x, 1\n ret i8 %r\n}}");
+        let verdicts = check_modules(&read(&before), &read(&before.replace("nsw", "")), Effort::QUICK, |_| true);
+        assert!(matches!(verdicts[0].verdict, Verdict::Agreed { inputs: 1..6, .. }), "{}", verdicts[0].verdict);
+    }
+}

@@ -66,8 +66,10 @@ impl Machine<'_> {
         let (context, body) = (self.program.context, self.body());
         let mut selector = body[op.inst].flags.contains(Flags::CLEANUP).then_some(0);
         for (&slot, &clause) in op.operands.iter().zip(body.operands(op.inst)).rev() {
-            let types = self.operand(slot).clone();
-            if let TypeData::Array { len, .. } = context[body.type_of(context, clause)] {
+            let (types, ty) = (self.operand(slot).clone(), body.type_of(context, clause));
+            if let TypeData::Array { len, .. } = context[ty] {
+                Datum::elements_in(context, ty)?;
+                self.spend(len)?;
                 let is_allowed = (0..len as usize).any(|index| self.is_caught_by(types.element(index)));
                 selector = if is_allowed { selector } else { Some(-1) };
             } else if self.is_caught_by(&types) {

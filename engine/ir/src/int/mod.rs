@@ -102,7 +102,10 @@ impl Int {
 
     /// `value` modulo 2 to the power of `width`.
     pub fn wrapping(width: u32, value: &BigInt) -> Self {
-        let (_, bits) = (value & ((BigInt::one() << width) - 1u8)).into_parts();
+        let bits = match value.to_biguint() {
+            Some(bits) if bits.bits() <= width.into() => bits,
+            _ => (value & ((BigInt::one() << width) - 1u8)).into_parts().1,
+        };
         match bits.to_u64() {
             Some(word) => Self::new(width, word),
             None => Self { width, bits: Bits::Wide(Box::new(bits)) },
