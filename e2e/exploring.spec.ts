@@ -82,6 +82,18 @@ test("a click in the editor selects, and the history leads to the steps", async 
   await expect(app.editor.locator(".selected")).toBeHidden();
 });
 
+test("a line that is picked during a run is selected after it", async ({ app, page }) => {
+  await app.editor.press("ControlOrMeta+Home");
+  for (let line = 1; line < 13; line++) await page.keyboard.press("ArrowDown");
+  await app.editor.evaluate((editor) => {
+    const field = document.querySelector("[aria-label=Pipeline]") as HTMLTextAreaElement;
+    field.value = "licm";
+    field.dispatchEvent(new InputEvent("input", { bubbles: true }));
+    editor.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", altKey: true, bubbles: true }));
+  });
+  await expect(app.selection).toContainText("%same");
+});
+
 test("the graph tells of a value, a phi's input and a role under the pointer", async ({ app, page }) => {
   const card = page.getByRole("tooltip");
   const inner = app.after.locator('[data-block="inner"]');

@@ -115,9 +115,15 @@ impl Exploring {
         }
     }
 
+    pub fn edited(&mut self) {
+        self.errand = None;
+    }
+
     /// Ids mean something else in another run, and a new run knows nothing of the outlook.
     pub fn ran(&mut self) {
-        (self.selection, self.card, self.hover, self.glance, self.errand, self.adopted) = Default::default();
+        (self.selection, self.card, self.hover, self.glance, self.adopted) = Default::default();
+        // A line that was picked since the last edit is one of this run's text.
+        self.errand.take_if(|question| !matches!(question, Question::AtLine(_)));
     }
 
     /// The filters that go by the loops' examination have more to go by now.

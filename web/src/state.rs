@@ -111,6 +111,7 @@ impl State {
         self.progress = Progress::Edited;
         self.shared_pipeline = None;
         self.shared_rival.clear();
+        self.exploring.edited();
         (self.errand, self.logs.replay, self.logs.refusal) = (None, None, None);
         self.notice.take_if(|notice| !matches!(notice, Notice::DraftKept(_)));
     }
