@@ -3,7 +3,7 @@
 use backedge_ir::{Context, Int, Type, TypeData};
 use backedge_semantics::{Datum, Environment, Fault, Pointer, Provenance, Scalar};
 
-use crate::Byte;
+use crate::{Byte, memory::WILD};
 
 /// How the values of one type are turned into bytes and back.
 #[derive(Clone)]
@@ -132,7 +132,9 @@ impl Encoding {
     pub fn encode_simply(&self, value: &Datum, bytes: &mut [Byte]) -> Option<bool> {
         let (word, provenance) = match value {
             Datum::Bits(bits) if self.size <= 8 && !self.big_endian => (bits.low_u64(), Provenance::NONE),
-            Datum::Pointer(pointer) if !self.big_endian => (pointer.address, pointer.provenance),
+            Datum::Pointer(pointer) if !self.big_endian && pointer.provenance != WILD => {
+                (pointer.address, pointer.provenance)
+            }
             _ => return None,
         };
         let new = word.to_le_bytes().map(|value| Byte::of_pointer(value, provenance));

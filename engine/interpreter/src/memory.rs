@@ -6,7 +6,7 @@ use std::{
 };
 
 use backedge_ir::Int;
-use backedge_semantics::{Environment, Pointer, Provenance};
+use backedge_semantics::{Datum, Environment, Pointer, Provenance};
 
 use crate::{
     Doubts, Ending,
@@ -213,6 +213,15 @@ impl Memory {
     #[inline]
     pub fn resolve(&self, pointer: Pointer) -> Pointer {
         if pointer.provenance == WILD { self.find(pointer.address) } else { pointer }
+    }
+
+    /// `value`, with each pointer in it [resolved](Self::resolve). A constant address then acts as a computed one.
+    pub fn resolved(&self, value: &Datum) -> Datum {
+        match value {
+            &Datum::Pointer(pointer) => Datum::Pointer(self.resolve(pointer)),
+            Datum::Elements(elements) => elements.iter().map(|element| self.resolved(element)).collect(),
+            _ => value.clone(),
+        }
     }
 
     fn find(&self, address: u64) -> Pointer {

@@ -232,7 +232,7 @@ impl Machine<'_> {
             return Ok(());
         }
         let pointer = self.target(op, 1, access, true)?;
-        let value = self.operand(op.operands[0]).clone();
+        let value = self.memory.resolved(self.operand(op.operands[0]));
         self.encode(pointer, &access.encoding, &value)?;
         if access.is_volatile {
             self.note_volatile(pointer, Some((access.ty, value)))?;

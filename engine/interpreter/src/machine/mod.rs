@@ -278,7 +278,7 @@ impl<'a> Machine<'a> {
     }
 
     fn finish(mut self, result: Run<Datum>) -> Outcome {
-        let ending = result.map_or_else(|stop| *stop.0, Ending::Returned);
+        let ending = result.map_or_else(|stop| *stop.0, |value| Ending::Returned(self.memory.resolved(&value)));
         let memory = match &ending {
             Ending::Returned(value) => self.visible_memory(std::slice::from_ref(value), true, false),
             Ending::Unwound => self.visible_memory(&[], true, false),

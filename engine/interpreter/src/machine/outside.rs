@@ -211,6 +211,7 @@ impl Machine<'_> {
         if name.starts_with("@llvm.") {
             self.memory.doubts |= Doubts::UNKNOWN_INTRINSIC;
         }
+        let arguments = &arguments.iter().map(|argument| self.memory.resolved(argument)).collect::<Vec<_>>()[..];
         let is_pure = !call.effects.intersects(MemoryEffects::WRITES) && !call.contract.never_returns;
         let key = if is_pure {
             self.memory.doubts.set(
