@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use backedge_analysis::Loop;
 use backedge_ir::{Block, Const, Detail, Edge, Inst, Opcode, Value, sym};
 use backedge_rewrite::View;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -50,6 +51,10 @@ impl Licm<'_, '_> {
         }
         let all_ends = || self.cx.function_has(sym::MUSTPROGRESS) || self.cx.function_has(sym::WILLRETURN);
         let is_finite = |inner| all_ends() || self.cx.has_hint(inner, "mustprogress");
+        let cannot_go_round_without = |inner: Loop| {
+            loops.contains(inner, block)
+                && loops.back_edges(body, inner).all(|edge| self.cx.dominators().dominates(block, edge.from))
+        };
         let leads_on = |from: Block| {
             let stays = |(edge, to): (Edge, Block)| {
                 to == block
@@ -60,7 +65,7 @@ impl Licm<'_, '_> {
                 && body.edges_from(from).all(stays)
                 && loops
                     .headed_by(from)
-                    .is_none_or(|inner| inner == self.of || loops.contains(inner, block) || is_finite(inner))
+                    .is_none_or(|inner| inner == self.of || is_finite(inner) || cannot_go_round_without(inner))
         };
         before.len() <= BUDGET
             && before.iter().all(|&from| self.cx.dominators().dominates(block, from) || leads_on(from))
