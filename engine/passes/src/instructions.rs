@@ -1,8 +1,7 @@
 //! Small questions about instructions and constants that passes of several families ask.
 
 use backedge_ir::{
-    Access, Align, Body, Const, ConstKind, Context, Detail, Inst, InstData, Intrinsic, Opcode, Type, TypeData,
-    all_the_same, sym,
+    Access, Align, Const, ConstKind, Context, Detail, InstData, Opcode, Type, TypeData, all_the_same, sym,
 };
 
 /// A load or store that is neither volatile nor atomic.
@@ -18,11 +17,6 @@ pub(crate) fn inverse_predicate(detail: Detail) -> Option<Detail> {
         Detail::FCmp(predicate) => Some(Detail::FCmp(predicate.inverse())),
         _ => None,
     }
-}
-
-/// Whether `inst` calls `llvm.lifetime.start` or `llvm.lifetime.end`.
-pub(crate) fn is_lifetime_marker(context: &Context, body: &Body, inst: Inst) -> bool {
-    matches!(body.intrinsic(context, inst), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
 }
 
 /// The one byte that all of `constant` is made of, so that a `memset` can write it.

@@ -4,10 +4,7 @@ use backedge_analysis::{Dominators, Loop, LoopForest, is_speculatable};
 use backedge_ir::{Block, Body, Const, Context, Global, Inst, Module, Name, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{
-    cuts::{distances, is_lifetime_marker},
-    insts,
-};
+use crate::{cuts::distances, insts};
 
 /// Those of one module. They go by ids, so they can be compared only with those of an edited copy.
 pub(crate) struct Hazards(FxHashSet<(Global, Hazard)>);
@@ -78,7 +75,7 @@ fn unwritten_reads(context: &Context, body: &Body) -> Vec<Hazard> {
                     // Only unreachable code can come back to an address, and that does not start at the slot.
                     Opcode::GetElementPtr => addresses.push(access.user),
                     Opcode::Load => loads.push(access.user),
-                    _ if is_lifetime_marker(context, body, access.user) => {}
+                    _ if body.is_lifetime_marker(context, access.user) => {}
                     _ => {
                         let first = writers.entry(body.block_of(access.user)).or_insert(access.user);
                         if body.comes_before(access.user, *first) {

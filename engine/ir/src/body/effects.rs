@@ -55,6 +55,11 @@ impl Body {
         callee.intrinsic.filter(|_| self.call_signature(context, call).is_some_and(|call| call.ty == callee.value_type))
     }
 
+    /// Whether `inst` calls `llvm.lifetime.start` or `llvm.lifetime.end`.
+    pub fn is_lifetime_marker(&self, context: &Context, inst: Inst) -> bool {
+        matches!(self.intrinsic(context, inst), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
+    }
+
     /// Whether `inst` calls an intrinsic, known or not.
     pub fn calls_any_intrinsic(&self, context: &Context, inst: Inst) -> bool {
         self.callee_name(context, inst).is_some_and(|name| name.starts_with("llvm."))

@@ -7,8 +7,6 @@ use backedge_rewrite::{PassCx, View, reasons};
 use backedge_semantics::float_to_f64;
 use smallvec::SmallVec;
 
-use crate::instructions::is_lifetime_marker;
-
 reasons! {
     equal_on_edge(value: Value, known: Value, from: Block, to: Block) = "Use {known} for {value} after {from} → {to}",
         "The branch takes this edge only when they are equal.";
@@ -69,7 +67,7 @@ impl Scope {
         }
         let sees_only_address = |operand: &Use| matches!(body.opcode(operand.user), Opcode::ICmp | Opcode::PtrToAddr);
         // A lifetime marker has to name its stack slot.
-        let is_marker = |operand: &Use| is_lifetime_marker(cx.context(), body, operand.user);
+        let is_marker = |operand: &Use| body.is_lifetime_marker(cx.context(), operand.user);
         let uses: SmallVec<[_; 8]> = body
             .uses(value)
             .filter(|operand| (is_interchangeable || sees_only_address(operand)) && self.contains(cx, *operand))

@@ -4,7 +4,7 @@ use backedge_ir::{Const, Inst, Intrinsic, Value};
 use backedge_rewrite::{Editor, PassCx, View, reasons};
 use smallvec::SmallVec;
 
-use crate::{Settings, instructions::is_lifetime_marker};
+use crate::Settings;
 
 reasons! {
     dead(inst: Inst) = "Delete {inst}", "Nothing uses it, and it has no effect.";
@@ -56,7 +56,7 @@ pub(crate) fn is_dead(view: &View<'_>, inst: Inst) -> bool {
 /// Some intrinsics claim an effect only so that they stay in place, and say nothing with these operands.
 fn is_idle_marker(view: &View<'_>, inst: Inst) -> bool {
     let (context, body) = (view.context(), view.body());
-    let is_lifetime = |inst| is_lifetime_marker(context, body, inst);
+    let is_lifetime = |inst| body.is_lifetime_marker(context, inst);
     match (body.intrinsic(context, inst), body.operands(inst)) {
         (None, _) => false,
         (Some(Intrinsic::StackSave), _) => true,

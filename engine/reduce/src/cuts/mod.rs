@@ -16,7 +16,7 @@ use backedge_ir::{Block, Body, Context, Module, Printer, Value};
 use backedge_rewrite::{Editor, PassCx, reasons};
 
 pub use self::globals::{declare, declare_unrelated};
-pub(crate) use self::{flow::distances, signature::with_parameters, values::is_lifetime_marker};
+pub(crate) use self::{flow::distances, signature::with_parameters};
 use crate::{Focus, insts};
 
 /// One kind of cut.

@@ -1,22 +1,18 @@
 //! Cuts of instructions. What used one gets a parameter or another value, never `undef`.
 
 use backedge_analysis::Dominators;
-use backedge_ir::{Body, Context, Inst, Int, Intrinsic, Module, Opcode, Traits, Type, Use, Value};
+use backedge_ir::{Body, Context, Inst, Int, Module, Opcode, Traits, Type, Use, Value};
 use backedge_pipeline::{Observers, Pipeline};
 use backedge_rewrite::Editor;
 
 use super::{Anchor, Cutting, edit, signature};
 use crate::{hazards::is_division, insts};
 
-pub(crate) fn is_lifetime_marker(context: &Context, body: &Body, inst: Inst) -> bool {
-    matches!(body.intrinsic(context, inst), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
-}
-
 /// All the markers of one object go together, since an end without its start would leave it dead.
 pub(super) fn lifetime_markers(module: &mut Module, cutting: &mut Cutting<'_>) {
     cutting.each_body(module, |cutting, context, body, _| {
         let object = |&marker: &Inst| body.call_arguments(context, marker).last().copied();
-        let mut markers: Vec<_> = insts(body).filter(|&inst| is_lifetime_marker(context, body, inst)).collect();
+        let mut markers: Vec<_> = insts(body).filter(|&inst| body.is_lifetime_marker(context, inst)).collect();
         markers.sort_by_key(object);
         let picked = cutting.pick(markers.chunk_by(|one, next| object(one) == object(next))).concat();
         erase(context, body, &picked);
@@ -35,7 +31,7 @@ pub(super) fn stack_slots(module: &mut Module, cutting: &mut Cutting<'_>) {
 /// An instruction whose result is not used goes, and with it all that only it needed.
 pub(super) fn effects(module: &mut Module, cutting: &mut Cutting<'_>) {
     cutting.each_body(module, |cutting, context, body, anchor| {
-        let unused = removable(body, anchor).filter(|&it| !body.is_used(it) && !is_lifetime_marker(context, body, it));
+        let unused = removable(body, anchor).filter(|&it| !body.is_used(it) && !body.is_lifetime_marker(context, it));
         let mut picked = cutting.pick(unused);
         // A dead cycle has no such instruction, so all that is dead is one more place.
         let dead = super::liveness::dead(context, body, &[]);
@@ -139,7 +135,7 @@ fn replace(edit: &mut Editor<'_, '_>, old: Inst, new: Value) {
         let is_touchy = is_division(opcode) || matches!(opcode, Opcode::Shl | Opcode::LShr | Opcode::AShr);
         if let Some(safe) = number(edit.context_mut(), ty, 3).filter(|_| is_touchy && index == 1) {
             edit.set_operand(operand, safe);
-        } else if is_lifetime_marker(edit.context(), edit.body(), user) {
+        } else if edit.body().is_lifetime_marker(edit.context(), user) {
             edit.erase(user);
         }
     }

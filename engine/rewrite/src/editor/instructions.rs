@@ -41,10 +41,23 @@ impl Editor<'_, '_> {
         self.place_inst(inst, position);
     }
 
-    /// Replaces an operand that is no block.
+    /// Replaces an operand that is no block. A lifetime marker that is given a phi marks nothing from then on.
     pub fn set_operand(&mut self, Use { user, index }: Use, value: impl Into<Value>) {
         assert!(self.body.operand(user, index).as_block().is_none(), "edges change by the editor's own operations");
+        let value = value.into();
+        if self.body.is_lifetime_marker(self.context, user) && self.body.defined_by(value, Opcode::Phi).is_some() {
+            return self.disarm_lifetime_markers(self.body.operand(user, index));
+        }
         self.write_operand(user, index, value);
+    }
+
+    /// A marker has to name its slot, not a phi of it. Without one of its markers, the others could end it for good.
+    fn disarm_lifetime_markers(&mut self, slot: Value) {
+        let Value::Inst(slot) = slot else { return };
+        let is_marker = |operand: &Use| self.body.is_lifetime_marker(self.context, operand.user);
+        let markers: Vec<_> = self.body.uses(slot).filter(is_marker).collect();
+        let poison = self.poison_like(slot);
+        markers.into_iter().for_each(|Use { user, index }| self.write_operand(user, index, poison));
     }
 
     /// Makes everything that used `old` use `new`, debug records too.

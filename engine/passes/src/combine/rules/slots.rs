@@ -3,7 +3,6 @@
 use backedge_ir::{Detail, Inst, Intrinsic, Use, sym};
 
 use super::prelude::*;
-use crate::instructions::is_lifetime_marker;
 
 rules! {
     [Alloca] unread_slot = "Delete {inst} and what writes to it", "Nothing reads it, and its address goes nowhere.";
@@ -29,7 +28,7 @@ fn accesses(m: &Matcher, slot: Inst) -> Option<Accesses> {
                 (GetElementPtr, 0) => pointers.push(user),
                 (Load, _) if memory.is_plain(user) => found.is_read = true,
                 (Store, 1) if memory.is_plain(user) => found.writes.push(user),
-                (Call, 1..) if is_lifetime_marker(m.context, m.body, user) => found.markers.push(user),
+                (Call, 1..) if m.body.is_lifetime_marker(m.context, user) => found.markers.push(user),
                 (Call, 1 | 2) if memory.transfer(user).is_some_and(|transfer| !transfer.is_volatile) => {
                     if index == 1 {
                         found.writes.push(user)
@@ -74,7 +73,7 @@ fn empty_lifetime(m: &mut Matcher, it: &Subject) -> Option<Value> {
     let memory = it.intrinsic.filter(|&intrinsic| intrinsic == Intrinsic::LifetimeEnd).map(|_| m.memory())?;
     let slot = memory.marked_object(it.inst, Intrinsic::LifetimeEnd).filter(|_| !memory.is_sanitized())?;
     let mut markers =
-        m.body.insts_before(it.inst).take(8).take_while(|&earlier| is_lifetime_marker(m.context, m.body, earlier));
+        m.body.insts_before(it.inst).take(8).take_while(|&earlier| m.body.is_lifetime_marker(m.context, earlier));
     let start = markers.find(|&earlier| memory.marked_object(earlier, Intrinsic::LifetimeStart) == Some(slot))?;
     m.also(Change::Erase(start));
     Some(m.erase(it))
