@@ -148,6 +148,7 @@ impl Reader<'_> {
         data.intrinsic =
             self.intrinsic_called(data.name, data.value_type).filter(|_| matches!(data.kind, GlobalKind::Function(_)));
         self.context.globals[global] = data;
+        self.drop_false_promises(global);
         Ok(global)
     }
 

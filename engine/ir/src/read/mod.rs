@@ -12,6 +12,7 @@ mod fragment;
 mod function;
 mod globals;
 mod instructions;
+mod intrinsic_promises;
 mod lenient;
 mod locals;
 mod memory;

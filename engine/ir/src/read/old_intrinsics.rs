@@ -89,6 +89,7 @@ impl Reader<'_> {
         if let GlobalKind::Function(function) = &mut data.kind {
             function.signature = signature;
         }
+        self.drop_false_promises(global);
         let name = self.context.global_text(global);
         let position = self.scan.text.find(&name).unwrap_or(0);
         self.repairs.push(Repair { kind: RepairKind::OldIntrinsic, name, position });

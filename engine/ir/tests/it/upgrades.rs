@@ -180,3 +180,25 @@ fn only_optnone_and_the_noinline_beside_it_are_removed() {
                     attributes #0 = { cold }\nattributes #2 = { noinline }\n\n!0 = !{!\"optnone\"}\n";
     assert_eq!(remove_optnone(text), expected);
 }
+
+#[test]
+fn an_intrinsic_keeps_only_true_promises() {
+    check(
+        "declare void @llvm.memmove.p0.p0.i64(ptr noalias readonly nocapture, ptr readonly align 8, i64, i1 immarg)
+         declare range(i8 0, 2) i8 @llvm.scmp.i8.i32(i32 noundef, i32)
+         declare range(i8 -1, 2) i8 @llvm.ucmp.i8.i32(i32, i32)
+         declare noundef i32 @llvm.smax.i32(i32 returned, i32)
+         declare noundef i32 @llvm.unknown(i32 returned)",
+        expect![[r#"
+            declare void @llvm.memmove.p0.p0.i64(ptr captures(none), ptr readonly, i64, i1 immarg)
+
+            declare i8 @llvm.scmp.i8.i32(i32, i32)
+
+            declare range(i8 -1, 2) i8 @llvm.ucmp.i8.i32(i32, i32)
+
+            declare i32 @llvm.smax.i32(i32, i32)
+
+            declare noundef i32 @llvm.unknown(i32 returned)
+        "#]],
+    );
+}
