@@ -1,9 +1,11 @@
 //! Functions, variables and aliases, apart from their bodies.
 
-use backedge_ir::{ConstKind, Context, Global, GlobalData, GlobalKind, Linkage, Name, Type, TypeData};
+use backedge_ir::{Const, ConstKind, Context, Global, GlobalData, GlobalKind, Linkage, Name, Type, TypeData};
 use rustc_hash::FxHashMap;
 
 use crate::{Checked, violation_in};
+
+pub(crate) const INTRINSIC_ADDRESS: &str = "an intrinsic has no address, and can only be called";
 
 pub(crate) fn check(context: &Context) -> Checked {
     for (global, data) in &context.globals {
@@ -45,6 +47,10 @@ fn type_fault(context: &Context, data: &GlobalData) -> Option<&'static str> {
         GlobalKind::Variable(variable) if variable.initializer.is_some() && !context.is_sized(data.value_type) => {
             Some("a variable that is defined needs a type that has a size")
         }
+        GlobalKind::Variable(variable) if !is_reserved() => {
+            variable.initializer.filter(|&value| names_intrinsic(context, value)).map(|_| INTRINSIC_ADDRESS)
+        }
+        &GlobalKind::Alias { aliasee } => names_intrinsic(context, aliasee).then_some(INTRINSIC_ADDRESS),
         GlobalKind::Function(function) if is_reserved() => {
             function.is_defined.then_some("a name that starts with `llvm.` is an intrinsic's, and cannot be defined")
         }
@@ -55,6 +61,18 @@ fn type_fault(context: &Context, data: &GlobalData) -> Option<&'static str> {
                 .then_some("only an intrinsic can take or give a token, a label or metadata")
         }
         _ => None,
+    }
+}
+
+/// Whether a known intrinsic is part of `constant`. A pass could turn a call through it into one of the wrong type.
+pub(crate) fn names_intrinsic(context: &Context, constant: Const) -> bool {
+    let any = |parts: &[Const]| parts.iter().any(|&part| names_intrinsic(context, part));
+    match &context[constant].kind {
+        &ConstKind::Global(global) => context[global].intrinsic.is_some(),
+        &ConstKind::Splat(lane) => any(&[lane]),
+        ConstKind::Aggregate(parts) => any(parts),
+        ConstKind::Expr(expression) => any(&expression.operands),
+        _ => false,
     }
 }
 

@@ -110,11 +110,19 @@ impl<'a> Checker<'a> {
             flow.check_block(block)?;
             for inst in self.body.insts(block) {
                 self.types(inst)?;
+                self.takes_no_address_of_intrinsic(inst)?;
                 flow.check_inst(block, inst)?;
                 self.exception_handling(block, inst, &mut exception_type)?;
             }
         }
         Ok(())
+    }
+
+    fn takes_no_address_of_intrinsic(self, inst: Inst) -> Checked {
+        let after_callee = self.body.operands(inst).iter().skip(self.body.opcode(inst).is(Traits::CALL).into());
+        let mut constants = after_callee.filter_map(|operand| operand.as_const());
+        let holds = !constants.any(|constant| globals::names_intrinsic(self.context, constant));
+        self.require(holds, inst, globals::INTRINSIC_ADDRESS)
     }
 
     #[inline]

@@ -98,3 +98,16 @@ fn a_function_with_an_older_type_is_no_intrinsic() {
     let known: Vec<bool> = module.unwrap().context.globals.values().map(|global| global.intrinsic.is_some()).collect();
     assert_eq!(known, [false, true, false]);
 }
+
+#[test]
+fn an_intrinsic_has_no_address() {
+    for user in [
+        "define ptr @f() { ret ptr @llvm.assume }",
+        "define i64 @f() { ret i64 ptrtoint (ptr @llvm.assume to i64) }",
+        "define void @f(ptr %p) { call void @f(ptr @llvm.assume)\n ret void }",
+        "@g = constant [1 x ptr] [ptr @llvm.assume]",
+    ] {
+        let error = backedge_verify::read_verified(&format!("declare void @llvm.assume(i1)\n{user}")).map(drop);
+        assert_eq!(error.unwrap_err().message, "an intrinsic has no address, and can only be called");
+    }
+}
