@@ -11,8 +11,9 @@ pub fn branch_weights(context: &Context, body: &Body, block: Block) -> Option<We
     let node = context.attached(body[body.terminator(block)].attachments, sym::PROF)?;
     let (&kind, rest) = context.as_tuple(node)?.split_first()?;
     // A string may follow the kind, to say where the weights came from.
-    let numbers = rest.iter().flatten().filter_map(|&weight| context.as_int(context.as_meta_const(weight)?)?.to_u64());
-    let weights: Weights = numbers.map(|weight| u32::try_from(weight).unwrap_or(u32::MAX)).collect();
+    let numbers = rest.iter().flatten().filter_map(|&weight| context.as_int(context.as_meta_const(weight)?));
+    let weights: Weights =
+        numbers.map(|weight| weight.to_u64().and_then(|fits| fits.try_into().ok()).unwrap_or(u32::MAX)).collect();
     (context.as_meta_string(kind?) == Some(sym::BRANCH_WEIGHTS) && weights.len() == body.successors(block).len())
         .then_some(weights)
 }
