@@ -13,10 +13,12 @@ pub struct Align(u8);
 
 impl Align {
     pub const ONE: Align = Align(0);
+    /// The most that IR can state. A vast vector is laid out with more.
+    const MAX: Align = Align(32);
 
-    /// `None` unless `bytes` is a power of two.
+    /// `None` unless `bytes` is a power of two that IR can state.
     pub fn new(bytes: u64) -> Option<Self> {
-        bytes.is_power_of_two().then(|| Self(bytes.trailing_zeros() as u8))
+        bytes.is_power_of_two().then(|| Self(bytes.trailing_zeros() as u8)).filter(|&align| align <= Self::MAX)
     }
 
     /// The alignment in bytes.

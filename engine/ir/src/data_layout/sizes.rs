@@ -69,12 +69,12 @@ impl Context {
 
     /// The alignment that `ty` needs; `None` if it is unsized.
     pub fn abi_align(&self, ty: Type) -> Option<Align> {
-        self.type_layout(ty).map(|layout| layout.aligns.0)
+        self.type_layout(ty).map(|layout| layout.aligns.0.min(Align::MAX))
     }
 
     /// The alignment that `ty` gets on the stack; `None` if it is unsized.
     pub fn preferred_align(&self, ty: Type) -> Option<Align> {
-        self.type_layout(ty).map(|layout| layout.aligns.1)
+        self.type_layout(ty).map(|layout| layout.aligns.1.min(Align::MAX))
     }
 
     /// The offset in bytes of each field of a struct; `None` if it is unsized, scalable or unknown.

@@ -111,7 +111,7 @@ impl Reader<'_> {
     #[inline]
     pub(super) fn alignment(&mut self) -> Parsed<Align> {
         let start = self.scan.at;
-        let align = Align::new(self.scan.number()?).filter(|align| align.bytes() <= 1 << 32);
+        let align = Align::new(self.scan.number()?);
         align.ok_or_else(|| self.scan.fail_at(start, "expected an alignment: a power of two, up to 2^32"))
     }
 
