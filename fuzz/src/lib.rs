@@ -13,6 +13,7 @@ use backedge_ir::print;
 use backedge_link::Permalink;
 use backedge_pipeline::Pipeline;
 use backedge_protocol::{Case, Rival, Side};
+use backedge_timeline::Recording;
 use backedge_verify::read_verified;
 use fastrand::Rng;
 
@@ -49,6 +50,9 @@ const SMALL_LOOP: &str = include_str!("../../web/examples/rotate.ll");
 
 /// Many inputs with a short check each find more than a few with a long one.
 const EFFORT: Effort = Effort { inputs: 12, fuel: 40_000 };
+
+/// Each step's audit reads its whole function, so that of a much unrolled nest would look like a hang.
+const MOST_CHECKED_STEPS: usize = 5_000;
 
 /// A number that stands for `text`.
 pub fn fingerprint(text: &str) -> u64 {
@@ -116,7 +120,9 @@ fn link(text: &str) {
 /// Every step verifies, keeps the hints and keeps the behaviour.
 fn passes(text: &str) {
     let pipeline = split_pipeline(text).0.unwrap_or("default<O2>");
-    if Pipeline::parse(pipeline).is_ok() && read_verified(text).is_ok() {
+    let (Ok(parsed), Ok(module)) = (Pipeline::parse(pipeline), read_verified(text)) else { return };
+    let steps: usize = Recording::new(module, &parsed).timelines().map(|timeline| timeline.step_count()).sum();
+    if steps <= MOST_CHECKED_STEPS {
         backedge_harness::run_with(EFFORT, pipeline, text, &mut Tally::default());
     }
 }
