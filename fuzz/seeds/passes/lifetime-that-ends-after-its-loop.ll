@@ -9,6 +9,6 @@ l:
   call void @use(ptr %a)
   br i1 %c, label %l, label %x
 x:
-  call void @llvm.lifetime.end.p0(ptr %a)
+  call void @llvm.lifetime.end.p0(ptr noundef %a)
   ret void
 }

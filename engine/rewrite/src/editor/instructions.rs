@@ -57,7 +57,10 @@ impl Editor<'_, '_> {
         let is_marker = |operand: &Use| self.body.is_lifetime_marker(self.context, operand.user);
         let markers: Vec<_> = self.body.uses(slot).filter(is_marker).collect();
         let poison = self.poison_like(slot);
-        markers.into_iter().for_each(|Use { user, index }| self.write_operand(user, index, poison));
+        for Use { user, index } in markers {
+            self.write_operand(user, index, poison);
+            self.drop_guarded_promises(user); // Poison would break a `noundef`.
+        }
     }
 
     /// Makes everything that used `old` use `new`, debug records too.
